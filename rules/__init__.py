@@ -1,0 +1,1 @@
+"""The shipped transformations. They use only `xevolver.api`."""

@@ -1,0 +1,1 @@
+"""What rules may ask about a program: accesses, aliasing, liveness and dependences."""

@@ -1,0 +1,1 @@
+"""The commands. Heavy imports wait until a command needs them."""

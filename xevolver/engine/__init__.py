@@ -1,0 +1,1 @@
+"""Directives, rule lookup, and the runners of Python and XSLT rules."""

@@ -1,0 +1,1 @@
+"""Fortran text to tree and back, and Fortran's names, types and loop semantics."""

@@ -1,0 +1,287 @@
+"""Collect what the statements of one scoping unit declare."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from xevolver.fortran.lexical import names_in
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import (
+    ATTRIBUTE_KEYWORDS,
+    COMMENT,
+    INTENTS,
+    ORDINAL_MODIFIERS,
+    PRAGMA,
+    SPECIFICATIONS,
+    UNPARSED,
+    VERBATIM,
+    Element,
+    TypeModifier,
+)
+
+_INCLUDE = re.compile(r"""#\s*include\w*\s*["<]([^">]*)""")
+_INTENT_NAMES = {code: name for name, code in INTENTS.items()}
+_BIT_NAMES = [(int(bit), name.lower()) for name, bit in TypeModifier.__members__.items() if name != "DEFAULT"]
+_NOT_EXECUTABLE = SPECIFICATIONS | {COMMENT, PRAGMA, "SgEntryStatement", "SgFortranIncludeLine", VERBATIM}
+
+
+@dataclass
+class Use:
+    module: str
+    only: bool
+    intrinsic: bool
+    renames: dict[str, str]
+    """From the local name to the module's."""
+
+
+def statement_list(unit: Element) -> Element:
+    """The element that holds a unit's or construct's statements."""
+    for child in unit.iterchildren("SgFunctionDefinition", "SgClassDefinition", "SgBasicBlock", "SgGlobal"):
+        return child[0] if child.tag == "SgFunctionDefinition" and len(child) else child
+    return unit
+
+
+def included_name(cpp_line: str) -> str:
+    found = _INCLUDE.search(cpp_line)
+    return found[1] if found else cpp_line.strip()
+
+
+def base_name(designator: Element) -> str:
+    """`a` in `a(i)%b`, or the text of a name that ROSE keeps as a string."""
+    named = next(designator.iter("SgVarRefExp", "SgFunctionRefExp", "SgStringVal"), designator)
+    return (named.get("name") or named.get("value") or "").lower()
+
+
+def attribute_words(declaration: Element) -> set[str]:
+    bits = int(declaration.get("type_modifier", "0"))
+    words = {name for bit, name in _BIT_NAMES if bits & bit} if bits > 2 else set()
+    words.update(word for word, (name, code) in ORDINAL_MODIFIERS.items() if declaration.get(name) == code)
+    if others := declaration.get("attributes"):
+        words.update(others.split(","))
+    return words
+
+
+def unwrap_type(entity: Element) -> tuple[Element | None, Element | None, bool]:
+    """A declared entity's scalar type, its dimensions, and whether it is a pointer."""
+    type = next((c for c in entity if str(c.tag).startswith("SgType") or str(c.tag).endswith("Type")), None)
+    shape, is_pointer = None, False
+    while type is not None and type.tag in ("SgPointerType", "SgArrayType"):
+        if type.tag == "SgArrayType":
+            shape = type[1]
+        else:
+            is_pointer = True
+        type = type[0]
+    return type, shape, is_pointer
+
+
+class Declarations:
+    def __init__(self, unit: Element, owner: object, included: Callable[[str], Element | None]) -> None:
+        self.owner = owner
+        self._included = included
+        self._seen_includes: set[str] = set()
+        self.symbols: dict[str, Symbol] = {}
+        self.uses: list[Use] = []
+        self.implicit: dict[str, Element | None] = {}
+        self.implicit_none = False
+        self.saves_all = False
+        self.access: dict[str, bool] = {}
+        self.public_by_default = True
+        self.missing = ""
+        """An included file, or a line, that could declare anything."""
+        self.leading_assignments: list[Element] = []
+        """Those that may be statement functions."""
+        self._components: dict[Symbol, dict[str, Symbol]] = {}
+        if unit.tag == "SgSourceFile":
+            return
+        self._header(unit)
+        if unit.tag not in ("SgAssociateStatement", "XevSelectType", "XevSelectRank"):
+            self._statements(statement_list(unit))
+        for assignment in self.leading_assignments:
+            symbol = self.symbols.get(base_name(assignment))
+            if symbol and symbol.shape is None and not symbol.flags & {"unknown", "dummy"}:
+                symbol.flags.add("statement function")
+                symbol.value = assignment[0]
+
+    def components(self, type: Symbol) -> dict[str, Symbol]:
+        if type not in self._components:
+            assert type.definition is not None
+            self._components[type] = Declarations(type.definition, self.owner, self._included).symbols
+        return self._components[type]
+
+    def _symbol(self, name: str | None, *flags: str) -> Symbol:
+        name = (name or "").lower()
+        symbol = self.symbols.get(name)
+        if symbol is None:
+            symbol = self.symbols[name] = Symbol(name, owner=self.owner)
+        symbol.flags.update(flags)
+        return symbol
+
+    def _header(self, unit: Element) -> None:
+        if unit.tag == "SgAssociateStatement":
+            for name in unit.iterfind("SgVariableDeclaration/SgInitializedName"):
+                self._symbol(name.get("name"), "associate").value = name[0][0]
+        elif unit.tag in ("XevSelectType", "XevSelectRank"):
+            self._symbol(unit.get("name") or base_name(unit[0]), "associate").value = unit[0][0]
+        elif unit.tag in ("SgProcedureHeaderStatement", "SgEntryStatement"):
+            for dummy in unit.iterfind("SgFunctionParameterList/SgInitializedName"):
+                self._symbol(dummy.get("name"), "dummy")
+            if unit.get("kind") == "1" or unit.tag == "SgEntryStatement":
+                result = self._symbol(unit.get("result") or unit.get("name"), "result")
+                if unit.get("typed", "1") == "1" and unit.tag != "SgEntryStatement":
+                    result.type = unwrap_type(unit)[0]
+            if unit.get("verbatim") or unit.get("kind") == "4":
+                self.missing = f"the interface of {unit.get('name')}"
+
+    def _statements(self, block: Element) -> None:
+        in_specification = True
+        for statement in block:
+            tag = statement.tag
+            if in_specification:
+                for line in [statement] if tag == COMMENT else statement.iterchildren(COMMENT):
+                    if line.get("type") == "6":
+                        self._include(included_name(line.text or ""))
+            if tag in _NOT_EXECUTABLE:
+                if in_specification or tag != VERBATIM:
+                    self._specification(statement)
+            elif tag in ("SgProcedureHeaderStatement", UNPARSED):
+                self._symbol(statement.get("name"), "procedure").definition = statement
+            elif in_specification and self._may_define_function(statement):
+                self.leading_assignments.append(statement)
+            else:
+                in_specification = False
+
+    def _may_define_function(self, statement: Element) -> bool:
+        if statement.tag != "SgExprStatement" or statement[0].tag != "SgAssignOp":
+            return False
+        target = statement[0][0]
+        if target.tag not in ("SgPntrArrRefExp", "SgFunctionCallExp") or len(target[0]):
+            return False
+        symbol = self.symbols.get(base_name(target))
+        is_array = symbol is not None and symbol.shape is not None
+        return not is_array and all(argument.tag == "SgVarRefExp" for argument in target[1])
+
+    def _include(self, name: str) -> None:
+        if name not in self._seen_includes:
+            self._seen_includes.add(name)
+            root = self._included(name)
+            if root is None:
+                self.missing = self.missing or f"'{name}'"
+            else:
+                self._statements(root[0])
+
+    def _specification(self, statement: Element) -> None:
+        match statement.tag:
+            case "SgVariableDeclaration":
+                self._variables(statement)
+            case "SgAttributeSpecificationStatement":
+                self._attribute_statement(statement)
+            case "SgUseStatement":
+                pairs = statement.iterchildren("SgRenamePair")
+                renames = {pair.get("lname", "").lower(): pair.get("uname", "").lower() for pair in pairs}
+                name, only = statement.get("name", "").lower(), statement.get("only") == "1"
+                self.uses.append(Use(name, only, statement.get("nature") == "intrinsic", renames))
+            case "SgImplicitStatement":
+                self._implicit(statement)
+            case "SgCommonBlock":
+                for block in statement.iterchildren("SgCommonBlockObject"):
+                    for member in block[0]:
+                        self._shaped(member).common = block.get("name", "").lower()
+            case "SgEquivalenceStatement":
+                for member in statement.iterfind("SgExprListExp/SgExprListExp/*"):
+                    self._symbol(base_name(member), "equivalenced")
+            case "SgNamelistStatement":
+                for group in statement.iterchildren("SgNameGroup"):
+                    self._symbol(group.get("group"), "namelist")
+            case "SgDerivedTypeStatement":
+                self._declare(statement.get("name"), {"type"} | attribute_words(statement)).definition = statement
+            case "SgEnumDeclaration":
+                self._statements(statement_list(statement))
+            case "SgInterfaceStatement":
+                if statement.get("name"):
+                    self._symbol(statement.get("name"), "procedure", "generic")
+                for header in statement.iterfind("SgInterfaceBody/SgProcedureHeaderStatement"):
+                    self._symbol(header.get("name"), "procedure").definition = header
+            case "XevProcedureDeclaration":
+                for binding in statement.iterchildren("XevBinding"):
+                    self._declare(binding.get("name"), {"procedure"} | attribute_words(statement))
+            case "SgStatementFunctionStatement":
+                self._symbol(base_name(statement), "statement function").value = statement[0]
+            case "SgEntryStatement":
+                self._header(statement)
+            case "SgFortranIncludeLine":
+                self._include(statement.get("filename", ""))
+            case "XevVerbatim":
+                self._verbatim(statement)
+
+    def _declare(self, name: str | None, flags: set[str]) -> Symbol:
+        symbol = self._symbol(name, *flags)
+        if "private" in flags or "public" in flags:
+            self.access[symbol.name] = "public" in flags
+        return symbol
+
+    def _variables(self, declaration: Element) -> None:
+        flags = attribute_words(declaration)
+        for entity in declaration.iterchildren("SgInitializedName"):
+            symbol = self._declare(entity.get("name"), flags)
+            type, shape, is_pointer = unwrap_type(entity)
+            if type is not None and type.tag != "SgTypeDefault":
+                if symbol.definition is not None and symbol.definition.tag == declaration.tag:
+                    symbol.flags.add("conflicting")  # Declared once in each #if branch.
+                symbol.type, symbol.definition = type, declaration
+            if shape is not None:
+                symbol.shape = shape
+            if is_pointer:
+                symbol.flags.add("pointer")
+            if entity.get("prev"):
+                self._symbol(entity.get("prev"), "cray")
+            if len(entity) > 1 and str(entity[0].tag).endswith("Initializer"):
+                if "parameter" in flags:
+                    symbol.value = entity[0][0]
+                else:
+                    symbol.flags.add("save")
+
+    def _shaped(self, item: Element) -> Symbol:
+        symbol = self._symbol(base_name(item))
+        shape = next(item.iter("SgPntrArrRefExp"), None)
+        if shape is not None:
+            symbol.shape = shape[1]
+        return symbol
+
+    def _attribute_statement(self, statement: Element) -> None:
+        keyword = ATTRIBUTE_KEYWORDS.get(statement.get("kind", ""), "")
+        items = [child for child in statement if child.tag != COMMENT]
+        if keyword in ("private", "public"):
+            self.access.update((base_name(item), keyword == "public") for item in items)
+            self.public_by_default = self.public_by_default if items else keyword == "public"
+        elif keyword == "parameter":
+            for item in items:
+                symbol = self._symbol(base_name(item), "parameter")
+                symbol.flags.update(["conflicting"] if symbol.value is not None else [])
+                symbol.value = item[1]
+        elif keyword == "data":
+            for item in statement.iterfind("*/SgDataStatementObject/SgExprListExp/*"):
+                while item.tag == "SgImpliedDo":
+                    item = item[3][0]
+                self._symbol(base_name(item), "save")
+        else:
+            self.saves_all |= keyword == "save" and not items
+            for item in items:
+                self._shaped(item).flags.add(_INTENT_NAMES.get(statement.get("intent", ""), keyword))
+
+    def _implicit(self, statement: Element) -> None:
+        ranges = statement.findall("SgInitializedName")
+        self.implicit_none |= not ranges and statement.get("none") != "external"
+        for entry in ranges:
+            letters = entry.get("name", "a").lower()
+            for letter in ascii_lowercase:
+                if letters[0] <= letter <= letters[-1]:
+                    self.implicit[letter] = None if letter in self.implicit else entry[0]
+
+    def _verbatim(self, statement: Element) -> None:
+        code = statement.get("code") or statement.get("text", "")
+        if not re.match(r"\s*(call|do|if|end|else|subroutine)", code, re.I) or "::" in code:
+            origin = f"line {statement.get('line')}, which could not be parsed"
+            self.missing = self.missing or origin
+            for name in names_in(code):
+                self._symbol(name, "unknown").origin = origin

@@ -1,0 +1,1 @@
+"""One Fortran statement to XML text, through fparser."""

@@ -1,0 +1,90 @@
+"""Statement labels and construct names: where they are defined and used, and how to give a copy its own."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+
+from xevolver.tree.vocabulary import COMMENT, PROCEDURES, VERBATIM, Element
+
+LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement")
+_LABEL_ATTRIBUTES = ("label", "nlabel", "elabel", "ellabel")
+_JUMPS = ("SgGotoStatement", "SgLabelRefExp")
+_NAME_USERS = ("SgContinueStmt", "SgBreakStmt")
+_MAX_LABEL = 99999
+
+
+def label_attribute(statement: Element) -> str:
+    return "nlabel" if statement.tag == "SgLabelStatement" else "label"
+
+
+def label_of(statement: Element) -> str:
+    return statement.get(label_attribute(statement), "").lstrip("0")
+
+
+def definitions(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
+    """Each label that these statements, or any inside them, carry."""
+    for element in elements:
+        for node in element.iter():
+            if node.attrib and node.tag not in ("SgLabelRefExp", COMMENT):
+                ends = ("ellabel",) if node.tag in LOOPS and node.get("end") != "1" else ("ellabel", "elabel")
+                for label in (label_of(node), *(node.get(name) for name in ends)):
+                    if label:
+                        yield label, node
+
+
+def references(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
+    """Each jump to a label, or use of a FORMAT."""
+    for element in elements:
+        for node in element.iter(*_JUMPS):
+            yield node.get("nlabel", ""), node
+
+
+def construct_names(elements: Iterable[Element]) -> set[str]:
+    found = (node for element in elements for node in element.iter())
+    return {node.get("slabel", "").lower() for node in found if node.tag not in _NAME_USERS} - {""}
+
+
+def _within(node: Element, outer: Element) -> bool:
+    return node is outer or outer in node.iterancestors()
+
+
+def rename(elements: Iterable[Element], labels: dict[str, str], names: dict[str, str]) -> None:
+    """Change labels and construct names (given in lower case), where they are defined and where used."""
+    for element in elements:
+        for node in element.iter():
+            for attribute, value in node.items():
+                if attribute in _LABEL_ATTRIBUTES and value in labels:
+                    node.set(attribute, labels[value])
+                elif attribute in ("slabel", "construct") and value.lower() in names:
+                    node.set(attribute, names[value.lower()])
+
+
+def label_source(unit: Element) -> Callable[[str], str]:
+    """A function that gives a label not used in the unit, next above the one that it is given."""
+    taken = {node.get(name) for node in unit.iter() for name in _LABEL_ATTRIBUTES}
+    for node in unit.iter(VERBATIM, COMMENT):
+        taken.update(re.findall(r"\b[1-9]\d{0,4}\b", node.get("text") or node.text or ""))
+
+    def fresh(near: str) -> str:
+        candidates = (str(number % _MAX_LABEL + 1) for number in count(int(near or "9000")))
+        label = next(candidate for candidate in candidates if candidate not in taken)
+        taken.add(label)
+        return label
+
+    return fresh
+
+
+def separate_copies(root: Element) -> None:
+    """Where a rule has copied a labelled loop, give the copy labels of its own."""
+    seen: set[tuple[Element, str, str | None]] = set()
+    for loop in root.iter(*LOOPS):
+        if not loop.get("elabel") or not loop.get("line"):
+            continue
+        unit = next(loop.iterancestors(*PROCEDURES), root)
+        key = (unit, loop.get("elabel", ""), loop.get("line"))
+        if key in seen:
+            fresh = label_source(unit)
+            inside = {label for label, _ in definitions([loop])}
+            outside = {label for label, node in definitions([unit]) if not _within(node, loop)}
+            rename([loop], {label: fresh(label) for label in sorted(inside & outside)}, {})
+        seen.add((unit, loop.get("elabel", ""), loop.get("line")))

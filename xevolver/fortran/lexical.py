@@ -1,0 +1,124 @@
+"""Patterns for Fortran's tokens, and splitting that honours strings and brackets."""
+
+import re
+from collections.abc import Iterator
+
+from xevolver.tree.text import width
+
+NAME = r"[A-Za-z_][\w$]*"
+STRING = r"""'[^']*+(?:''[^']*+)*+'|"[^"]*+(?:""[^"]*+)*+\""""
+DOTTED = r"\.[A-Za-z]+\."
+# `1.eq.2` holds no real literal, so a point that starts an operator is left alone.
+NUMBER = r"(?:\d+(?:\.(?![A-Za-z]+\.)\d*)?|\.\d+)(?:[EeDdQq][+-]?\d+)?(?:_\w+)?"
+HOLLERITH_KIND = "xev_h"
+"""Inside a statement's code, `3Habc` is spelt `xev_h_'abc'`, so that only the scanner has to count."""
+
+TYPE_WORDS = "integer,real,double precision,double complex,complex,logical,character,byte".split(",")
+
+_PREFIX = re.compile(
+    r"(pure|impure|elemental|recursive|non_recursive|simple|module|attributes|type|class|"
+    + "|".join(word.replace(" ", r"\s*") for word in TYPE_WORDS)
+    + r")\s*(?:\*\s*\d*\s*)?",
+    re.I,
+)
+_STRINGS = re.compile(f"({STRING})")
+_NAMES = re.compile(rf"{STRING}|{DOTTED}|{NUMBER}|({NAME})")
+_BRACKETS = re.compile(rf"{STRING}|[()\[\]]")
+_BRACKETS_AND_COMMAS = re.compile(rf"{STRING}|[()\[\],]")
+
+
+def quote(text: str, mark: str = "'") -> str:
+    return mark + text.replace(mark, mark * 2) + mark
+
+
+def unquote(literal: str) -> str:
+    return literal[1:-1].replace(literal[0] * 2, literal[0])
+
+
+def as_typed(token: str) -> str:
+    """A token as it stands in a source file."""
+    if token.startswith(HOLLERITH_KIND + "_'"):
+        text = unquote(token[len(HOLLERITH_KIND) + 1 :])
+        return f"{width(text)}H{text}"
+    return token
+
+
+def _respaced(code: str, blank: str) -> str:
+    parts = _STRINGS.split(code)
+    parts[::2] = [re.sub(r"\s+", blank, part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def squeeze(code: str) -> str:
+    """The code without the blanks outside its strings."""
+    return _respaced(code, "") if "'" in code or '"' in code else "".join(code.split())
+
+
+def single_spaced(code: str) -> str:
+    return _respaced(code, " ")
+
+
+def names_in(code: str) -> set[str]:
+    """The words outside strings, in lower case."""
+    return {name.lower() for name in _NAMES.findall(code) if name}
+
+
+def group_end(code: str, start: int) -> int:
+    """The position after the bracket that closes the one at `start`, or 0 if none does."""
+    depth = 0
+    for match in _BRACKETS.finditer(code, start):
+        if match[0] in "([":
+            depth += 1
+        elif match[0] in ")]":
+            depth -= 1
+            if depth == 0:
+                return match.end()
+    return 0
+
+
+def groups(code: str) -> Iterator[tuple[int, int]]:
+    """The span of each outermost bracketed group."""
+    depth = start = 0
+    for match in _BRACKETS.finditer(code):
+        if match[0] in "([":
+            if depth == 0:
+                start = match.start()
+            depth += 1
+        elif match[0] in ")]":
+            depth -= 1
+            if depth == 0:
+                yield start, match.end()
+
+
+def take_group(code: str, opener: str = "(") -> tuple[str | None, str]:
+    """What the leading bracketed group holds (None if there is none), and the rest."""
+    code = code.strip()
+    end = group_end(code, 0) if code.startswith(opener) else 0
+    return (code[1 : end - 1].strip(), code[end:].lstrip()) if end else (None, code)
+
+
+def split_list(code: str) -> list[str]:
+    """The items between the outermost commas."""
+    items = []
+    depth = start = 0
+    for match in _BRACKETS_AND_COMMAS.finditer(code):
+        token = match[0]
+        if token in "([":
+            depth += 1
+        elif token in ")]":
+            depth -= 1
+        elif token == "," and depth == 0:
+            items.append(code[start : match.start()].strip())
+            start = match.end()
+    last = code[start:].strip()
+    return [*items, last] if items or last else []
+
+
+def split_prefixes(code: str) -> tuple[list[str], str]:
+    """The words and type before SUBROUTINE or FUNCTION, and the rest."""
+    prefixes = []
+    while match := _PREFIX.match(code):
+        end = (code.startswith("(", match.end()) and group_end(code, match.end())) or match.end()
+        prefixes.append(code[:end].strip())
+        code = code[end:].lstrip()
+    return prefixes, code

@@ -1,0 +1,99 @@
+"""Modules and included files, found among the inputs and `-I` folders and outlined on demand."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from xevolver.fortran.form import Form, FormOptions, is_fortran
+from xevolver.fortran.read.reader import nothing, parse_text
+from xevolver.fortran.scopes import Scope, Scopes
+from xevolver.tree.diagnostics import XevError
+from xevolver.tree.text import decode
+from xevolver.tree.vocabulary import Element
+
+_MODULE = re.compile(rb"module[ \t]*(?:\([\w: \t]*\)[ \t]*)?(\w+)[ \t\r]*[\n;!]")
+
+
+class Library:
+    def __init__(
+        self,
+        inputs: Iterable[Path] = (),
+        include_folders: Sequence[Path] = (),
+        defines: Sequence[str] = (),
+        forms: FormOptions | None = None,
+    ) -> None:
+        self.inputs = list(inputs)
+        self.include_folders = list(include_folders)
+        self.defines = list(defines)
+        self.forms = forms or FormOptions()
+        self._modules: dict[str, Scope | None] = {}
+        self._included: dict[tuple[Path, bool], Element | None] = {}
+
+    @cached_property
+    def _module_files(self) -> list[dict[str, list[Path]]]:
+        """The files that may define each module: first among the inputs, then in each `-I` folder."""
+        places = [self.inputs, *(sorted(folder.glob("*")) for folder in self.include_folders)]
+        return [_index_modules(path for path in paths if is_fortran(path)) for paths in places]
+
+    def module(self, name: str) -> Scope | None:
+        """None if it has no source, or if several files define it and the build's choice is unknown."""
+        if name not in self._modules:
+            self._modules[name] = None
+            for index in self._module_files:
+                texts = {_read(path): path for path in index.get(name, ())}
+                found = [scope for text, path in texts.items() for scope in self._modules_in(path, text, name)]
+                if found:
+                    self._modules[name] = found[0] if len(found) == 1 else None
+                    break
+        return self._modules[name]
+
+    def _modules_in(self, path: Path, data: bytes, name: str) -> list[Scope]:
+        try:
+            root = parse_text(decode(data), path.name, self.forms.form_of(path), nothing)
+        except XevError:
+            return []
+        scopes = Scopes(root, path.parent, self)
+        modules = root.iterfind("SgGlobal/SgModuleStatement")
+        return [scopes.of(module) for module in modules if module.get("name", "").lower() == name]
+
+    def find(self, name: str, folder: Path) -> Path | None:
+        """An included file, sought as compilers seek it."""
+        return next((f / name for f in (folder, *self.include_folders) if _is_file(f / name)), None)
+
+    def included(self, name: str, folder: Path, fixed: bool) -> Element | None:
+        """An included file's statements. None if it is missing or is not whole statements."""
+        path = self.find(name, folder)
+        if path is None:
+            return None
+        if (path, fixed) not in self._included:
+            form = Form(fixed, self.forms.fixed_length if fixed else self.forms.free_length)
+            try:
+                root = parse_text(decode(_read(path)), path.name, form, nothing, fragment=True)
+            except XevError:
+                root = None
+            self._included[path, fixed] = root
+        return self._included[path, fixed]
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:
+        return False
+
+
+def _read(path: Path) -> bytes:
+    """An unreadable file declares nothing; if it is an input, it gets its own error."""
+    try:
+        return path.read_bytes()
+    except OSError:
+        return b""
+
+
+def _index_modules(paths: Iterable[Path]) -> dict[str, list[Path]]:
+    index: dict[str, list[Path]] = {}
+    for path in paths:
+        for name in set(_MODULE.findall(_read(path).lower())):
+            index.setdefault(name.decode(), []).append(path)
+    return index

@@ -1,0 +1,89 @@
+"""Comment, cpp and directive lines as XML text, each attached to the statement that it belongs with."""
+
+from typing import NamedTuple
+
+from xevolver.fortran.grammar.markup import attributes
+from xevolver.fortran.read.scanner import Note, Statement
+from xevolver.fortran.sentinels import join_directives, region_word, sentinel
+from xevolver.tree.text import escape_attribute, escape_content
+from xevolver.tree.vocabulary import AFTER, BEFORE, CPP_BRANCHES, CPP_OPENERS, CommentType
+
+
+class PragmaOptions(NamedTuple):
+    wanted: bool = True
+    """Whether `!$xev` lines also become SgPragmaDeclaration elements."""
+    printed: bool = False
+
+
+def comments(notes: list[Note], position: str) -> str:
+    return "".join([_comment(note, position) for note in notes])
+
+
+def _comment(note: Note, position: str, extra: str = "") -> str:
+    head = f'<PreprocessingInfo pos="{position}" type="{note.type:d}" line="{note.line}"{extra}'
+    if note.type == CommentType.BLANK:
+        # In an attribute, where stripping white space from the XML cannot reach it.
+        return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
+    return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
+
+
+def own_comments(statement: Statement, slot: str = "text") -> str:
+    """The comments between a statement's lines, and the one after it. `slot` names its text attribute."""
+    xml = ""
+    for note in statement.within:
+        xml += _comment(note, BEFORE, f' within="{slot}"')
+    if statement.trailing:
+        last_line = statement.line + statement.text.count("\n")
+        xml += _comment(Note(CommentType.COMMENT, statement.trailing, last_line), AFTER, f' trailing="{slot}"')
+    return xml
+
+
+def closing_count(notes: list[Note], fixed: bool) -> int:
+    """How many of these lines belong to the statement before: those up to the last that closes something."""
+    count = open_conditionals = 0
+    open_regions: list[str] = []
+    texts = []
+    for position, note in enumerate(notes, 1):
+        if note.type in CPP_OPENERS:
+            open_conditionals += 1
+        elif note.type == CommentType.ENDIF or note.type in CPP_BRANCHES:
+            if not open_conditionals:
+                count = position
+            elif note.type == CommentType.ENDIF:
+                open_conditionals -= 1
+        texts.append(note.text if note.type == CommentType.COMMENT and "$" in note.text else "")
+    if any(texts):
+        for directive in join_directives(texts, fixed):
+            word, closes = region_word(directive)
+            if not closes:
+                open_regions.append(word)
+            elif word in open_regions:
+                open_regions.remove(word)
+            else:
+                count = max(count, _after_conditionals(notes, directive.lines[-1] + 1))
+    return count
+
+
+def _after_conditionals(notes: list[Note], count: int) -> int:
+    """Extend `count` over the #endif of any #if among the first lines."""
+    depth = 0
+    for position, note in enumerate(notes):
+        if position >= count and depth == 0:
+            return position
+        depth = max(0, depth + (note.type in CPP_OPENERS) - (note.type == CommentType.ENDIF))
+    return len(notes) if depth == 0 else count
+
+
+def pragmas(notes: list[Note], fixed: bool, options: PragmaOptions) -> str:
+    """An SgPragmaDeclaration for each `!$xev` directive. Its lines are also in the tree as comments."""
+    if not options.wanted or not any("$" in note.text and sentinel(note.text) for note in notes):
+        return ""
+    xml = ""
+    for found in join_directives([n.text if n.type == CommentType.COMMENT else "" for n in notes], fixed):
+        if found.name == "xev":
+            lines = [notes[position].line for position in found.lines]
+            head = attributes(unparse=None if options.printed else 0, line=lines[0], last_line=lines[-1])
+            remark = found.remark and _comment(Note(CommentType.COMMENT, found.remark, lines[-1]), AFTER)
+            pragma = escape_attribute(found.spelling + found.body)
+            xml += f'<SgPragmaDeclaration{head}><SgPragma pragma="{pragma}"/>{remark}</SgPragmaDeclaration>'
+    return xml

@@ -1,0 +1,86 @@
+"""Finish a tree with what only declarations can tell: which `f(x)` is a call, and the types of dummies."""
+
+from copy import copy
+
+from lxml import etree
+
+from xevolver.fortran.declared import base_name, statement_list
+from xevolver.fortran.intrinsics import PURE_FUNCTIONS
+from xevolver.fortran.scopes import SCOPING, Scope, Scopes
+from xevolver.tree.legacy import is_type
+from xevolver.tree.vocabulary import NULL, Element
+
+_SUBSCRIPTED_NAMES = etree.XPath("descendant::SgPntrArrRefExp/*[1][self::SgVarRefExp]")
+
+
+def resolve_file(root: Element, scopes: Scopes) -> None:
+    units = list(root.iter(*SCOPING))
+    for unit in units:
+        scope = scopes.of(unit)
+        for assignment in scope.declared.leading_assignments:
+            symbol = scope.lookup(base_name(assignment))
+            if symbol is None or "statement function" in symbol.flags:
+                assignment.tag = "SgStatementFunctionStatement"
+        if unit.tag == "SgProcedureHeaderStatement":
+            for header in (unit, *statement_list(unit).iterchildren("SgEntryStatement")):
+                _type_signature(header, scope)
+    if len(units) == 1:
+        resolve_calls(root, scopes.of(units[0]))
+    else:
+        for name in _SUBSCRIPTED_NAMES(root):
+            _resolve(name, scopes.at(name))
+
+
+def resolve_calls(element: Element, scope: Scope) -> None:
+    """For code that lies in one scope."""
+    for name in _SUBSCRIPTED_NAMES(element):
+        _resolve(name, scope)
+
+
+def _resolve(name: Element, scope: Scope) -> None:
+    spelling = name.get("name", "")
+    symbol = scope.lookup(spelling)
+    if symbol is not None:
+        if symbol.shape is not None or "associate" in symbol.flags:
+            return
+        if "unknown" in symbol.flags and spelling.lower() not in PURE_FUNCTIONS:
+            return
+    reference = name.getparent()
+    assert reference is not None
+    parent = reference.getparent()
+    assert parent is not None
+    is_target = parent.tag in ("SgAssignOp", "SgPointerAssignOp") and parent[0] is reference
+    if is_target and next(parent.iterancestors()).tag != "SgStatementFunctionStatement":
+        return
+    if (parent.tag == "SgDotExp" and symbol is None) or (parent.tag == "SgDotExp" and parent[1] is reference):
+        return
+    if reference[1].find("SgSubscriptExpression") is not None:
+        return
+    if symbol is not None and "type" in symbol.flags and "procedure" not in symbol.flags:
+        reference.tag = "SgConstructorInitializer"
+        reference.remove(name)
+        etree.SubElement(reference, "SgClassType", name=spelling, type="1")
+    else:
+        reference.tag, name.tag = "SgFunctionCallExp", "SgFunctionRefExp"
+
+
+def _type_signature(header: Element, scope: Scope) -> None:
+    """ROSE repeats each dummy's full type, and the result's, in the header."""
+    slots = [(name, name.get("name", "")) for name in header.iterfind("SgFunctionParameterList/*")]
+    if header.get("typed") == "0" or header.tag == "SgEntryStatement":
+        result = header.get("result") or header.get("name", "")
+        slots += [(holder, result) for holder in (header, *header.iterchildren("SgInitializedName"))]
+    for holder, name in slots:
+        placeholder = holder[0] if holder is not header else next(child for child in holder if is_type(child))
+        if placeholder.tag != "SgTypeDefault":
+            continue
+        symbol = scope.symbol(name)
+        scalar = scope.type_of(symbol)
+        if scalar is None:
+            continue
+        full = copy(scalar)
+        if symbol.shape is not None:
+            array = etree.Element("SgArrayType", rank=str(len(symbol.shape)))
+            array.extend([full, copy(symbol.shape), etree.Element(NULL)])
+            full = array
+        holder.replace(placeholder, full)

@@ -1,0 +1,31 @@
+"""A Fortran file's bytes to its finished tree."""
+
+from pathlib import Path
+
+from xevolver.fortran.form import Form
+from xevolver.fortran.library import Library
+from xevolver.fortran.read.notes import PragmaOptions
+from xevolver.fortran.read.reader import Wanted, everything, parse_text
+from xevolver.fortran.read.resolve import resolve_file
+from xevolver.fortran.scopes import Scopes
+from xevolver.tree.digest import seal
+from xevolver.tree.text import decode
+from xevolver.tree.vocabulary import Element
+
+
+def read_source(
+    data: bytes,
+    path: Path,
+    library: Library | None = None,
+    *,
+    form: Form | None = None,
+    wanted: Wanted = everything,
+    pragmas: PragmaOptions | None = None,
+) -> Element:
+    """Procedures that are not `wanted` stay text, as XevUnparsed elements."""
+    library = library or Library()
+    form = form or library.forms.form_of(path)
+    root = parse_text(decode(data), path.name, form, wanted, pragmas or PragmaOptions())
+    resolve_file(root, Scopes(root, path.parent, library))
+    seal(root)
+    return root

@@ -1,0 +1,1 @@
+"""Configuration, systems and the driver over many files."""

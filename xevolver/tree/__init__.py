@@ -1,0 +1,1 @@
+"""The XML tree: its vocabulary, typed views, builders and diagnostics."""

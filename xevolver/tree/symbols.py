@@ -1,0 +1,27 @@
+"""What is known about a named entity, in terms that serve every language."""
+
+from dataclasses import dataclass, field
+
+from xevolver.tree.vocabulary import Element
+
+
+@dataclass(eq=False)
+class Symbol:
+    name: str
+    flags: set[str] = field(default_factory=set)
+    """Attributes by their keywords, and: `dummy`, `result`, `procedure`, `type`, `associate`,
+    `equivalenced`, `cray`, `namelist` (a group), `listed` (in one), `implicit`, `unknown`, and `maybe`
+    for a name that an unseen file might declare."""
+    type: Element | None = None
+    """The scalar type, if a declaration states it."""
+    shape: Element | None = None
+    """The list of an array's dimensions."""
+    value: Element | None = None
+    """A constant's value, or the selector of an associate name."""
+    definition: Element | None = None
+    """The statement that declares it."""
+    common: str | None = None
+    owner: object = None
+    """The scope that declares it."""
+    origin: str = ""
+    """For an unknown name, the module or file that would say more."""

@@ -1,0 +1,1 @@
+"""Stylesheets that users' stylesheets import by name."""
