@@ -1,7 +1,7 @@
 """Collect what the statements of one scoping unit declare."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from string import ascii_lowercase
 
@@ -145,7 +145,9 @@ class Declarations:
                 if in_specification or tag != VERBATIM:
                     self._specification(statement)
             elif tag in ("SgProcedureHeaderStatement", UNPARSED):
-                self._symbol(statement.get("name"), "procedure").definition = statement
+                symbol = self._symbol(statement.get("name"), "procedure")
+                symbol.flags.update(["conflicting"] if symbol.definition is not None else [])
+                symbol.definition = statement
             elif in_specification and self._may_define_function(statement):
                 self.leading_assignments.append(statement)
             else:
@@ -194,7 +196,9 @@ class Declarations:
                 for group in statement.iterchildren("SgNameGroup"):
                     self._symbol(group.get("group"), "namelist")
             case "SgDerivedTypeStatement":
-                self._declare(statement.get("name"), {"type"} | attribute_words(statement)).definition = statement
+                self._declare(
+                    statement.get("name"), {"type"} | attribute_words(statement)
+                ).definition = statement
             case "SgEnumDeclaration":
                 self._statements(statement_list(statement))
             case "SgInterfaceStatement":

@@ -4,7 +4,15 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
-from xevolver.tree.vocabulary import COMMENT, PROCEDURES, VERBATIM, Element
+from xevolver.tree.vocabulary import (
+    AFTER,
+    ATTRIBUTE_STATEMENTS,
+    COMMENT,
+    PRAGMA,
+    PROCEDURES,
+    VERBATIM,
+    Element,
+)
 
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement")
 _LABEL_ATTRIBUTES = ("label", "nlabel", "elabel", "ellabel")
@@ -59,11 +67,11 @@ def rename(elements: Iterable[Element], labels: dict[str, str], names: dict[str,
                     node.set(attribute, names[value.lower()])
 
 
-def label_source(unit: Element) -> Callable[[str], str]:
+def label_source(unit: Element, included: Iterable[str] = ()) -> Callable[[str], str]:
     """A function that gives a label not used in the unit, next above the one that it is given."""
     taken = {node.get(name) for node in unit.iter() for name in _LABEL_ATTRIBUTES}
-    for node in unit.iter(VERBATIM, COMMENT):
-        taken.update(re.findall(r"\b[1-9]\d{0,4}\b", node.get("text") or node.text or ""))
+    for text in (*included, *(node.get("text") or node.text or "" for node in unit.iter(VERBATIM, COMMENT))):
+        taken.update(re.findall(r"\b[1-9]\d{0,4}\b", text))
 
     def fresh(near: str) -> str:
         candidates = (str(number % _MAX_LABEL + 1) for number in count(int(near or "9000")))
@@ -88,3 +96,51 @@ def separate_copies(root: Element) -> None:
             outside = {label for label, node in definitions([unit]) if not _within(node, loop)}
             rename([loop], {label: fresh(label) for label in sorted(inside & outside)}, {})
         seen.add((unit, loop.get("elabel", ""), loop.get("line")))
+
+
+def prune_copy(block: Element) -> None:
+    """Drop from a copy what the original provides for both, and the labels that nothing in it uses."""
+    for node in list(block.iter("SgFormatStatement", "SgAttributeSpecificationStatement")):
+        if node.tag == "SgFormatStatement" or node.get("kind") == ATTRIBUTE_STATEMENTS["data"]:
+            _drop(node)
+    used = {label for label, _ in references([block])} | {loop.get("elabel") for loop in block.iter(*LOOPS)}
+    for label, node in list(definitions([block])):
+        if label not in used and label == label_of(node):
+            del node.attrib[label_attribute(node)]
+            if node.tag == "SgLabelStatement":
+                _drop(node)
+
+
+def _drop(statement: Element) -> None:
+    """The comment lines that hang on it go to the statement before, or else to a CONTINUE."""
+    comments = [comment for comment in statement.iterchildren(COMMENT) if not comment.get("trailing")]
+    parent = next(statement.iterancestors())
+    previous = statement.getprevious()
+    if previous is not None and previous.tag not in (COMMENT, PRAGMA):
+        for comment in comments:
+            comment.set("pos", AFTER)
+        previous.extend(comments)
+        parent.remove(statement)
+    elif comments:
+        holder = statement.makeelement("SgLabelStatement", slabel="")
+        holder.extend(comments)
+        parent.replace(statement, holder)
+    else:
+        parent.remove(statement)
+
+
+def move_label(old: Element, new: list[Element]) -> None:
+    label = label_of(old)
+    holders = [node for found, node in definitions(new) if found == label == label_of(node)]
+    is_terminal = any(loop.get("elabel") == label for loop in old.iterancestors(*LOOPS))
+    if not label or (new and holders == new[:1]) or (is_terminal and not _is_jumped_to(label, old)):
+        return
+    for holder in holders:
+        del holder.attrib[label_attribute(holder)]
+    if not new or label_of(new[0]):
+        new.insert(0, old.makeelement("SgLabelStatement"))
+    new[0].set(label_attribute(new[0]), label)
+
+
+def _is_jumped_to(label: str, at: Element) -> bool:
+    return label in dict(references(list(at.iterancestors(*PROCEDURES))[:1]))

@@ -41,8 +41,10 @@ class Library:
         if name not in self._modules:
             self._modules[name] = None
             for index in self._module_files:
-                texts = {_read(path): path for path in index.get(name, ())}
-                found = [scope for text, path in texts.items() for scope in self._modules_in(path, text, name)]
+                texts = {read_quietly(path): path for path in index.get(name, ())}
+                found = [
+                    scope for text, path in texts.items() for scope in self._modules_in(path, text, name)
+                ]
                 if found:
                     self._modules[name] = found[0] if len(found) == 1 else None
                     break
@@ -69,7 +71,7 @@ class Library:
         if (path, fixed) not in self._included:
             form = Form(fixed, self.forms.fixed_length if fixed else self.forms.free_length)
             try:
-                root = parse_text(decode(_read(path)), path.name, form, nothing, fragment=True)
+                root = parse_text(decode(read_quietly(path)), path.name, form, nothing, fragment=True)
             except XevError:
                 root = None
             self._included[path, fixed] = root
@@ -83,7 +85,7 @@ def _is_file(path: Path) -> bool:
         return False
 
 
-def _read(path: Path) -> bytes:
+def read_quietly(path: Path) -> bytes:
     """An unreadable file declares nothing; if it is an input, it gets its own error."""
     try:
         return path.read_bytes()
@@ -94,6 +96,6 @@ def _read(path: Path) -> bytes:
 def _index_modules(paths: Iterable[Path]) -> dict[str, list[Path]]:
     index: dict[str, list[Path]] = {}
     for path in paths:
-        for name in set(_MODULE.findall(_read(path).lower())):
+        for name in set(_MODULE.findall(read_quietly(path).lower())):
             index.setdefault(name.decode(), []).append(path)
     return index

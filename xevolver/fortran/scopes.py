@@ -165,7 +165,9 @@ class Scope:
         for use in uses:
             module_name = use.module
             remote = use.renames.get(name)
-            if remote is None and (use.only or any(name in u.renames.values() for u in uses if u.module == module_name)):
+            if remote is None and (
+                use.only or any(name in u.renames.values() for u in uses if u.module == module_name)
+            ):
                 continue
             module = None if use.intrinsic else self.scopes.module(module_name)
             if module:

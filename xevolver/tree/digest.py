@@ -6,10 +6,11 @@ So any tool may edit the tree, and none has to invalidate anything.
 
 from hashlib import blake2b
 
-from lxml.etree import tostring
+from lxml.etree import XPath, tostring
 
 from xevolver.tree.vocabulary import BODIES, COMMENT, LAYOUT, PRAGMA, Element, is_one_line
 
+_TYPED = XPath("descendant-or-self::*[@text]")
 _NESTED = BODIES | {PRAGMA}
 
 
@@ -32,5 +33,5 @@ def digest(statement: Element) -> str:
 
 def seal(root: Element) -> None:
     """Declare that every statement's text is true to its tree."""
-    for statement in root.iterfind(".//*[@text]"):
+    for statement in _TYPED(root):
         statement.set("digest", digest(statement))

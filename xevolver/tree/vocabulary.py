@@ -19,7 +19,18 @@ VERBATIM = "XevVerbatim"
 UNPARSED = "XevUnparsed"
 
 LAYOUT = frozenset(
-    {"line", "column", "depth", "digest", "text", "else_text", "end_text", "else_column", "end_column"}
+    {
+        "line",
+        "leftover",
+        "column",
+        "depth",
+        "digest",
+        "text",
+        "else_text",
+        "end_text",
+        "else_column",
+        "end_column",
+    }
 )
 """Attributes that say how a statement was typed, not what it means."""
 

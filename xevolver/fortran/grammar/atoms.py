@@ -76,7 +76,9 @@ class Atoms:
     def _bracketed(self, head: str | None, in_round: str | None, in_square: str | None) -> str:
         if in_square is not None:
             if head:
-                return element("SgCAFCoExpression", self._value(head), expression_list(*self.arguments(in_square)))
+                return element(
+                    "SgCAFCoExpression", self._value(head), expression_list(*self.arguments(in_square))
+                )
             return constructor(self._values(in_square), square=True)
         assert in_round is not None
         if head:
@@ -87,7 +89,9 @@ class Atoms:
         for position in (len(items) - 2, len(items) - 3):
             if position > 0 and (control := _KEYWORD_VALUE.fullmatch(items[position])):
                 bounds = [self._value(bound) for bound in (control[2], *items[position + 1 :])]
-                return implied_do([self._value(item) for item in items[:position]], variable(control[1]), bounds)
+                return implied_do(
+                    [self._value(item) for item in items[:position]], variable(control[1]), bounds
+                )
         if len(items) == 2:
             return element("SgComplexVal", *map(self._value, items))
         return markup.parenthesised(self._value(in_round))
@@ -104,7 +108,11 @@ class Atoms:
                 raise NoMatch(item)
             return markup.triplet(*bounds)
         if item.startswith("*"):
-            return markup.label(item[1:]) if item[1:].isdecimal() else (ASTERISK if item == "*" else self._value(item))
+            return (
+                markup.label(item[1:])
+                if item[1:].isdecimal()
+                else (ASTERISK if item == "*" else self._value(item))
+            )
         return self._value(item)
 
     def _expression(self, folded: str) -> str:
@@ -133,7 +141,9 @@ def _combine(gaps: list[str], operands: list[str]) -> str:
     if len(operands) > _LONGEST_SHAPE:
         levels = [_level(gap, BINARY) for gap in gaps[1:]]
         loosest = min(levels)
-        if Level.DEFINED_BINARY < loosest < Level.POWER and (not gaps[0] or _level(gaps[0], UNARY) >= loosest):
+        if Level.DEFINED_BINARY < loosest < Level.POWER and (
+            not gaps[0] or _level(gaps[0], UNARY) >= loosest
+        ):
             cuts = [position for position, level in enumerate(levels, 1) if level == loosest]
             xml = _combine(gaps[: cuts[0]], operands[: cuts[0]])
             for start, end in zip(cuts, [*cuts[1:], len(operands)], strict=True):

@@ -43,7 +43,9 @@ def _call(text: str) -> Parsed:
     callee, count = _CALLEE.subn(r'<SgFunctionRefExp \1 kind="2"/>', convert(designator))
     if not count:
         raise NoMatch(text)
-    return statement("SgExprStatement", element("SgFunctionCallExp", callee, expression_list(*each(arguments))))
+    return statement(
+        "SgExprStatement", element("SgFunctionCallExp", callee, expression_list(*each(arguments)))
+    )
 
 
 def _do(text: str) -> Parsed:
@@ -190,7 +192,9 @@ def _allocation(tag: str, text: str) -> Parsed:
     options = {named[1].lower(): named for item in items if (named := _KEYWORD_VALUE.fullmatch(item))}
     objects = [expression(item) for item in items if not _KEYWORD_VALUE.fullmatch(item)]
     status = [expression(options.pop("stat")[2])] if "stat" in options else []
-    return statement(tag, expression_list(*objects), *status, *_options([o[0] for o in options.values()]), *typed)
+    return statement(
+        tag, expression_list(*objects), *status, *_options([o[0] for o in options.values()]), *typed
+    )
 
 
 def _image_control(tag: str, text: str) -> Parsed:
@@ -201,7 +205,9 @@ def _image_control(tag: str, text: str) -> Parsed:
 
 
 def _arithmetic_if(text: str) -> Parsed:
-    return statement("SgArithmeticIfStatement", *map(convert, match("Arithmetic_If_Stmt", f"if {text}").items))
+    return statement(
+        "SgArithmeticIfStatement", *map(convert, match("Arithmetic_If_Stmt", f"if {text}").items)
+    )
 
 
 def _bare(tag: str, text: str, **values: markup.Value) -> Parsed:
@@ -264,5 +270,7 @@ EXECUTION: dict[str, Callable[[str], Parsed]] = {
     "sync team": partial(_image_control, "SgSyncTeamStatement"),
     "type is": partial(_type_guard, "type"),
     "unlock": partial(_image_control, "SgUnlockStatement"),
-    "where": lambda text: statement("SgWhereStatement", convert(_only_item("Where_Construct_Stmt", "where", text))),
+    "where": lambda text: statement(
+        "SgWhereStatement", convert(_only_item("Where_Construct_Stmt", "where", text))
+    ),
 }

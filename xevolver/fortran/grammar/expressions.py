@@ -157,7 +157,9 @@ _CONVERTERS = {
         "Mult_Operand",
         lambda n: binary(n.items[1], convert(n.items[0]), convert(n.items[2])),
     ),
-    **_for_rules("And_Operand Level_2_Unary_Expr Level_1_Expr", lambda n: unary(n.items[0], convert(n.items[1]))),
+    **_for_rules(
+        "And_Operand Level_2_Unary_Expr Level_1_Expr", lambda n: unary(n.items[0], convert(n.items[1]))
+    ),
     **_for_rules(
         "Part_Ref Array_Section Substring Structure_Constructor Function_Reference Allocation",
         lambda n: subscripted(*n.items),
@@ -202,11 +204,15 @@ def type_spec(node: Node, size: Node = None) -> str:
     if word == "CHARACTER":
         length, kind = None, None
         if selector is not None:
-            length, kind = selector.items if rule_of(selector) == "Char_Selector" else (selector.items[1], None)
+            length, kind = (
+                selector.items if rule_of(selector) == "Char_Selector" else (selector.items[1], None)
+            )
         length = size or length
         children = [convert(part) for part in (length, kind) if part is not None]
         style["keyword"] = "len=" in spelling and not star
-        return element("SgTypeChar" if length is None else "SgTypeString", *children, len=bool(length), **style)
+        return element(
+            "SgTypeChar" if length is None else "SgTypeString", *children, len=bool(length), **style
+        )
     kind = size or (selector.items[1] if selector else None)
     if word == "BYTE":
         return element("SgTypeInt", markup.ONE, byte=True)

@@ -20,7 +20,9 @@ _FORMAT_TOKEN = re.compile(
 )
 
 
-def _statement(tag: str, items: list[str] | None, specifiers: list[tuple[str | None, Node]], text: str) -> Parsed:
+def _statement(
+    tag: str, items: list[str] | None, specifiers: list[tuple[str | None, Node]], text: str
+) -> Parsed:
     order = IO_SPECIFIERS[tag].split()
     positional = iter(("unit", "fmt"))
     named = [((name or next(positional, "")).lower(), value) for name, value in specifiers]
@@ -93,14 +95,19 @@ def _format(text: str) -> Parsed:
                 return statement("SgFormatStatement", *items)
         elif token["string"]:
             double = token[0].endswith('"')
-            open_lists[-1][1].append(element("SgFormatItem", literal(token[0]), single=not double, double=double))
+            open_lists[-1][1].append(
+                element("SgFormatItem", literal(token[0]), single=not double, double=double)
+            )
         elif token[0] != ",":
             open_lists[-1][1].append(element("SgFormatItem", markup.string(token[0])))
     raise NoMatch(text)
 
 
 INPUT_OUTPUT: dict[str, Callable[[str], Parsed]] = {
-    **{word.lower(): partial(_file_statement, word) for word in "Backspace Close Flush Open Rewind Wait".split()},
+    **{
+        word.lower(): partial(_file_statement, word)
+        for word in ["Backspace", "Close", "Flush", "Open", "Rewind", "Wait"]
+    },
     "end file": partial(_file_statement, "Endfile"),
     "format": _format,
     "inquire": _inquire,

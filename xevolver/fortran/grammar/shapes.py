@@ -18,21 +18,25 @@ from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, groups, split_list
 
 _CONVERTERS = UNITS | SPECIFICATION | EXECUTION | INPUT_OUTPUT
 _KEYWORDS = OTHER_ATTRIBUTES | frozenset(
-    "allocatable assignment asynchronous bind byte character class codimension complex concurrent dimension "
-    "double external in inout integer intent intrinsic logical non_intrinsic only operator optional out "
-    "parameter pointer precision private protected public read real save target then type value volatile "
-    "while write".split()
+    """allocatable assignment asynchronous bind byte character class codimension complex concurrent
+    dimension double external in inout integer intent intrinsic logical non_intrinsic only
+    operator optional out parameter pointer precision private protected public read real save
+    target then type value volatile while write""".split()
 )
 _ALL_EXPRESSIONS = frozenset({"assignment", "print", "return", "stop", "error stop"})
 _BRACKETS_HOLD_EXPRESSIONS = frozenset(
-    "allocate,arithmetic if,associate,case,close,deallocate,dimension,do,else if,else where,forall,if,inquire,"
-    "nullify,open,parameter,read,select case,where,write".split(",")
+    (
+        "allocate,arithmetic if,associate,case,close,deallocate,dimension,do,else if,else where,forall,if,"
+        "inquire,nullify,open,parameter,read,select case,where,write"
+    ).split(",")
 )
 _TOKENS_ONLY = frozenset({"common", "data", "go to", "use"})
 
 _PIECE = re.compile(r"(?:[^,:=<>/]|[<>/=]=|[</]|(?<!=)>)++")
 _PLAIN = re.compile(rf"{NAME}|\d+|\*|{ATOM}")
-_TOKEN = re.compile(rf"(?!{LOGICAL}){DOTTED}|{LOGICAL}|({ATOM})|({NAME})(\s*=(?![=>]))?|(\*\s*\d\d?(?![\w.]))|({NUMBER})")
+_TOKEN = re.compile(
+    rf"(?!{LOGICAL}){DOTTED}|{LOGICAL}|({ATOM})|({NAME})(\s*=(?![=>]))?|(\*\s*\d\d?(?![\w.]))|({NUMBER})"
+)
 _SLOT = re.compile(r'<SgVarRefExp name="y\$(\d+)"/>|x\$(\d+)|(?<=")7(\d{4})(?:\.5)?(?=")')
 _LEFT_OVER = re.compile(r"[xy]\$\d|7\d{4}", re.I)
 _MOST_SLOTS = 9999
@@ -85,7 +89,11 @@ def _parse_by_shape(kind: str, rest: str) -> Parsed | None:
         if atom:
             values.append(_atoms[atom])
             return f" y${slot}"
-        if name and name.lower() not in _KEYWORDS and not (equals and keeps_keyword_names and "$" not in name):
+        if (
+            name
+            and name.lower() not in _KEYWORDS
+            and not (equals and keeps_keyword_names and "$" not in name)
+        ):
             values.append(name)
             return f"x${slot}{equals or ''}"
         if number and "_" not in number and (number[0] != "0" or not number[1:].isdecimal()):
@@ -126,7 +134,11 @@ def _skeleton(kind: str, rest: str) -> str | None:
     if kind == "call":
         return _call(rest)
     if kind == "declaration":
-        return ",".join(map(_initialised, split_list(rest))) if "::" in rest and "=" in rest else _in_brackets(rest)
+        return (
+            ",".join(map(_initialised, split_list(rest)))
+            if "::" in rest and "=" in rest
+            else _in_brackets(rest)
+        )
     if kind == "do":
         return _initialised(rest)
     if kind in ("read", "write"):

@@ -21,8 +21,8 @@ _SIZE = re.compile(r"\*\s*(\d*)")
 _GENERIC_NAME = re.compile(rf"/{NAME}/|{NAME}(?:\([^()]+\))?")
 _OLD_INITIALISER = re.compile(r"(?<!\()/(?!\))")
 OTHER_ATTRIBUTES = frozenset(
-    "contiguous kind len nopass pass deferred non_overridable automatic static "
-    "device managed constant shared pinned texture unified".split()
+    """contiguous kind len nopass pass deferred non_overridable automatic static device managed
+    constant shared pinned texture unified""".split()
 )
 """Those with no modifier bit. They are listed in the `attributes` attribute."""
 
@@ -109,7 +109,7 @@ class Attributes:
             self.values[name] = ordinal
         elif word in OTHER_ATTRIBUTES or word == "protected":
             self.others.append(word)
-        elif word.upper() not in TypeModifier.__members__ or argument and word not in INTENTS:
+        elif word.upper() not in TypeModifier.__members__ or (argument and word not in INTENTS):
             raise NoMatch(word)
 
 
@@ -140,7 +140,9 @@ def _entity(text: str, type_text: str, base: str, attributes: Attributes) -> str
     initialiser = ""
     if rest.startswith("="):
         is_pointer = rest.startswith("=>")
-        initialiser = element("SgAssignInitializer", expression(rest[1 + is_pointer :]), cast=0, pointer=is_pointer)
+        initialiser = element(
+            "SgAssignInitializer", expression(rest[1 + is_pointer :]), cast=0, pointer=is_pointer
+        )
     elif rest.startswith("/"):
         initialiser = element("XevDataInitializer", *_data_values(match("Data_Stmt_Value_List", rest[1:-1])))
     elif rest:
@@ -298,7 +300,9 @@ def _data_values(values: Node) -> list[str]:
             elements.append(element("SgDataStatementValue", expression_list(*plain), fmt=2))
             plain = []
         if value is not None:
-            elements.append(element("SgDataStatementValue", expression_list(), *map(convert, value.items), fmt=3))
+            elements.append(
+                element("SgDataStatementValue", expression_list(), *map(convert, value.items), fmt=3)
+            )
     return elements
 
 

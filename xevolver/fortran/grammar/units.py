@@ -52,7 +52,9 @@ def _procedure(is_function: bool, text: str) -> Parsed:
     _, name, dummies, suffix = match("Function_Stmt" if is_function else "Subroutine_Stmt", rest).items
     words = [squeeze(prefix).lower() for prefix in prefixes]
     others = [word for word in words if word.startswith(_OTHER_PREFIXES)]
-    types = [p for p, word in zip(prefixes, words, strict=True) if word not in _FLAG_BITS and word not in others]
+    types = [
+        p for p, word in zip(prefixes, words, strict=True) if word not in _FLAG_BITS and word not in others
+    ]
     if len(types) > is_function:
         raise NoMatch(text)
     values = _suffix(suffix) | {flag: True for flag in _FLAG_BITS if flag in words}

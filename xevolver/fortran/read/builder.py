@@ -94,7 +94,11 @@ class Builder:
             return self._simple(node, depth, parent)
         if node.kind in UNIT_KINDS:
             unit = self._unit(node, depth, parent)
-            return Open(f"<SgInterfaceBody>{_closed(unit)}", "SgInterfaceBody") if parent.endswith("interface") else unit
+            return (
+                Open(f"<SgInterfaceBody>{_closed(unit)}", "SgInterfaceBody")
+                if parent.endswith("interface")
+                else unit
+            )
         header = self._parse(node)
         if header is None or (node.end and node.end.statement.doubt):
             return None
@@ -152,7 +156,11 @@ class Builder:
             parsed = Parsed(VERBATIM, attributes(cause=statement.doubt) or code)
         elif parsed.tag == "SgLabelStatement":
             layout = " n" + layout[1:] if statement.label else ' slabel=""' + layout
-        elif parsed.tag == "XevProcedureDeclaration" and parent == "type" and 'pointer="1"' not in parsed.attributes:
+        elif (
+            parsed.tag == "XevProcedureDeclaration"
+            and parent == "type"
+            and 'pointer="1"' not in parsed.attributes
+        ):
             parsed = parsed._replace(tag="XevTypeBoundProcedure")
         own = own_comments(statement) if statement.trailing or statement.within else ""
         return Open(f"<{parsed.tag}{parsed.attributes}{layout}>{parsed.children}", parsed.tag, own)
@@ -203,9 +211,11 @@ class Builder:
             if part is node:
                 return self._construct(node, header, depth, body, extra + (' then="1"' * (node.kind == "if")))
             head = parsed.attributes + extra + (' end="0" then="1"' * (node.kind == "if"))
-            nested = Parsed(parsed.tag, head + self._layout(part.statement, depth), parsed.children + body)._replace(
-                last_children=own_comments(part.statement)
-            ).closed()
+            nested = (
+                Parsed(parsed.tag, head + self._layout(part.statement, depth), parsed.children + body)
+                ._replace(last_children=own_comments(part.statement))
+                .closed()
+            )
             nested, extra = (f"<SgBasicBlock>{nested}</SgBasicBlock>" if node.kind == "if" else nested), ""
         raise AssertionError("the first part is the construct's own")
 

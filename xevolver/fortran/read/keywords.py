@@ -7,7 +7,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from xevolver.fortran.lexical import NAME, TYPE_WORDS, group_end, split_list, split_prefixes, squeeze, take_group
+from xevolver.fortran.lexical import (
+    NAME,
+    TYPE_WORDS,
+    group_end,
+    split_list,
+    split_prefixes,
+    squeeze,
+    take_group,
+)
 
 
 class Classified(NamedTuple):
@@ -19,8 +27,8 @@ class Classified(NamedTuple):
 
 
 ENDED = (
-    "associate,block data,block,critical,do,enum,forall,function,if,interface,module,procedure,program,"
-    "select,submodule,subroutine,type,where"
+    "associate,block data,block,critical,do,enum,forall,function,if,interface,module,procedure,"
+    "program,select,submodule,subroutine,type,where"
 ).split(",")
 _PHRASES = [
     *TYPE_WORDS,
@@ -29,12 +37,12 @@ _PHRASES = [
         "abstract interface,allocatable,allocate,assign,associate,asynchronous,attributes,backspace,bind,"
         "block data,block,call,case default,case,class default,class is,class,close,codimension,common,"
         "contains,contiguous,continue,critical,cycle,data,deallocate,dimension,do,else if,else where,else,"
-        "end file,end,entry,enumerator,enum,equivalence,error stop,exit,external,final,flush,forall,format,"
-        "generic,go to,if,implicit,import,include,inquire,intent,interface,intrinsic,lock,module procedure,"
-        "module,namelist,nullify,open,optional,parameter,pause,pointer,print,private,procedure,program,"
-        "protected,public,rank default,rank,read,return,rewind,save,select case,select rank,select type,"
-        "sequence,stop,submodule,sync all,sync images,sync memory,sync team,target,type is,type,unlock,use,"
-        "value,volatile,wait,where,write"
+        "end file,end,entry,enumerator,enum,equivalence,error stop,exit,external,final,flush,forall,"
+        "format,generic,go to,if,implicit,import,include,inquire,intent,interface,intrinsic,lock,"
+        "module procedure,module,namelist,nullify,open,optional,parameter,pause,pointer,print,private,"
+        "procedure,program,protected,public,rank default,rank,read,return,rewind,save,select case,"
+        "select rank,select type,sequence,stop,submodule,sync all,sync images,sync memory,sync team,target,"
+        "type is,type,unlock,use,value,volatile,wait,where,write"
     ).split(","),
 ]
 _PHRASE_BY_LETTERS = {phrase.replace(" ", ""): phrase for phrase in _PHRASES}

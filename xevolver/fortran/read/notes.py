@@ -34,7 +34,9 @@ def own_comments(statement: Statement, slot: str = "text") -> str:
         xml += _comment(note, BEFORE, f' within="{slot}"')
     if statement.trailing:
         last_line = statement.line + statement.text.count("\n")
-        xml += _comment(Note(CommentType.COMMENT, statement.trailing, last_line), AFTER, f' trailing="{slot}"')
+        xml += _comment(
+            Note(CommentType.COMMENT, statement.trailing, last_line), AFTER, f' trailing="{slot}"'
+        )
     return xml
 
 

@@ -38,7 +38,11 @@ class Node:
         entries = [self, *(self.body or ()), *([self.end] if self.end else ())]
         own = {self.kind, *PARTS.get(self.kind, ())}
         for entry in entries:
-            if entry is self or entry is self.end or (isinstance(entry, Node) and entry.body is None and entry.kind in own):
+            if (
+                entry is self
+                or entry is self.end
+                or (isinstance(entry, Node) and entry.body is None and entry.kind in own)
+            ):
                 entry.kind = "unknown"
                 entry.statement.doubt = entry.statement.doubt or doubt
         self.body = self.end = None
@@ -52,7 +56,7 @@ PROCEDURE_KINDS = frozenset({"subroutine", "function", "module procedure"})
 UNIT_KINDS = PROCEDURE_KINDS | {"program", "module", "submodule", "block data"}
 _END_WORD = {
     **{kind: kind for kind in UNIT_KINDS},
-    **{kind: kind for kind in "associate block critical do enum forall if interface type where".split()},
+    **{kind: kind for kind in """associate block critical do enum forall if interface type where""".split()},
     **dict.fromkeys(("select case", "select type", "select rank"), "select"),
     "abstract interface": "interface",
     "module procedure": "procedure",
@@ -179,7 +183,12 @@ class _Nester:
             self.stack.pop()
 
     def _close(self, end: Node) -> None:
-        if not self.stack and not self.fragment and end.kind in ("end", "end program") and not end.conditional:
+        if (
+            not self.stack
+            and not self.fragment
+            and end.kind in ("end", "end program")
+            and not end.conditional
+        ):
             self._open_unnamed_program(end.statement)
         while self.stack and not _closes(end, self.stack[-1]):
             if end.conditional or not self._dissolve_conditional():
@@ -215,7 +224,9 @@ class _Nester:
         parent = self.stack[-1] if self.stack else None
         if node.conditional or (parent and self._holds_macro_statement(parent)):
             self._keep_as_text(node, _UNBALANCED)
-        elif parent and any(_closes(node, outer) or node.kind in PARTS.get(outer.kind, ()) for outer in self.stack):
+        elif parent and any(
+            _closes(node, outer) or node.kind in PARTS.get(outer.kind, ()) for outer in self.stack
+        ):
             raise self._unclosed(parent, node)
         else:
             raise XevError(f"this {node.kind.upper()} belongs to no open construct", node.statement.location)
@@ -227,7 +238,9 @@ class _Nester:
 
     @staticmethod
     def _unclosed(node: Node, met: Node | None) -> XevError:
-        missing = f"statement labelled {node.do_label}" if node.do_label else f"END {_END_WORD[node.kind].upper()}"
+        missing = (
+            f"statement labelled {node.do_label}" if node.do_label else f"END {_END_WORD[node.kind].upper()}"
+        )
         where = f"before line {met.statement.line}" if met else "before the file ends"
         return XevError(
             f"this {node.kind.upper()} is not closed: there is no {missing} {where}",

@@ -39,7 +39,9 @@ def parse_text(
 ) -> Element:
     """The tree from syntax alone: every `f(x)` is an array, and no statement is sealed."""
     if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
-        raise XevError("the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8")
+        raise XevError(
+            "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"
+        )
     has_bom, text = text.startswith(BOM), text.removeprefix(BOM)
     is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     lines = (text.replace("\r\n", "\n") if is_crlf else text).split("\n")
@@ -62,7 +64,9 @@ def parse_text(
     )
     body = Builder([""] * (first_line - 1) + lines, form, pragmas, wanted).block(entries, depth)
     try:
-        return etree.fromstring(f"<SgSourceFile{head}><SgGlobal>{body}</SgGlobal></SgSourceFile>", safe_parser())
+        return etree.fromstring(
+            f"<SgSourceFile{head}><SgGlobal>{body}</SgGlobal></SgSourceFile>", safe_parser()
+        )
     except etree.XMLSyntaxError as error:
         if "depth" not in error.msg:
             raise

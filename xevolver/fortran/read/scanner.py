@@ -127,7 +127,9 @@ class _Scanner:
     def _c_comment(self, first: int) -> int:
         last = next((n for n in range(first, len(self.lines)) if "*/" in self.lines[n]), first)
         if self.lines[last].rpartition("*/")[2].strip(BLANKS):
-            (self._fixed_line if self.form.fixed else self._free_line)(self.lines[first], first + self.first_line)
+            (self._fixed_line if self.form.fixed else self._free_line)(
+                self.lines[first], first + self.first_line
+            )
             return first + 1
         return self._note(CommentType.C_COMMENT, first, last + 1)
 

@@ -90,9 +90,13 @@ class ExpressionSpeller:
             value = required(node, "value")
             return (Level.SUM if value.startswith(("-", "+")) else Level.PRIMARY), [value]
         if tag in ("SgAssignInitializer", "SgCastExp", "SgExprStatement"):
-            return self._pieces(children[0], tight) if children[0].get("paren") != "1" else (
-                Level.PRIMARY,
-                [(children[0], 0, tight)],
+            return (
+                self._pieces(children[0], tight)
+                if children[0].get("paren") != "1"
+                else (
+                    Level.PRIMARY,
+                    [(children[0], 0, tight)],
+                )
             )
         return Level.PRIMARY, self._primary(node, children, tight)
 
@@ -107,7 +111,11 @@ class ExpressionSpeller:
         spaced = level < Level.PRODUCT and not (tight and spelling[0] != ".")
         operator = f" {self.word(spelling)} " if spaced else spelling
         groups_left = level not in (Level.POWER, Level.RELATION)
-        return level, [(left, level + (not groups_left), tight), operator, (right, level + (level != Level.POWER), tight)]
+        return level, [
+            (left, level + (not groups_left), tight),
+            operator,
+            (right, level + (level != Level.POWER), tight),
+        ]
 
     def _primary(self, node: Element, children: list[Element], tight: bool) -> list[Piece]:
         match node.tag:
@@ -126,7 +134,12 @@ class ExpressionSpeller:
             case "SgSubscriptExpression":
                 low, high, *step = children
                 has_step = step and step[0].tag != NULL and step[0].attrib != {"value": "1"}
-                return [(low, 0, True), ":", (high, 0, True), *([":", (step[0], 0, True)] if has_step else [])]  # type: ignore[list-item]
+                return [
+                    (low, 0, True),
+                    ":",
+                    (high, 0, True),
+                    *([":", (step[0], 0, True)] if has_step else []),
+                ]  # type: ignore[list-item]
             case "SgActualArgumentExpression":
                 return [required(node, "name"), "=", (children[0], 0, tight)]
             case "SgLabelRefExp":

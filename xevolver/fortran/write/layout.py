@@ -49,7 +49,11 @@ def wrap(code: str, margin: str, label: str, form: Form) -> str:
     limit = form.write_length
     margin = margin[: max(6, limit - _LEAST_ROOM)]
     if form.fixed:
-        follower = "     &" + (margin.removeprefix("\t") if margin[0] == "\t" else margin[6:]) + _CONTINUATION_INDENT[1:]
+        follower = (
+            "     &"
+            + (margin.removeprefix("\t") if margin[0] == "\t" else margin[6:])
+            + _CONTINUATION_INDENT[1:]
+        )
     else:
         follower = margin + _CONTINUATION_INDENT
     mark = "" if form.fixed else " &"

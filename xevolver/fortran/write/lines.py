@@ -42,7 +42,9 @@ class Page:
         try:
             self._respell(node, depth, spell, label, slot, None if self.reformat else text)
         except (IndexError, KeyError, ValueError, StopIteration):
-            raise XevError(f"{node.tag!s} lacks a child that it needs, or has a bad attribute", at=node) from None
+            raise XevError(
+                f"{node.tag!s} lacks a child that it needs, or has a bad attribute", at=node
+            ) from None
 
     def _ends_at(self, column: str) -> bool:
         last = self.lines[-1].rpartition("\n")[2] if self.lines else ""
@@ -50,11 +52,15 @@ class Page:
 
     def _kept_text(self, node: Element, is_intact: bool) -> None:
         if not is_intact and node.get("digest"):
-            raise XevError("this statement is kept as text, so a change to its tree cannot be printed", at=node)
+            raise XevError(
+                "this statement is kept as text, so a change to its tree cannot be printed", at=node
+            )
         margin = self.indentation.least if node.get("column") else ""
         self.lines.append(margin + node.get("text", ""))
 
-    def _respell(self, node: Element, depth: int, spell: Spell, label: str, slot: str, text: str | None) -> None:
+    def _respell(
+        self, node: Element, depth: int, spell: Spell, label: str, slot: str, text: str | None
+    ) -> None:
         upper = self.reformat or is_upper_case(node)
         code = spell(_SPELLERS[upper])
         within = [c for c in node.iterchildren(COMMENT) if c.get("within") == slot]
@@ -68,12 +74,14 @@ class Page:
             old = scanned(text, self.form)
             if old and [note.text for note in old.within] == [comment.text for comment in within]:
                 codes = code, spell(_SPELLERS[not upper])
-                new = retype(text, codes, margin, margin_of(text, self.form), label, self.form)
+                new = retype(text, codes, margin, label, self.form)
         if new is None:
             for comment in within:
                 self.lines.append(_off_column_six(comment.text or "", self.form))
             first, *others = code.split("\n")
-            new = "\n".join(wrap(line, margin, label * (line is first), self.form) for line in (first, *others))
+            new = "\n".join(
+                wrap(line, margin, label * (line is first), self.form) for line in (first, *others)
+            )
         self._add_new(new)
 
     def _add_new(self, text: str) -> None:
@@ -93,7 +101,9 @@ class Page:
                 indented = line.startswith("!") and not self.form.fixed and not self.reformat
                 margin = self.indentation.margin(owner, depth) if indented else ""
                 self._add_new(wrap_directive(margin + line, self.form))
-        elif owner.get("depth", str(depth)) != str(depth) and text[:1] in (" ", "\t") and self._may_move(text):
+        elif (
+            owner.get("depth", str(depth)) != str(depth) and text[:1] in (" ", "\t") and self._may_move(text)
+        ):
             content = text.lstrip()
             moved = self.indentation.moved(text[: len(text) - len(content)], owner, depth) + content
             self.lines.append(_off_column_six(moved, self.form))
@@ -102,7 +112,11 @@ class Page:
 
     def _may_move(self, comment: str) -> bool:
         is_directive = "$" in comment or sentinel(comment)
-        return not self.reformat and comment.lstrip().startswith("!") and not (is_directive and len(comment) > 60)
+        return (
+            not self.reformat
+            and comment.lstrip().startswith("!")
+            and not (is_directive and len(comment) > 60)
+        )
 
     def raw(self, text: str) -> None:
         """Text that a rule wrote between statements."""

@@ -81,10 +81,14 @@ def _ends_at_label(loop: Element, label: str) -> bool:
     """Whether the loop's last statement carries the label, so that it needs no END DO."""
     while True:
         block = loop.find(BLOCK)
-        last = None if block is None else next((c for c in reversed(block) if c.tag not in (COMMENT, PRAGMA)), None)
+        last = (
+            None
+            if block is None
+            else next((c for c in reversed(block) if c.tag not in (COMMENT, PRAGMA)), None)
+        )
         if last is None or last.tail or last.get("unparse") == "0":
             return False
-        if last.tag not in _CONSTRUCTS or is_one_line(last) and not last.get("elabel"):
+        if last.tag not in _CONSTRUCTS or (is_one_line(last) and not last.get("elabel")):
             return labels.label_of(last) == label
         if last.get("elabel") != label:
             return False
@@ -148,8 +152,18 @@ class _Printer:
             if not comment.get("trailing"):
                 self.page.comment(comment, node, depth)
 
-    def _line(self, node: Element, depth: int, intact: bool, spell: Spell, slot: str = "text", label: str | None = None) -> None:
-        self.page.statement(node, depth, intact, spell, labels.label_of(node) if label is None else label, slot)
+    def _line(
+        self,
+        node: Element,
+        depth: int,
+        intact: bool,
+        spell: Spell,
+        slot: str = "text",
+        label: str | None = None,
+    ) -> None:
+        self.page.statement(
+            node, depth, intact, spell, labels.label_of(node) if label is None else label, slot
+        )
         for comment in node.iterchildren(COMMENT):
             if comment.get("trailing") == slot:
                 self.page.trailing_comment(comment)
@@ -174,7 +188,12 @@ class _Printer:
                 self._statement(header, depth)
             return
         following = node.getnext()
-        if node.get("listed") and following is not None and following.tag == node.tag and following.get("name"):
+        if (
+            node.get("listed")
+            and following is not None
+            and following.tag == node.tag
+            and following.get("name")
+        ):
             return
         names = [required(node, "name")]
         for earlier in node.itersiblings(preceding=True):
@@ -199,14 +218,20 @@ class _Printer:
             intact &= name.strip() == node.get("construct", "")
             self._line(node, depth, intact, lambda speller: speller.statement(node) + name)
             self.block(_blocks(node)[0], depth + 1)
-        elif node.tag in PROGRAM_UNITS or node.tag in ("SgDerivedTypeStatement", "SgEnumDeclaration", "SgInterfaceStatement"):
+        elif node.tag in PROGRAM_UNITS or node.tag in (
+            "SgDerivedTypeStatement",
+            "SgEnumDeclaration",
+            "SgInterfaceStatement",
+        ):
             self._definition(node, depth, intact)
         else:
             self._line(node, depth, intact, lambda speller: _named(node) + speller.statement(node))
             self.block(_blocks(node)[0], depth + 1)
             self._end(node, depth, intact, _END_WORDS[str(node.tag)], node.get("slabel", ""))
 
-    def _end(self, node: Element, depth: int, intact: bool, word: str, name: str, label: str | None = None) -> None:
+    def _end(
+        self, node: Element, depth: int, intact: bool, word: str, name: str, label: str | None = None
+    ) -> None:
         def spell(speller: Speller) -> str:
             return f"{speller.word('end ' + word)} {name}".rstrip()
 
@@ -225,7 +250,9 @@ class _Printer:
         word = _END_WORDS.get(str(node.tag)) or unit_word(node)
         if node.get("bare_end") and node.get("end_name") == "0":
             word = ""
-        self._end(node, depth, intact, word, name if node.get("end_name", "1") == "1" and not is_unnamed else "")
+        self._end(
+            node, depth, intact, word, name if node.get("end_name", "1") == "1" and not is_unnamed else ""
+        )
 
     def _type_flags(self, definition: Element, depth: int) -> None:
         """Trees from other tools have SEQUENCE and PRIVATE only as attributes."""
@@ -272,7 +299,11 @@ class _Printer:
         """Whether a rule has dropped the loop's last statement but kept a jump to it."""
         unit = next(loop.iterancestors(*PROGRAM_UNITS), loop)
         inner = loop.iterdescendants(*labels.LOOPS)
-        if not label or label not in dict(labels.references([loop])) or any(i.get("elabel") == label for i in inner):
+        if (
+            not label
+            or label not in dict(labels.references([loop]))
+            or any(i.get("elabel") == label for i in inner)
+        ):
             return False
         return label not in dict(labels.definitions([unit]))
 
@@ -280,14 +311,21 @@ class _Printer:
     def _repeated_name(part: Element, construct: Element) -> str:
         name = construct.get("slabel", "")
         repeated = part.get("construct", "")
-        return "" if not name or not repeated else f" {repeated if repeated.lower() == name.lower() else name}"
+        return (
+            "" if not name or not repeated else f" {repeated if repeated.lower() == name.lower() else name}"
+        )
 
     def _branches(self, first: Element, depth: int, first_intact: bool) -> None:
         """An IF or WHERE construct with all its ELSE parts. A chain may be long, so this is a loop."""
         then = " then" if first.tag == "SgIfStmt" else ""
         was_else_if = first.tag == "SgIfStmt" and first.get("end") == "0"
         intact = first_intact = first_intact and not was_else_if
-        self._line(first, depth, intact, lambda speller: _named(first) + speller.statement(first) + speller.word(then))
+        self._line(
+            first,
+            depth,
+            intact,
+            lambda speller: _named(first) + speller.statement(first) + speller.word(then),
+        )
         node = first
         closing: list[Element] = []
         while True:
@@ -302,13 +340,17 @@ class _Printer:
             intact = _is_intact(node)
 
             def spell(speller: Speller, node: Element = node, name: str = name) -> str:
-                return speller.word("else " * bool(then)) + speller.statement(node) + speller.word(then) + name
+                return (
+                    speller.word("else " * bool(then)) + speller.statement(node) + speller.word(then) + name
+                )
 
             self._line(node, depth, intact and name.strip() == node.get("construct", ""), spell)
         if rest and (len(rest[0]) or rest[0].text or node.get("ellabel") or node.get("else_text")):
             name = f" {first.get('slabel')}" if node.get("else_name") and first.get("slabel") else ""
             intact &= first_intact or not node.get("else_name")
-            self._line(node, depth, intact, lambda s: s.word("else") + name, "else_text", node.get("ellabel", ""))
+            self._line(
+                node, depth, intact, lambda s: s.word("else") + name, "else_text", node.get("ellabel", "")
+            )
             self.block(rest[0], depth + 1)
         for part in closing:
             self._comments(part, depth, part.findall(COMMENT), before=False)
@@ -317,7 +359,9 @@ class _Printer:
 
 def _else_if(else_blocks: list[Element]) -> Element | None:
     inner = _only_statement(else_blocks[0]) if else_blocks else None
-    is_chained = inner is not None and inner.tag == "SgIfStmt" and inner.get("end") == "0" and inner.get("then") != "0"
+    is_chained = (
+        inner is not None and inner.tag == "SgIfStmt" and inner.get("end") == "0" and inner.get("then") != "0"
+    )
     if inner is None or not is_chained or inner.get("slabel") or inner.get("elabel"):
         return None
     outer = else_blocks[0].getparent()

@@ -5,6 +5,8 @@ spacing, line breaks and comments stay. The result is scanned again, and is used
 the new code's.
 """
 
+import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from xevolver.fortran.form import Form
@@ -17,6 +19,8 @@ from xevolver.tree.diagnostics import XevError
 Spaced = list[tuple[str, str]]
 """Tokens, each with all the text between it and the one before."""
 _MOST_COMPARED = 400
+_WORD_JOIN = re.compile(r"[\w$]{2}")
+_OPERAND = re.compile(r"[\w'\"]")
 
 
 def _key(token: str) -> str:
@@ -35,6 +39,12 @@ def scanned(text: str, form: Form) -> Statement | None:
     return found[0] if len(found) == 1 else None
 
 
+def _is_comment(line: str, form: Form) -> bool:
+    if form.fixed and (line[:1] in ("c", "C", "*") or line.startswith("     !")):
+        return line[0] != " "
+    return line.lstrip().startswith("!")
+
+
 def _spaced_code(code: str) -> Spaced:
     tokens, position = [], 0
     for token in TOKEN.finditer(code):
@@ -49,7 +59,7 @@ def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
     gap = ""
     for number, line in enumerate(text.split("\n")):
         content = line.lstrip()
-        if number and (not content or content[0] == "!" or (form.fixed and line[0] in "cC*")) and line[5:6] != "!":
+        if number and (not content or _is_comment(line, form)):
             gap += "\n" + line
             continue
         if form.fixed:
@@ -74,34 +84,67 @@ def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
 
 
 def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
-    old_keys, new_keys = [_key(token) for _, token in old], [_key(token) for _, token in new]
     out: list[str] = []
     breaks = ""
-    for verb, old_start, old_end, new_start, new_end in _differences(old_keys, new_keys):
+    """The line breaks among tokens that are gone."""
+    for verb, old_start, old_end, new_start, new_end in _differences(_keys(old), _keys(new)):
         if verb == "equal":
             for (gap, token), position in zip(old[old_start:old_end], range(new_start, new_end), strict=True):
-                own_gap, spelling = new[position]
-                respelt = position not in keywords and spelling != token and spelling.lower() == token.lower()
-                runs_on = out and not gap and not breaks and (out[-1][-1] + token[0]).replace("_", "a").isalnum()
-                out += (breaks if breaks and "\n" not in gap else own_gap if runs_on else gap), spelling if respelt else token
+                new_gap, spelling = new[position]
+                if breaks and "\n" not in gap:
+                    gap = breaks
+                elif out and not gap and _WORD_JOIN.match(out[-1][-1] + token[0]):
+                    gap = new_gap
+                is_respelt = position not in keywords and spelling.lower() == token.lower()
+                out += gap, spelling if is_respelt else token
                 breaks = ""
             continue
         gaps = [gap for gap, _ in old[old_start:old_end]]
         added = new[new_start:new_end]
         if added and gaps and gaps[0]:
             added[0] = (gaps.pop(0), added[0][1])
-        elif added and old_start < len(old) and added[-1][1] in ("(", "-") and not gaps:
-            # An opening bracket goes after the blanks that stood before its operand.
-            added[0], old[old_start] = (old[old_start][0], added[0][1]), ("", old[old_start][1])
+        elif not gaps and old_start < len(old) and _OPERAND.match(old[old_start][1]):
+            # What is put before an operand goes after the blanks that stood there.
+            added[0] = (old[old_start][0] or added[0][0] * (old_start > 0), added[0][1])
+            old[old_start] = (new[new_end][0], old[old_start][1])
         out += (text for pair in added for text in pair)
         breaks += "".join(gap for gap in gaps if "\n" in gap)
     return "".join(out).lstrip(" ")
 
 
+def _contexts(tokens: Spaced) -> Iterator[tuple[bool, str, str]]:
+    """For each token, what decides the blanks before it: being in brackets, and the punctuation around."""
+    depth, previous = 0, "start"
+    for _, token in tokens:
+        kind = "" if _OPERAND.match(token) else token.replace("-", "+")
+        yield depth > 0, previous, kind
+        depth += (token == "(") - (token == ")")
+        previous = kind
+
+
+def _spaced_like(new: Spaced, old: Spaced) -> Spaced:
+    """The new tokens, with blanks where the old text has them in like places."""
+    pairs = zip(_contexts(old), old, strict=True)
+    habits = {context: gap[:1] for context, (gap, _) in pairs if "\n" not in gap and context[1:] != ("", "")}
+    habits.pop((False, "", "("), None)  # A keyword may have a blank there, but not a function.
+    return [
+        (habits.get(context, gap), token) for context, (gap, token) in zip(_contexts(new), new, strict=True)
+    ]
+
+
+def _keys(tokens: Spaced) -> list[str]:
+    return [_key(token) for _, token in tokens]
+
+
 def _differences(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
     if len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) * 3 <= len(old):
-        return [("equal" if a == b else "replace", n, n + 1, n, n + 1) for n, (a, b) in enumerate(zip(old, new, strict=True))]
-    return _insertions(old, new) or list(SequenceMatcher(None, old, new, len(old) > _MOST_COMPARED).get_opcodes())
+        return [
+            ("equal" if a == b else "replace", n, n + 1, n, n + 1)
+            for n, (a, b) in enumerate(zip(old, new, strict=True))
+        ]
+    return _insertions(old, new) or list(
+        SequenceMatcher(None, old, new, len(old) > _MOST_COMPARED).get_opcodes()
+    )
 
 
 def _insertions(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
@@ -109,34 +152,42 @@ def _insertions(old: list[str], new: list[str]) -> list[tuple[str, int, int, int
 
     From the right, so that in `i + 1 + x` made from `i + x` the first `+` is the new one.
     """
-    steps = []
+    steps: list[tuple[str, int, int, int, int]] = []
     left = len(old)
     for position in reversed(range(len(new))):
-        is_kept = left > 0 and new[position] == old[left - 1]
-        steps.append(("equal" if is_kept else "insert", left - is_kept, left, position, position + 1))
-        left -= is_kept
+        if left and new[position] == old[left - 1]:
+            steps.append(("equal", left - 1, left, position, position + 1))
+            left -= 1
+        else:
+            end = steps.pop()[4] if steps and steps[-1][0] == "insert" else position + 1
+            steps.append(("insert", left, left, position, end))
     return [] if left else steps[::-1]
 
 
-def retype(text: str, codes: tuple[str, str], margin: str, old_margin: str, label: str, form: Form) -> str | None:
-    """`codes` is the new code with keywords in the wanted case, and in the other. None if this cannot be done."""
+def _fits(text: str, form: Form) -> bool:
+    """Whether each line holds some code, and no more than a compiler reads."""
+    for line in text.split("\n"):
+        if line.strip() and not _is_comment(line, form):
+            code = line if "'" in line or '"' in line else line.partition(" !")[0]
+            if line_width(code.rstrip(), form) > form.write_length or not code.strip(" \t&"):
+                return False
+    return True
+
+
+def retype(text: str, codes: tuple[str, str], margin: str, label: str, form: Form) -> str | None:
+    """`codes` is the new code with keywords in the wanted case and in the other. None if it cannot be."""
     code, other_case = codes
     if HOLLERITH_KIND in code or "\n" in code:
         return None
+    old_margin = margin_of(text, form)
     shift = margin[len(old_margin) :] if margin.startswith(old_margin) else ""
     unshift = old_margin[len(margin) :] if old_margin.startswith(margin) else ""
     new = _spaced_code(code)
     keywords = {n for n, (a, b) in enumerate(zip(new, _spaced_code(other_case), strict=True)) if a != b}
-    result = with_label(margin, label, form) + _merged(_spaced_text(text, form, shift, unshift), new, keywords)
-    lines = result.split("\n")
-    for line in lines:
-        code_part = line.partition(" !")[0] if "'" not in line and '"' not in line else line
-        is_comment = line.lstrip().startswith("!") or (form.fixed and line[:1] in ("c", "C", "*"))
-        if not is_comment and (line_width(code_part.rstrip(), form) > form.write_length or not code_part.strip(" \t&") and line.strip()):
-            return None
-    check = scanned(result, form)
+    old = _spaced_text(text, form, shift, unshift)
+    result = with_label(margin, label, form) + _merged(old, _spaced_like(new, old), keywords)
+    check = scanned(result, form) if _fits(result, form) else None
     if check is None or check.doubt or check.label != label:
         return None
-    keys = [_key(token) for token in TOKEN.findall(check.code)]
-    agrees = keys == [_key(token) for _, token in new] or (form.fixed and squeeze(check.code) == squeeze(code))
-    return result if agrees else None
+    agrees = _keys(_spaced_code(check.code)) == _keys(new)
+    return result if agrees or (form.fixed and squeeze(check.code) == squeeze(code)) else None

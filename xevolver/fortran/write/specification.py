@@ -8,10 +8,8 @@ from xevolver.fortran.write.expressions import ExpressionSpeller, parts, require
 from xevolver.tree.vocabulary import ATTRIBUTE_KEYWORDS, INTENTS, Element
 
 _INTENT_NAMES = {code: name for name, code in INTENTS.items()}
-_ATTRIBUTE_ORDER = (
-    "public private protected abstract extends bind parameter dimension allocatable pointer in out inout "
-    "optional value save target volatile asynchronous external intrinsic"
-).split()
+_ATTRIBUTE_ORDER = """public private protected abstract extends bind parameter dimension allocatable pointer in
+    out inout optional value save target volatile asynchronous external intrinsic""".split()
 _UNIT_WORDS = {"1": "function", "2": "subroutine", "3": "block data", "4": "procedure"}
 
 
@@ -36,7 +34,9 @@ class SpecificationSpeller(ExpressionSpeller):
         words = attribute_words(node) - {"dimension"}
         words |= {word for word, given in (("pointer", pointer), ("dimension", shape)) if given}
         words |= {"pass"} if node.get("pass_argument") else set()
-        others = [word for word in node.get("attributes", "").split(",") if word and word not in _ATTRIBUTE_ORDER]
+        others = [
+            word for word in node.get("attributes", "").split(",") if word and word not in _ATTRIBUTE_ORDER
+        ]
         arguments = {"dimension": shape, "extends": node.get("extends"), "pass": node.get("pass_argument")}
         spelt = []
         for word in dict.fromkeys([*_ATTRIBUTE_ORDER, *others, "pass"]):
@@ -50,7 +50,9 @@ class SpecificationSpeller(ExpressionSpeller):
         entities = [child for child in parts(node) if child.tag == "SgInitializedName"]
         if entities[0].get("prev"):
             pairs = zip(entities[::2], entities[1::2], strict=True)
-            return self.word("pointer ") + ", ".join(f"({p.get('name')}, {self._entity(t, '')})" for p, t in pairs)
+            return self.word("pointer ") + ", ".join(
+                f"({p.get('name')}, {self._entity(t, '')})" for p, t in pairs
+            )
         if node.get("enumerator"):
             return self.word("enumerator :: ") + ", ".join(self._entity(entity, "") for entity in entities)
         lines: list[tuple[str, bool, list[Element]]] = []
@@ -70,7 +72,9 @@ class SpecificationSpeller(ExpressionSpeller):
 
     def _declaration_line(self, node: Element, type: str, pointer: bool, entities: list[Element]) -> str:
         shapes = [unwrap_type(entity)[1] for entity in entities]
-        shared = [shape for shape in shapes if shape is not None and next(shape.iterancestors()).get("shared")]
+        shared = [
+            shape for shape in shapes if shape is not None and next(shape.iterancestors()).get("shared")
+        ]
         common = self.subscripts(shared[0]) if shared and all(shape is not None for shape in shapes) else ""
         attributes = self._attributes(node, pointer, common)
         initialised = any(entity.find("SgAssignInitializer") is not None for entity in entities)
@@ -106,9 +110,14 @@ class SpecificationSpeller(ExpressionSpeller):
         keyword = ATTRIBUTE_KEYWORDS[required(node, "kind")]
         children = parts(node)
         if keyword == "data":
-            sets = (self.expressions(group.iterfind("SgDataStatementObject/*")) + self._data_values(group) for group in children)
+            sets = (
+                self.expressions(group.iterfind("SgDataStatementObject/*")) + self._data_values(group)
+                for group in children
+            )
             return f"{self.word('data')} {', '.join(sets)}"
-        items = ", ".join(c.get("value", "") if c.tag == "SgStringVal" else self.expression(c) for c in children)
+        items = ", ".join(
+            c.get("value", "") if c.tag == "SgStringVal" else self.expression(c) for c in children
+        )
         if keyword == "parameter":
             return f"{self.word('parameter')} ({items})"
         head = self._binding(node) if keyword == "bind" else self.word(keyword)
@@ -119,7 +128,9 @@ class SpecificationSpeller(ExpressionSpeller):
     def _use(self, node: Element) -> str:
         only = node.get("only") == "1"
         pairs = [(required(pair, "lname"), required(pair, "uname")) for pair in parts(node)]
-        names = ", ".join(local if local == remote and only else f"{local} => {remote}" for local, remote in pairs)
+        names = ", ".join(
+            local if local == remote and only else f"{local} => {remote}" for local, remote in pairs
+        )
         nature = self.word(f", {node.get('nature')} ::") if node.get("nature") else ""
         tail = self.word(", only: ") if only else ", " * bool(names)
         return f"{self.word('use')}{nature} {required(node, 'name')}{tail}{names}".rstrip()
@@ -132,7 +143,9 @@ class SpecificationSpeller(ExpressionSpeller):
                 specs.append((type, []))
             specs[-1][1].append(required(entry, "name"))
         none = self.word("none" + (f" ({node.get('none')})" if node.get("none") else ""))
-        return self.word("implicit ") + (", ".join(f"{type} ({', '.join(letters)})" for type, letters in specs) or none)
+        return self.word("implicit ") + (
+            ", ".join(f"{type} ({', '.join(letters)})" for type, letters in specs) or none
+        )
 
     def _import(self, node: Element) -> str:
         mode = {"only": ", only: ", None: " "}.get(node.get("mode"), f", {node.get('mode')}")
@@ -143,7 +156,9 @@ class SpecificationSpeller(ExpressionSpeller):
         return self.word("common ") + " ".join(blocks).removeprefix("// ")
 
     def _equivalence(self, node: Element) -> str:
-        return self.word("equivalence ") + ", ".join(f"({self.expression(one)})" for one in parts(parts(node)[0]))
+        return self.word("equivalence ") + ", ".join(
+            f"({self.expression(one)})" for one in parts(parts(node)[0])
+        )
 
     def _namelist(self, node: Element) -> str:
         groups = (f"/{required(g, 'group')}/ {required(g, 'names').replace(',', ', ')}" for g in parts(node))
@@ -190,7 +205,9 @@ class SpecificationSpeller(ExpressionSpeller):
         return f"{self.word('abstract ' * bool(node.get('abstract')) + 'interface')} {node.get('name', '')}".rstrip()
 
     def _signature(self, node: Element, is_function: bool) -> str:
-        dummies = ", ".join(required(d, "name") for d in node.iterfind("SgFunctionParameterList/SgInitializedName"))
+        dummies = ", ".join(
+            required(d, "name") for d in node.iterfind("SgFunctionParameterList/SgInitializedName")
+        )
         text = required(node, "name") + (f"({dummies})" if dummies or is_function or node.get("link") else "")
         text += f" {self.word('result')}({node.get('result')})" if node.get("result") else ""
         return text + (f" {self._binding(node)}" if node.get("link") else "")

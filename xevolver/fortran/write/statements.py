@@ -30,7 +30,11 @@ class Speller(SpecificationSpeller):
         if node.tag in IO_SPECIFIERS:
             return self._input_output(node)
         spelt = self.specification(node)
-        return self._executable(node, [c for c in parts(node) if c.tag != BLOCK]).rstrip() if spelt is None else spelt
+        return (
+            self._executable(node, [c for c in parts(node) if c.tag != BLOCK]).rstrip()
+            if spelt is None
+            else spelt
+        )
 
     def _executable(self, node: Element, children: list[Element]) -> str:
         word, spell = self.word, self.expression
@@ -71,7 +75,11 @@ class Speller(SpecificationSpeller):
             case "SgComputedGotoStatement":
                 return f"{word('go to')} ({spell(children[0])}), {spell(children[1])}"
             case "SgAssignedGotoStatement":
-                return word("go to ") + spell(children[0]) + (f", ({spell(children[1])})" if len(children[1]) else "")
+                return (
+                    word("go to ")
+                    + spell(children[0])
+                    + (f", ({spell(children[1])})" if len(children[1]) else "")
+                )
             case "SgAssignStatement":
                 return f"{word('assign')} {spell(children[0])} {word('to')} {spell(children[1])}"
             case "SgReturnStmt":
@@ -102,7 +110,9 @@ class Speller(SpecificationSpeller):
         if node.tag == "SgFortranDo":
             if children[0].tag == NULL:
                 return ""
-            return " " + self.expressions([children[0], children[1], *(c for c in children[2:3] if c.tag != NULL)])
+            return " " + self.expressions(
+                [children[0], children[1], *(c for c in children[2:3] if c.tag != NULL)]
+            )
         type = "".join(f"{self.scalar_type(child)} :: " for child in children if is_type(child))
         text = f"{self.word(' concurrent') * (not _is_forall(node))} ({type}{self.expression(children[0])})"
         for locality in node.iterchildren("XevLocality"):
@@ -123,9 +133,13 @@ class Speller(SpecificationSpeller):
         may_be_positional = True
         for name in dict.fromkeys(["unit", "fmt", *specifiers]):
             specifier = specifiers.get(name)
-            may_be_positional &= name in ("unit", "fmt") and specifier is not None and not specifier.get("keyword")
+            may_be_positional &= (
+                name in ("unit", "fmt") and specifier is not None and not specifier.get("keyword")
+            )
             if specifier is not None:
-                control.append(("" if may_be_positional else f"{self.word(name)}=") + self.expression(specifier[0]))
+                control.append(
+                    ("" if may_be_positional else f"{self.word(name)}=") + self.expression(specifier[0])
+                )
         return f"{word} ({', '.join(control)}) {items}".rstrip()
 
 

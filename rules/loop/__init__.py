@@ -1,0 +1,1 @@
+"""Rules in module `loop`, one to a file, and the pieces that they share."""

@@ -1,0 +1,77 @@
+"""A loop's body as the inner loops that all its iterations share, and the runs of statements between."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from xevolver.api import Facts, JumpKind, Loop, Statement, Symbol
+
+
+@dataclass(eq=False)
+class Piece:
+    """A run of statements, or with `loop` one shared inner loop."""
+
+    statements: list[Statement]
+    outer: tuple["Piece", ...]
+    """The shared loops around it."""
+    loop: Loop | None = None
+    inner: tuple["Piece", ...] = ()
+
+    def walk(self) -> Iterator["Piece"]:
+        yield self
+        for piece in self.inner:
+            yield from piece.walk()
+
+
+def pieces_of(loop: Loop, facts: Facts) -> list[Piece]:
+    """An inner loop is shared if it runs the same range, to its end, in every iteration of this one."""
+    shared = {inner for inner in loop.loops() if inner != loop and _runs_to_its_end(inner, loop, facts)}
+    while True:
+        pieces = _divide(loop, shared, (), facts)
+        loops = [piece.loop for top in pieces for piece in top.walk() if piece.loop]
+        headers = {inner.element for inner in loops}
+        varying = {a.symbol for a in facts.accesses(loop) if a.writes and a.statement not in headers}
+        kept = {inner for inner in loops if _has_one_range(inner, loop, loops, varying, facts)}
+        if len(kept) == len(loops):
+            return pieces
+        shared = kept
+
+
+def _runs_to_its_end(inner: Loop, loop: Loop, facts: Facts) -> bool:
+    if not inner.body or facts.has_macros(inner) or facts.has_conditional_lines(inner):
+        return False
+    is_whole = not facts.is_conditional(inner, loop) and facts.preprocessor_obstacle(inner) is None
+    return is_whole and all(jump.kind == JumpKind.NEXT for jump in facts.jumps(inner))
+
+
+def _has_one_range(inner: Loop, loop: Loop, shared: list[Loop], varying: set[Symbol], facts: Facts) -> bool:
+    """Its bounds may read the indices of shared loops: those around it, or finished ones."""
+    for bound in (inner.start, inner.stop, inner.step):
+        for read in facts.reads(bound, inner):
+            owners = [other for other in shared if facts.symbol(other.index) is read.symbol]
+            is_around = any(other != inner and inner in other.loops() for other in owners)
+            is_finished = bool(owners) and read.symbol not in varying
+            if read.writes or (facts.changes(loop, read) and not is_around and not is_finished):
+                return False
+    return True
+
+
+def _divide(loop: Loop, shared: set[Loop], outer: tuple[Piece, ...], facts: Facts) -> list[Piece]:
+    body = loop.body
+    spans = [sorted(ends) for ends in facts.jumps_between(body) if ends[0] != ends[1]]
+    # A CYCLE skips the rest of its own iteration, which must therefore stay in one piece.
+    skips = [jump.element for jump in facts.jumps(loop) if jump.kind == JumpKind.NEXT]
+    spans += ([n, len(body)] for n, s in enumerate(body) if any(inner.element in skips for inner in s.walk()))
+    pieces: list[Piece] = []
+    for position, statement in enumerate(body):
+        if (
+            isinstance(statement, Loop)
+            and statement in shared
+            and not any(a <= position <= b for a, b in spans)
+        ):
+            pieces.append(Piece([statement], outer, statement))
+            pieces[-1].inner = tuple(_divide(statement, shared, (*outer, pieces[-1]), facts))
+        elif pieces and not pieces[-1].loop:
+            pieces[-1].statements.append(statement)
+        else:
+            pieces.append(Piece([statement], outer))
+    return pieces

@@ -1,0 +1,172 @@
+from collections.abc import Sequence
+
+from xevolver.api import Expr, Facts, JumpKind, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
+
+from . import checks
+from .groups import advance, assemble, index_at, plan_groups
+from .nest import Piece, pieces_of
+from .unroll import unroll
+
+
+@rule("loop unroll_jam")
+def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
+    """Unroll an outer loop and merge the copies of the loops inside it, if no dependence is reversed.
+
+    do j = 1, m                 do j = 1, max(m, 1) - 1, 2
+      do i = 1, n                 do i = 1, n
+        a(i,j) = b(i)     ->        a(i,j) = b(i)
+      end do                        a(i,j+1) = b(i)
+    end do                        end do
+                                end do
+                                do j = j, m
+                                  ...
+    """
+    facts = site.facts
+    if factor == 1 or not any(inner != loop for inner in loop.loops()):
+        return unroll(loop, factor, site)
+    checks.require_sane_factor(loop, factor)
+    checks.require_copyable_body(loop, facts)
+    checks.require_no_jumps(loop, facts, allowed={JumpKind.NEXT})
+    checks.require_divisible_directives(loop, facts)
+    top = pieces_of(loop, facts)
+    pieces = [piece for outer in top for piece in outer.walk()]
+    _require_shared_loop(loop, pieces, facts)
+    index = facts.symbol(loop.index)
+    _require_visible_index(loop, index, facts)
+    private, renamed = _scalars(loop, pieces, facts)
+    _require_movable_directives(loop, pieces, renamed, facts)
+    _require_order_kept(loop, factor, pieces, private, facts)
+
+    grouping = plan_groups(loop, factor, site)
+    if grouping is None:
+        return None
+    # The last copy keeps each scalar's own name, and so leaves its last value in it.
+    copies = [
+        {symbol: site.fresh(f"{name.name}_{offset}", name) for symbol, name in renamed.items()}
+        for offset in range(factor - 1)
+    ]
+    values = [names | {index: index_at(loop, grouping, offset)} for offset, names in enumerate([*copies, {}])]
+    body = _jammed(loop, top, values, site)
+    if renamed and facts.directives(loop).shares_work:
+        body = [site.local_block((name for names in copies for name in names.values()), body)]
+    if grouping.advances_index:
+        body.append(advance(loop, grouping, factor))
+    return assemble(loop, grouping, body, site)
+
+
+def _jammed(
+    loop: Loop, pieces: Sequence[Piece], values: list[dict[Symbol, Expr]], site: Site
+) -> list[Statement]:
+    skipping = [jump.element for jump in site.facts.jumps(loop) if jump.kind == JumpKind.NEXT]
+    body: list[Statement] = []
+    for piece in pieces:
+        if piece.loop:
+            body.append(
+                site.loop_like(piece.loop, piece.loop.range, _jammed(piece.loop, piece.inner, values, site))
+            )
+            continue
+        for offset, replacements in enumerate(values):
+            skipped = [site.label()] if skipping and piece is pieces[-1] else []
+            targets = {jump: label for jump in skipping for label in skipped}
+            body += site.copy(piece.statements, replacements, targets, remarks=offset == 0)
+            body += [label.landing for label in skipped]
+    return body
+
+
+def _require_shared_loop(loop: Loop, pieces: list[Piece], facts: Facts) -> None:
+    if not any(piece.loop for piece in pieces):
+        raise Refusal(
+            f"no inner loop runs the same range, to its end, for every {loop.index.name}",
+            at=[inner for inner in loop.loops() if inner != loop][:1],
+            hint="use `loop unroll`, which does not merge the copies",
+        )
+
+
+def _require_visible_index(loop: Loop, index: Symbol, facts: Facts) -> None:
+    hidden = facts.hidden_use(index, loop)
+    if hidden and not facts.is_vouched_for(hidden):
+        raise Refusal(
+            f"{facts.describe(hidden)} may read {loop.index.name} where the copies cannot give it their own value",
+            at=hidden,
+            hint="pass the index as an argument; -I finds modules and included files",
+        )
+    if facts.is_rebound(index, loop):
+        raise Refusal(f"the body gives {loop.index.name} values of its own", loop, "use another name there")
+
+
+def _scalars(loop: Loop, pieces: list[Piece], facts: Facts) -> tuple[set[Symbol], dict[Symbol, Expr]]:
+    """The scalars that carry nothing between iterations, and those of them that need a name in each copy."""
+    runs = [piece for piece in pieces if not piece.loop]
+    private: set[Symbol] = set()
+    renamed: dict[Symbol, Expr] = {}
+    used = {run: facts.accesses(run.statements) for run in runs}
+    written = {a.symbol: a for a in facts.accesses(loop) if a.writes and not a.is_hidden and a.replaces}
+    for symbol, write in written.items():
+        if (
+            not facts.is_plain_scalar(symbol)
+            or facts.is_local_to(symbol, loop)
+            or facts.reads_old_value(symbol, loop.body)
+        ):
+            continue
+        if (hidden := facts.hidden_use(symbol, loop)) and hidden.symbol is not symbol:
+            continue
+        headers = [piece for piece in pieces if piece.loop and facts.symbol(piece.loop.index) is symbol]
+        outside = [run for run in runs if not any(header in run.outer for header in headers)]
+        writers = [run for run in outside if any(a.symbol is symbol and a.writes for a in used[run])]
+        setters = [run for run in writers if facts.always_sets(symbol, run.statements)]
+        stays_in_runs = not any(facts.reads_old_value(symbol, run.statements) for run in outside)
+        # Its last value must come from the last iteration, unless nothing reads it.
+        is_last_kept = any(all(run.outer[: len(s.outer)] == s.outer for run in writers) for s in setters)
+        if not writers or (stays_in_runs and (setters == writers or not facts.is_read_after(symbol, loop))):
+            private.add(symbol)
+        elif not headers and not hidden and (is_last_kept or not facts.is_read_after(symbol, loop)):
+            private.add(symbol)
+            renamed[symbol] = Expr(write.element)
+    return private, renamed
+
+
+def _require_movable_directives(
+    loop: Loop, pieces: list[Piece], renamed: dict[Symbol, Expr], facts: Facts
+) -> None:
+    own = {piece.loop: facts.directives(piece.loop) for piece in pieces if piece.loop}
+    for line in facts.synchronisation(loop):
+        if not any(line in directives.lines for directives in own.values()):
+            raise Refusal("jamming would move code across this directive", line)
+    for inner, directives in own.items():
+        named = [symbol.name for symbol in renamed if symbol.name in directives.names]
+        is_set_inside = directives.shares_work and any(
+            a.writes and a.symbol in renamed for a in facts.accesses(inner)
+        )
+        if named or is_set_inside or (directives.obstacle and directives.shares_work):
+            cause = (
+                directives.obstacle
+                or f"its directive, which cannot cover the copies of {min(s.name for s in renamed)}"
+            )
+            raise Refusal(f"the copies of this loop cannot be merged because of {cause}", inner)
+
+
+def _require_order_kept(
+    loop: Loop, factor: int, pieces: list[Piece], private: set[Symbol], facts: Facts
+) -> None:
+    place = {piece: position for position, piece in enumerate(pieces)}
+    holder = {
+        inner.element: piece
+        for piece in pieces
+        for statement in piece.statements
+        for inner in statement.walk()
+    }
+    for dependence in facts.dependences(loop, ignoring=private):
+        source, sink = (
+            holder.get(access.statement, pieces[-1]) for access in (dependence.source, dependence.sink)
+        )
+        common = [one for one, other in zip(source.outer, sink.outer, strict=False) if one is other]
+        # A loop that claims independent iterations must not gain a dependence in either direction.
+        wrong = [
+            "!" if piece.loop and facts.directives(piece.loop).claims_independence else ">"
+            for piece in common
+        ]
+        reversals = [(*["="] * depth, direction) for depth, direction in enumerate(wrong)]
+        reversals += [("=",) * len(common)] * (place[sink] < place[source])
+        if any(dependence.may_have_direction("<", *inner, within=factor - 1) for inner in reversals):
+            hint = "try a smaller factor; `reassociate` lets a real sum change its order"
+            raise checks.broken_dependence(dependence, facts, "jamming", hint)

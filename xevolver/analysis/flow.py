@@ -1,0 +1,207 @@
+"""Control flow: where a jump goes, and which reads a value can reach."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from xevolver.analysis.accesses import EVERYTHING, OUTSIDE, Access, Accesses, nested_statements
+from xevolver.analysis.aliasing import Aliasing
+from xevolver.tree.cpp import Branches, branches_of
+from xevolver.tree.program import LooseCode
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, Element
+
+LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement")
+_SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
+_STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
+_ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
+
+
+class Point(Enum):
+    START = auto()
+    NEXT_TRIP = auto()
+    END = auto()
+
+
+Position = tuple[Element, Point]
+
+
+class JumpKind(Enum):
+    NEXT = "skips to the next iteration"
+    LEAVE = "leaves the loop"
+    ESCAPE = "jumps out of the loop"
+    STOP = "may stop the program"
+    ENTER = "jumps into the loop"
+    UNKNOWN = "may hide a jump, a label or part of a construct"
+
+
+@dataclass(frozen=True)
+class Jump:
+    kind: JumpKind
+    element: Element
+    why: str = ""
+
+
+def is_inside(element: Element, outer: Element) -> bool:
+    return any(ancestor is outer for ancestor in element.iterancestors())
+
+
+class Flow:
+    """Within the procedure that holds `at`."""
+
+    def __init__(self, accesses: Accesses, aliasing: Aliasing, at: Element) -> None:
+        self.accesses = accesses
+        self.aliasing = aliasing
+        self.program = accesses.program
+        self.unit = next(at.iterancestors(*PROCEDURES), self.program.root)
+        self.body = next(self.unit.iterfind(f"SgFunctionDefinition/{BLOCK}"), self.unit)
+
+    @cached_property
+    def branches(self) -> dict[Element, Branches]:
+        has_cpp = any(line.get("type") == "16" for line in self.body.iter(COMMENT))
+        return branches_of([self.body]) if has_cpp else {}
+
+    def is_conditional(self, statement: Element, given: Element) -> bool:
+        """Whether the preprocessor may drop the statement while keeping the given one."""
+        own, kept = self.branches.get(statement, ()), self.branches.get(given, ())
+        return own != kept[: len(own)]
+
+    def destinations(self, statement: Element) -> list[Position]:
+        """Where the statement may jump."""
+        if statement.tag in ("SgContinueStmt", "SgBreakStmt"):
+            construct = self.program.enclosing_target(statement)
+            point = Point.NEXT_TRIP if statement.tag == "SgContinueStmt" else Point.END
+            return [(self.unit, Point.END) if construct is None else (construct, point)]
+        found = [
+            (target, Point.START if not at_end else Point.NEXT_TRIP if target.tag in LOOPS else Point.END)
+            for target, at_end in self.program.jump_targets(statement)
+        ]
+        return found + [(self.unit, Point.END)] * (statement.tag == "SgReturnStmt")
+
+    def hidden_jump(self, statement: Element) -> LooseCode | None:
+        texts = [self.program.loose_code(node) for node in (statement, *statement.iterchildren(COMMENT))]
+        expansions = None if statement.tag == COMMENT else self.program.expansions(statement)
+        return next((t for t in (*texts, expansions) if isinstance(t, LooseCode) and t.may_jump), None)
+
+    def jumps(self, loop: Element) -> Iterator[Jump]:
+        """Every way but the plain one into, round and out of the loop's body."""
+        block = next(loop.iterchildren(BLOCK))
+        for statement in nested_statements([block]):
+            if loose := self.hidden_jump(statement):
+                yield Jump(JumpKind.UNKNOWN, statement, loose.why)
+            if statement.tag in _STOPS:
+                yield Jump(JumpKind.STOP, statement)
+            for target, point in self.destinations(statement):
+                is_plain = statement.tag in ("SgGotoStatement", "SgContinueStmt", "SgBreakStmt")
+                if target is loop and point != Point.START:
+                    kind = JumpKind.NEXT if point == Point.NEXT_TRIP else JumpKind.LEAVE
+                    yield (
+                        Jump(kind, statement)
+                        if is_plain
+                        else Jump(JumpKind.UNKNOWN, statement, "it names the label on the loop's END")
+                    )
+                elif not is_inside(target, loop):
+                    yield Jump(JumpKind.ESCAPE, statement)
+                elif statement.tag == "SgAssignStatement":
+                    yield Jump(JumpKind.UNKNOWN, statement, "it stores a label")
+        for reference in self.body.iter("SgGotoStatement", "SgLabelRefExp"):
+            statement = next(
+                s for s in (reference, *reference.iterancestors()) if next(s.iterancestors()).tag == BLOCK
+            )
+            for target, point in self.destinations(statement):
+                entered = [outer for outer in (target, *target.iterancestors()) if outer.tag in LOOPS]
+                entered = entered[1:] if target.tag in LOOPS and point == Point.START else entered
+                if any(
+                    (outer is loop or is_inside(outer, loop)) and not is_inside(statement, outer)
+                    for outer in entered
+                ):
+                    yield Jump(JumpKind.ENTER, statement)
+
+    def _successors(self, position: Position, given: Element) -> list[Position]:
+        node, point = position
+        if point == Point.END:
+            return self._after(node)
+        blocks = list(node.iterchildren(BLOCK, "SgElseWhereStatement"))
+        if node.tag == BLOCK:
+            first = next((child for child in node if child.tag != PRAGMA), None)
+            return [(node, Point.END) if first is None else (first, Point.START)]
+        following: list[Position] = [(block, Point.START) for block in blocks]
+        if node.tag in _SELECTS:
+            following = [(case, Point.START) for case in blocks[0]]
+            may_skip = blocks[0].find("SgDefaultOptionStmt") is None
+        elif node.tag in LOOPS:
+            may_skip = node[0].tag != NULL
+        elif blocks:
+            may_skip = node.tag == "SgWhereStatement" or (node.tag == "SgIfStmt" and len(blocks) < 2)
+        else:
+            is_final = node.tag in (*_ALWAYS_JUMP, "SgContinueStmt", "SgBreakStmt", "SgReturnStmt")
+            is_final |= node.tag in _STOPS and node.get("type") != "2"
+            may_skip = not is_final
+        may_skip |= self.is_conditional(node, given)
+        return following + self.destinations(node) + [(node, Point.END)] * may_skip
+
+    def _after(self, node: Element) -> list[Position]:
+        parent = node.getparent()
+        if node is self.unit or parent is None:
+            return []
+        if node is self.body:
+            return [(self.unit, Point.END)]
+        if parent.tag != BLOCK:
+            return [(parent, Point.NEXT_TRIP if parent.tag in LOOPS else Point.END)]
+        holder = next(parent.iterancestors())
+        if holder.tag in _SELECTS:
+            return [(holder, Point.END)]
+        following = next((sibling for sibling in node.itersiblings() if sibling.tag != PRAGMA), None)
+        if following is None or following.tag == "SgContainsStatement":
+            return [(parent, Point.END)]
+        return [(following, Point.START)]
+
+    def _reads(self, access: Access, symbol: Symbol) -> bool:
+        if access.symbol is EVERYTHING or (access.symbol is OUTSIDE and self.aliasing.is_reachable(symbol)):
+            return True
+        return access.symbol is symbol and not access.bounds_only and not access.replaces
+
+    def _search(self, symbol: Symbol, start: Position, stop: Position | None) -> tuple[bool, bool]:
+        """Whether the value at `start` can be read, and whether it can last until `stop`."""
+        is_read = lasts = False
+        seen, pending = {start}, [start]
+        while pending:
+            position = node, point = pending.pop()
+            if position == stop or position == (self.unit, Point.END):
+                lasts |= position == (stop or position)
+                continue
+            if point == Point.START or (point == Point.NEXT_TRIP and node.tag != "SgFortranDo"):
+                own = self.accesses.own(node) if node.tag != BLOCK else []
+                is_read |= any(self._reads(access, symbol) for access in own)
+                if own and self.hidden_jump(node):
+                    return True, True
+                if any(a.symbol is symbol and a.replaces for a in own) and not self.is_conditional(
+                    node, start[0]
+                ):
+                    continue
+            for successor in self._successors(position, start[0]):
+                if successor not in seen:
+                    seen.add(successor)
+                    pending.append(successor)
+        return is_read, lasts
+
+    def reads_old_value(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
+        """Whether these statements, which no jump leaves, may read it before they set it."""
+        return self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))[0]
+
+    def always_sets(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
+        return not self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))[1]
+
+    def is_read_after(self, symbol: Symbol, statement: Element) -> bool:
+        if self.aliasing.has_other_names(symbol):
+            return True
+        is_read, lasts = self._search(symbol, (statement, Point.END), None)
+        home = self.program.declaring_element(symbol)
+        is_local = (
+            home is not None and (home is self.unit or is_inside(home, self.unit)) and symbol.common is None
+        )
+        outlives = (
+            not is_local or bool(symbol.flags & {"dummy", "result"}) or self.program.keeps_value(symbol)
+        )
+        return is_read or (lasts and outlives)

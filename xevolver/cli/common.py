@@ -1,0 +1,65 @@
+"""What the commands share: options, and how errors end them."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from xevolver import __version__
+
+if TYPE_CHECKING:
+    from xevolver.project.flags import Flags
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+version_option = click.version_option(__version__, "-v", "--version", message="Xevolver %(version)s")
+
+
+def compiler_options(command: Command) -> Command:
+    for option in (
+        click.option(
+            "-f",
+            "forms",
+            multiple=True,
+            metavar="FLAG",
+            help="-ffixed-form, -ffree-form, -ffixed-line-length-N or -ffree-line-length-N.",
+        ),
+        click.option(
+            "-D", "defines", multiple=True, metavar="NAME[=TEXT]", help="A macro, as for the compiler."
+        ),
+        click.option(
+            "-I",
+            "includes",
+            multiple=True,
+            metavar="DIR",
+            help="Where included files and modules' sources are.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def flags_from(options: dict[str, tuple[str, ...]], base: "Flags | None" = None) -> "Flags":
+    from xevolver.project.flags import Flags
+
+    letters = {"includes": "-I", "defines": "-D", "forms": "-f"}
+    try:
+        return (base or Flags()).extended(
+            letters[name] + value for name in letters for value in options[name]
+        )
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+@contextmanager
+def reporting(path: str | None = None) -> Iterator[None]:
+    """End the command with a located message and status 1."""
+    from xevolver.tree.diagnostics import XevError
+
+    try:
+        yield
+    except XevError as error:
+        click.echo(error.report(path), err=True)
+        sys.exit(1)

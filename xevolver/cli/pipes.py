@@ -1,0 +1,154 @@
+"""The original Xevolver's filters: src2xml, xml2src, xsltexec and xmlrebuild."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
+
+if TYPE_CHECKING:
+    from xevolver.fortran.library import Library
+    from xevolver.tree.vocabulary import Element
+
+STDIN = "<stdin>"
+
+
+def _switch(context: click.Context, parameter: click.Parameter, value: str) -> bool:
+    """The original's BOOL: true, false or a number."""
+    value = value.removeprefix("=")
+    return int(value) != 0 if value.isdecimal() else bool(click.BOOL.convert(value, parameter, context))
+
+
+class _IgnoresRoseOptions(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, [argument for argument in args if not argument.startswith("-rose:")])
+
+
+def library_from(options: dict[str, tuple[str, ...]], inputs: list[Path]) -> "Library":
+    from xevolver.fortran.library import Library
+
+    flags = flags_from(options)
+    return Library(inputs, flags.include_folders, flags.defines, flags.forms)
+
+
+def _put_tree(root: "Element") -> None:
+    from xevolver.tree.diagnostics import XevError
+    from xevolver.tree.xmlio import dump
+
+    encoding = os.environ.get("XEV_ENCODE") or "UTF-8"
+    try:
+        click.echo(dump(root, encoding), nl=False)
+    except LookupError:
+        raise XevError(f"XEV_ENCODE names an unknown encoding, {encoding}") from None
+
+
+@contextmanager
+def _tree_on_stdin() -> Iterator["Element"]:
+    """Errors in it are located in the XML, not in the source that it came from."""
+    from xevolver.tree.diagnostics import Location, XevError
+    from xevolver.tree.vocabulary import Element
+    from xevolver.tree.xmlio import load, tidy
+
+    with reporting(STDIN):
+        try:
+            yield tidy(load(sys.stdin.buffer.read(), STDIN))
+        except XevError as error:
+            for position, place in enumerate(error.places):
+                if isinstance(place, Element):
+                    error.message += f" (at {place.getroottree().getpath(place)[-200:]})"
+                    error.places[position] = Location(STDIN, place.sourceline or 1, 1)
+            raise
+
+
+@click.command(cls=_IgnoresRoseOptions, context_settings=SETTINGS)
+@click.argument("files", metavar="FILE", nargs=-1, required=True, type=Path)
+@click.option(
+    "-F",
+    "--check_fortran_pragma",
+    default="true",
+    metavar="BOOL",
+    callback=_switch,
+    help="Make elements of !$xev lines. Default: true.",
+)
+@click.option(
+    "-U",
+    "--unparse_fortran_pragma",
+    default="false",
+    metavar="BOOL",
+    callback=_switch,
+    help="Have those print as !pragma lines. Default: false.",
+)
+@compiler_options
+@version_option
+def src2xml(
+    files: tuple[Path, ...],
+    check_fortran_pragma: bool,
+    unparse_fortran_pragma: bool,
+    **options: tuple[str, ...],
+) -> None:
+    """Print a source file's tree as XML. Further files are only searched for the modules that it uses."""
+    from xevolver.fortran.read.notes import PragmaOptions
+    from xevolver.fortran.read.source import read_file
+
+    with reporting(str(files[0])):
+        pragmas = PragmaOptions(check_fortran_pragma, unparse_fortran_pragma)
+        _put_tree(read_file(files[0], library_from(options, list(files[1:])), pragmas))
+
+
+@click.command(context_settings=SETTINGS)
+@click.argument("outfile", required=False, type=Path)
+@click.option("--reformat", is_flag=True, help="Print from the tree alone, ignoring the source text in it.")
+@version_option
+def xml2src(outfile: Path | None, reformat: bool) -> None:
+    """Print the tree on standard input as source, to OUTFILE or standard output."""
+    from xevolver.fortran.write.printer import write_source
+    from xevolver.project.files import write_atomically
+
+    with _tree_on_stdin() as root:
+        source = write_source(root, reformat)
+        if outfile is None or str(outfile) == "-":
+            click.echo(source, nl=False)
+        elif outfile.exists() and not outfile.is_file() and not outfile.is_dir():
+            outfile.write_bytes(source)  # A device or a pipe, which must not be replaced.
+        else:
+            write_atomically(outfile.resolve() if outfile.is_symlink() else outfile, source, like=outfile)
+
+
+@click.command(context_settings=SETTINGS)
+@click.argument("stylesheet", metavar="RULES.xsl", type=Path)
+@click.option(
+    "-L", "--libdir", metavar="PATH", help="Folders to seek imports in. Default: $XEVXML_LIBRARY_PATH."
+)
+@version_option
+def xsltexec(stylesheet: Path, libdir: str | None) -> None:
+    """Apply a stylesheet to the tree on standard input, and print the new tree."""
+    from xevolver.engine.xslt import Stylesheet, library_path
+
+    with reporting():
+        sheet = Stylesheet(stylesheet, library_path(libdir))
+    with _tree_on_stdin() as root:
+        result = sheet.apply(root)
+        for message in sheet.messages:
+            click.echo(message, err=True)
+        _put_tree(result)
+
+
+@click.command(context_settings=SETTINGS)
+@compiler_options
+@version_option
+def xmlrebuild(**options: tuple[str, ...]) -> None:
+    """Print the tree on standard input and parse it again, which turns raw text into elements."""
+    from xevolver.fortran.form import Form
+    from xevolver.fortran.read.source import read_source
+    from xevolver.fortran.write.printer import write_source
+
+    with _tree_on_stdin() as root:
+        source = write_source(root)
+    path = Path(root.get("file") or "source.f90")
+    with reporting(f"{path} (as rebuilt)"):
+        _put_tree(read_source(source, path, library_from(options, []), form=Form.of_tree(root)))

@@ -1,0 +1,95 @@
+"""The main job."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
+
+_TARGET = ("-t", "--target")
+
+
+class _SeveralTargets(click.Command):
+    """Lets `-t` take every path up to the next option."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        is_in_targets = False
+        for argument in args:
+            if argument.startswith("-"):
+                is_in_targets = argument.startswith(_TARGET)
+            elif is_in_targets and spread[-1] not in _TARGET:
+                spread.append("-t")
+            spread.append(argument)
+        return super().parse_args(ctx, spread)
+
+
+@click.command(cls=_SeveralTargets, context_settings=SETTINGS)
+@click.argument("destination", metavar="DST", type=click.Path(path_type=Path))
+@click.option(
+    *_TARGET,
+    "targets",
+    multiple=True,
+    metavar="SRC...",
+    type=Path,
+    help="Files and folders. Default: the sources in xev.toml.",
+)
+@click.option("-r", "--rules", multiple=True, metavar="FILE", type=Path, help="A Python or XSLT rule file.")
+@click.option("--system", metavar="NAME", help="The system in xev.toml whose tags and rules apply.")
+@click.option("--diff", is_flag=True, help="Also print what changed.")
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes. Default: as many as pay off."
+)
+@compiler_options
+@version_option
+def xevdriver(
+    destination: Path,
+    targets: tuple[Path, ...],
+    rules: tuple[Path, ...],
+    system: str | None,
+    diff: bool,
+    jobs: int | None,
+    **options: tuple[str, ...],
+) -> None:
+    """Apply the directives in SRC, and write the result under the folder DST."""
+    from xevolver.project.config import Config
+    from xevolver.project.driver import Driver
+
+    failed = False
+    with reporting():
+        config = Config.find(Path.cwd())
+        if not targets and not config.sources:
+            raise click.UsageError("name sources with -t, or under [project] in xev.toml")
+        chosen = config.system(system)
+        flags = flags_from(options, config.flags(chosen))
+        for outcome in Driver(destination, targets or config.sources, config, chosen, rules, flags).run(jobs):
+            failed |= outcome.failed
+            for message in outcome.messages:
+                click.echo(message, err=True)
+            if diff and outcome.change:
+                _print_diff(*outcome.change, outcome.job.source, outcome.job.output)
+    sys.exit(int(failed))
+
+
+def _print_diff(before: bytes, after: bytes, source: Path, output: Path) -> None:
+    import difflib
+    import io
+    import os
+
+    old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
+    lines = difflib.diff_bytes(difflib.unified_diff, old, new, os.fsencode(source), os.fsencode(output))
+    patch = b"".join(
+        line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
+    )
+    if sys.stdout.isatty():
+        from rich.console import Console
+        from rich.syntax import Syntax
+
+        Console().print(
+            Syntax(
+                patch.decode(errors="replace").rstrip(), "diff", background_color="default", word_wrap=True
+            )
+        )
+    else:
+        click.echo(patch, nl=False)

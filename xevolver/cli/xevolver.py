@@ -1,0 +1,93 @@
+"""The `xevolver` command: listing rules and querying source."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from xevolver.cli import pipes
+from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
+from xevolver.cli.xevdriver import xevdriver
+
+_STANDALONE = (xevdriver, pipes.src2xml, pipes.xml2src, pipes.xsltexec, pipes.xmlrebuild)
+
+
+class _ListsStandalone(click.Group):
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands of their own"):
+            formatter.write_dl(
+                [(command.name or "", command.get_short_help_str(80)) for command in _STANDALONE]
+            )
+
+
+@click.group(cls=_ListsStandalone, context_settings=SETTINGS)
+@version_option
+def xevolver() -> None:
+    """Keep one clean source, and move system-specific optimisation into rules."""
+
+
+@xevolver.command()
+@click.argument("words", metavar="[NAME]", nargs=-1)
+@click.option(
+    "-r",
+    "--rules",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    type=Path,
+    help="Also list this Python file's rules.",
+)
+@click.option("--system", metavar="NAME", help="Also list this system's rules.")
+def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None) -> None:
+    """List the rules, or those with NAME in theirs, each with its code before and after."""
+    from textwrap import indent
+
+    from xevolver.engine.registry import Registry
+    from xevolver.project.config import Config
+
+    with reporting():
+        paths = (*Config.find(Path.cwd()).system(system).rules, *files)
+        registry = Registry(path for path in paths if path.suffix.lower() == ".py")
+        name = " ".join(words).lower()
+        found = [rule for rule in registry.all() if name in rule.name]
+        if not found:
+            raise registry.unknown(name)
+        click.echo(
+            "\n\n".join(
+                f"{click.style(rule.usage, bold=True)}\n{indent(rule.documentation, '    ')}"
+                for rule in found
+            )
+        )
+
+
+@xevolver.command()
+@click.argument("xpath")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@compiler_options
+def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
+    """Print `file:line:` and the source of each match of XPATH, in files and folders."""
+    from xevolver.fortran.form import is_fortran
+    from xevolver.fortran.read.source import read_file
+    from xevolver.project.files import files_under
+    from xevolver.project.query import Query
+    from xevolver.tree.diagnostics import XevError
+    from xevolver.tree.text import encode
+
+    failed = False
+    with reporting():
+        search = Query(xpath)
+        paths = [
+            found
+            for path in files
+            for found in (filter(is_fortran, files_under(path)) if path.is_dir() else [path])
+        ]
+        library = pipes.library_from(options, paths)
+        for path in paths:
+            try:
+                root = read_file(path, library)
+            except XevError as error:
+                click.echo(error.report(str(path)), err=True)
+                failed = True
+                continue
+            click.echo(encode("".join(f"{path}:{line}\n" for line in search.lines(root))), nl=False)
+    sys.exit(int(failed))

@@ -1,0 +1,127 @@
+"""The `rule` decorator, and how a directive's arguments reach a rule's parameters."""
+
+import inspect
+import typing
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from xevolver.analysis.facts import Facts
+from xevolver.engine.directives import Argument, Clause, Code, Word
+from xevolver.engine.site import Site
+from xevolver.tree.diagnostics import XevError
+from xevolver.tree.expr import Expr
+from xevolver.tree.views import Region, Statement
+
+Rewrite: TypeAlias = Statement | Iterable["Rewrite"] | None
+"""What replaces the target. None leaves it as it is, and an empty list deletes it."""
+Function = TypeVar("Function", bound=Callable[..., Rewrite])
+
+_WANTED = {
+    int: "an integer",
+    str: "a name or a string",
+    bool: "true or false",
+    Expr: "a name, an integer or `code`",
+}
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    function: Callable[..., Rewrite]
+    target: type[Statement] | type[Region]
+    parameters: tuple[inspect.Parameter, ...]
+    """Those after the target, with their annotations resolved."""
+
+    @property
+    def usage(self) -> str:
+        given = [p for p in self.parameters if p.annotation not in (Site, Facts)]
+        listed = [p.name + ",..." * (p.kind == p.VAR_POSITIONAL) for p in given if p.kind != p.KEYWORD_ONLY]
+        clauses = [
+            f" [{p.name}{'(...)' * (p.annotation is not bool)}]" for p in given if p.kind == p.KEYWORD_ONLY
+        ]
+        return self.name + (f"({', '.join(listed)})" if listed else "") + "".join(clauses)
+
+    @property
+    def documentation(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def bind(
+        self, arguments: Iterable[Argument], clauses: Iterable[Clause], site: Site
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """Positional parameters take the rule's arguments, and keyword-only ones take the other clauses."""
+        pending, by_name = list(arguments), {clause.name: clause for clause in clauses}
+        positional: list[Any] = []
+        named: dict[str, Any] = {}
+        for parameter in self.parameters:
+            values: list[Any] = []
+            if parameter.annotation in (Site, Facts):
+                values = [site if parameter.annotation is Site else site.facts]
+            elif parameter.kind == parameter.VAR_POSITIONAL:
+                positional += (self._converted(value, parameter, site) for value in pending)
+                pending = []
+                continue
+            elif parameter.kind == parameter.KEYWORD_ONLY and parameter.name in by_name:
+                given = by_name.pop(parameter.name).arguments or (True,)
+                values = [self._converted(value, parameter, site) for value in given]
+            elif parameter.kind != parameter.KEYWORD_ONLY and pending:
+                values = [self._converted(pending.pop(0), parameter, site)]
+            elif parameter.default is not parameter.empty:
+                values = [parameter.default]
+            if len(values) != 1:
+                raise self._misuse(f"it needs one {parameter.name}")
+            if parameter.kind == parameter.KEYWORD_ONLY:
+                named[parameter.name] = values[0]
+            else:
+                positional += values
+        if pending or by_name:
+            raise self._misuse(
+                "it has too many arguments" if pending else f"it has no clause {min(by_name)!r}"
+            )
+        return positional, named
+
+    def _converted(self, value: Argument, parameter: inspect.Parameter, site: Site) -> Any:
+        wanted = parameter.annotation
+        if wanted is Expr and (isinstance(value, Word | Code) or type(value) is int):
+            return site.expression(value.text if isinstance(value, Code) else str(value))
+        if wanted in _WANTED and not (type(value) is wanted or (wanted is str and isinstance(value, Word))):
+            raise self._misuse(f"its {parameter.name} must be {_WANTED[wanted]}, not {value}")
+        return value
+
+    def _misuse(self, cause: str) -> XevError:
+        return XevError(cause, hint=f"write `{self.usage}`")
+
+
+def _without_none(annotation: Any) -> Any:
+    others = [member for member in typing.get_args(annotation) if member is not type(None)]
+    return others[0] if len(others) == 1 and type(None) in typing.get_args(annotation) else annotation
+
+
+def rule(name: str) -> Callable[[Function], Function]:
+    """Make a function the rule for `!$xev NAME(arguments)`. The name is `module rule`, or one word.
+
+    The first parameter is the target, and its annotation says what that must be. Parameters annotated
+    `Site` or `Facts` are supplied. The docstring should show the code before and after.
+    """
+
+    def register(function: Function) -> Function:
+        hints = typing.get_type_hints(function)
+        parameters = [
+            parameter.replace(
+                annotation=_without_none(hints.get(parameter.name, Site if parameter.name == "site" else Any))
+            )
+            for parameter in inspect.signature(function).parameters.values()
+        ]
+        target = hints.get(parameters[0].name, Statement) if parameters else None
+        if not (isinstance(target, type) and issubclass(target, Statement | Region)):
+            raise TypeError(
+                f"the first parameter of {function.__name__} must be a Statement, Loop, If or Region"
+            )
+        if not isinstance(name, str) or not 1 <= len(name.split()) <= 2:
+            raise TypeError('write @rule("module name") or @rule("tag")')
+        function.xevolver_rule = Rule(" ".join(name.lower().split()), function, target, tuple(parameters[1:]))  # type: ignore[attr-defined]
+        return function
+
+    if callable(name):
+        raise TypeError('write @rule("module name") or @rule("tag")')
+    return register

@@ -1,0 +1,115 @@
+"""Run a stylesheet on a tree. It can read local files, but can neither write nor reach the network."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from lxml import etree
+
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.vocabulary import Element
+from xevolver.tree.xmlio import MAX_DEPTH, parse_xml, safe_parser, tidy
+
+LIBRARY_VARIABLE = "XEVXML_LIBRARY_PATH"
+_SHIPPED = "xevolver.xslt_lib"
+_ACCESS = etree.XSLTAccessControl(write_file=False, create_dir=False, read_network=False, write_network=False)
+_LITERAL = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+
+etree.XSLT.set_global_max_depth(3 * MAX_DEPTH)
+
+
+def library_path(given: str | None = None) -> list[Path]:
+    """`-L`, or else the environment variable, and then the shipped library."""
+    from importlib.resources import files
+
+    listed = os.environ.get(LIBRARY_VARIABLE, "") if given is None else given
+    return [*(Path(folder) for folder in listed.split(os.pathsep) if folder), Path(str(files(_SHIPPED)))]
+
+
+class _Imports(etree.Resolver):
+    """Looks beside the importing stylesheet, then by file name in the library path."""
+
+    def __init__(self, library: Sequence[Path]) -> None:
+        super().__init__()
+        self.library = library
+        self.texts: list[str] = []
+
+    def resolve(self, url: str | None, public_id: str | None, context: object, /) -> Any:  # type: ignore[override]
+        parts = urlsplit(url or "")
+        if parts.scheme not in ("", "file"):
+            raise XevError(f"a stylesheet may not reach {url}")
+        path = Path(url or "") if Path(url or "").is_file() else Path(unquote(parts.path))
+        found = next(
+            (p for p in (path, *(folder / path.name for folder in self.library)) if p.is_file()), None
+        )
+        if found is None:
+            raise XevError(
+                f"cannot find {path.name}", hint=f"give its folder with -L or in {LIBRARY_VARIABLE}"
+            )
+        self.texts += _attribute_values(parse_xml(found.read_bytes(), str(found), safe_parser()))
+        return self.resolve_filename(str(found), context)  # type: ignore[arg-type]
+
+
+def _attribute_values(root: Element) -> list[str]:
+    return [text for node in root.iter() for text in (*node.values(), repr((node.text or "").strip()))]
+
+
+class Stylesheet:
+    def __init__(self, path: Path, library: Sequence[Path]) -> None:
+        self.path = str(path)
+        imports, parser = _Imports(library), safe_parser()
+        parser.resolvers.add(imports)
+        with file_errors(path):
+            root = parse_xml(path.read_bytes(), self.path, parser)
+        try:
+            self._transform = etree.XSLT(root, access_control=_ACCESS)
+        except XevError as error:
+            importing = root.xpath("*[@href]")
+            error.places = error.places or [Location(self.path, (importing or [root])[0].sourceline, 1)]
+            raise
+        except etree.XSLTError as error:
+            raise self._failure("broken stylesheet", error, root.sourceline) from None
+        values = (*_attribute_values(root), *imports.texts)
+        self.literals = {"".join(found).lower() for value in values for found in _LITERAL.findall(value)}
+        """The strings that it compares things with, in lower case."""
+        self.messages: list[str] = []
+
+    def _failure(self, what: str, error: etree.XSLTError, default_line: int | None) -> XevError:
+        entries = [entry for entry in error.error_log if entry.message.strip()]
+        located = next((entry for entry in entries if entry.line > 0), None)
+        details = [
+            e.message.strip()
+            for e in entries
+            if not e.message.startswith(
+                ("compilation error", "runtime error", "#", "Templates:", "Variables:", "unknown error")
+            )
+        ]
+        cause = "; ".join(list(dict.fromkeys(" ".join(detail.split()) for detail in details))[:2]) or str(
+            error
+        )
+        file = (
+            unquote(located.filename) if located and located.filename not in (None, "<string>") else self.path
+        )
+        return XevError(f"{what}: {cause}", Location(file, located.line if located else default_line, 1))
+
+    def apply(self, root: Element) -> Element:
+        try:
+            result = self._transform(root.getroottree())
+        except XevError as error:
+            error.places = error.places or [Location(self.path, 1, 1)]
+            raise
+        except etree.XSLTError as error:
+            error.error_log = self._transform.error_log
+            raise self._failure("the stylesheet failed", error, 1) from None
+        self.messages = [entry.message for entry in self._transform.error_log]
+        new_root = result.getroot()
+        if new_root is None or new_root.tag != "SgSourceFile":
+            raise XevError(
+                "the stylesheet's result is not an SgSourceFile",
+                Location(self.path, 1, 1),
+                'import "identity.xsl"',
+            )
+        return tidy(new_root)

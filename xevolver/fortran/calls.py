@@ -1,0 +1,124 @@
+"""Which procedure a Fortran reference or operator calls, and what other procedures can reach."""
+
+from collections.abc import Callable
+
+from xevolver.fortran.declared import statement_list
+from xevolver.fortran.form import Form
+from xevolver.fortran.intrinsics import INQUIRIES, PURE_FUNCTIONS
+from xevolver.fortran.lexical import names_in
+from xevolver.fortran.read.reader import parse_text
+from xevolver.fortran.read.resolve import resolve_file
+from xevolver.fortran.scopes import Scope, Scopes
+from xevolver.fortran.types import designated, intrinsic_name
+from xevolver.tree.digest import seal
+from xevolver.tree.program import Callee, Program, Purity
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import COMMENT, UNPARSED, Element
+
+_DEFINITIONS = ("SgProcedureHeaderStatement", UNPARSED)
+_DESIGNATORS = ("SgVarRefExp", "SgDotExp", "SgPntrArrRefExp", "SgFunctionCallExp")
+
+
+def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], Program]) -> Callee | None:
+    """For `f(x)`, however the tree has it. None if it is an array element or a substring."""
+    head = reference[0]
+    if head.tag == "SgDotExp":
+        return (
+            Callee(head[1].get("name", ""), Purity.UNKNOWN)
+            if head.find("SgFunctionRefExp") is not None
+            else None
+        )
+    if head.tag not in ("SgVarRefExp", "SgFunctionRefExp"):
+        return None
+    name = head.get("name", "")
+    symbol = scope.symbol(name)
+    is_section = reference[1].find("SgSubscriptExpression") is not None
+    if head.get("kind") != "2":
+        if is_section or symbol.shape is not None or "associate" in symbol.flags:
+            return None
+        if intrinsic_name(reference, scope) in PURE_FUNCTIONS:
+            return Callee(name, Purity.INQUIRY if symbol.name in INQUIRIES else Purity.INTRINSIC)
+        if "type" in symbol.flags and "procedure" not in symbol.flags:
+            return Callee(name, Purity.INTRINSIC)
+    home = symbol.owner if isinstance(symbol.owner, Scope) else scope
+    if "statement function" in symbol.flags and symbol.value is not None:
+        return Callee(name, Purity.PURE, formula=symbol.value)
+    if symbol.flags & {"unknown", "generic"}:
+        return Callee(name, Purity.UNKNOWN, origin=symbol.origin)
+    definition = symbol.definition if "procedure" in symbol.flags else None
+    if definition is None and not symbol.flags & {"dummy", "pointer", "procedure"}:
+        definition, home = _external(symbol.name, scope.scopes), scope
+    if definition is None or definition.tag not in _DEFINITIONS or "conflicting" in symbol.flags:
+        return Callee(name, Purity.UNKNOWN)
+    header = _parsed(definition, home.scopes)
+    is_pure = header.get("pure") or (header.get("elemental") and "impure" not in header.get("prefix", ""))
+    has_body = next(header.iterancestors()).tag != "SgInterfaceBody" and not header.get("verbatim")
+    return Callee(name, Purity.PURE if is_pure else Purity.UNKNOWN, program_of(home.scopes), header, has_body)
+
+
+def _external(name: str, scopes: Scopes) -> Element | None:
+    found = [
+        unit for unit in scopes.root[0].iterchildren(*_DEFINITIONS) if unit.get("name", "").lower() == name
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _parsed(unit: Element, scopes: Scopes) -> Element:
+    """Parse a procedure that was left as text, in place: the symbol that names it stays valid."""
+    if unit.tag == UNPARSED:
+        line, depth = int(unit.get("line", "1")), int(unit.get("depth", "0"))
+        header = parse_text(
+            unit.get("text", ""), "", Form.of_tree(scopes.root), first_line=line, depth=depth
+        )[0][0]
+        before = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") == "2"]
+        after = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") != "2"]
+        unit.tag = header.tag
+        unit.attrib.clear()
+        unit.attrib.update(header.attrib)
+        unit[:] = [*header, *before, *after]
+        resolve_file(unit, scopes)
+        seal(unit)
+    return unit
+
+
+def is_overloaded(operation: Element, scope: Scope) -> bool:
+    """Whether an operator or assignment may call a procedure, because an operand has a derived type."""
+    if str(operation.tag).startswith("SgUserDefined"):
+        return True
+    for operand in operation:
+        symbol = designated(operand, scope)[0] if operand.tag in _DESIGNATORS else None
+        type = scope.type_of(symbol) if symbol else None
+        if symbol and type is not None and type.tag == "SgClassType":
+            return operation.tag != "SgAssignOp" or not _is_copied_plainly(type, symbol, scope)
+    return False
+
+
+def _is_copied_plainly(type: Element, variable: Symbol, scope: Scope) -> bool:
+    home = variable.owner if isinstance(variable.owner, Scope) else scope
+    named = home.lookup(type.get("name", ""))
+    definition = named.definition if named else None
+    if definition is None or definition.get("extends") or scope.lookup("assignment(=)"):
+        return False
+    return next(definition.iter("SgContainsStatement", "SgClassType"), None) is None
+
+
+def is_shared(symbol: Symbol) -> bool:
+    if "parameter" in symbol.flags:
+        return False
+    owner = symbol.owner
+    if not isinstance(owner, Scope) or symbol.common is not None or owner.element.tag == "SgModuleStatement":
+        return True
+    is_kept = "save" in symbol.flags or owner.declared.saves_all
+    if symbol.flags & {"unknown", "equivalenced"} or (
+        is_kept and owner.element.tag != "SgProgramHeaderStatement"
+    ):
+        return True
+    for inner in statement_list(owner.element).iterchildren(*_DEFINITIONS):
+        if inner.tag == UNPARSED and symbol.name in names_in(inner.get("text", "")):
+            inner = _parsed(inner, owner.scopes)
+        if inner.tag != UNPARSED and owner.scopes.of(inner).symbol(symbol.name) is symbol:
+            if any(
+                symbol.name in names_in(node.get("text") or node.get("name") or "") for node in inner.iter()
+            ):
+                return True
+    return False

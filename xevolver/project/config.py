@@ -1,0 +1,140 @@
+"""`xev.toml`: a project's sources, and its systems."""
+
+import difflib
+import re
+import tomllib
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from xevolver.project.flags import Flags
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+
+FILE_NAME = "xev.toml"
+VERSION = 1
+BUILT_IN = ("aurora", "cpu", "gpu", "sx9")
+
+_STRINGS = list
+_PROJECT_KEYS = {"sources": _STRINGS, "rules": _STRINGS, "flags": _STRINGS}
+_SYSTEM_KEYS = {
+    "extends": str,
+    "rules": _STRINGS,
+    "flags": _STRINGS,
+    "tags": dict,
+    "build": str,
+    "run": str,
+    "check_build": str,
+}
+_TYPE_NAMES = {str: "a string", _STRINGS: "a list of strings", dict: "a table", int: "an integer"}
+
+
+@dataclass(frozen=True)
+class System:
+    name: str = ""
+    rules: tuple[Path, ...] = ()
+    flags: tuple[str, ...] = ()
+    tags: dict[str, list[str]] = field(default_factory=dict)
+    commands: dict[str, str] = field(default_factory=dict)
+    """Its `build`, `run` and `check_build` lines."""
+
+
+class Config:
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        self.folder = path.parent if path else Path()
+        self._text = ""
+        self._data: dict[str, Any] = {}
+        if path:
+            self._load(path)
+        project = self._data.get("project", {})
+        self.sources = [self.folder / source for source in project.get("sources", [])]
+        self._base = self._extended(System(), project)
+
+    @staticmethod
+    def find(start: Path) -> "Config":
+        """The nearest one in this folder or above it."""
+        for height, folder in enumerate((start, *start.parents)):
+            if (folder / FILE_NAME).is_file():
+                return Config(Path(*[".."] * height, FILE_NAME))
+        return Config()
+
+    def _load(self, path: Path) -> None:
+        with file_errors(path):
+            self._text = path.read_text("utf-8-sig", "surrogateescape")
+        try:
+            self._data = tomllib.loads(self._text)
+        except tomllib.TOMLDecodeError as error:
+            cause, _, place = str(error).partition(" (at ")
+            line, column = [*map(int, re.findall(r"\d+", place)), self._text.count("\n") + 1, 1][:2]
+            raise XevError(f"bad TOML: {cause}", Location(str(path), line, column)) from None
+        version = self._data.get("version", VERSION)
+        if isinstance(version, int) and version > VERSION:
+            raise self.error(f"version {version} is newer than this Xevolver", "version")
+        self._check(self._data, {"version": int, "project": dict, "system": dict}, ())
+        self._check(self._data.get("project", {}), _PROJECT_KEYS, ("project",))
+        systems = self._data.get("system", {})
+        self._check(systems, dict.fromkeys(systems, dict), ("system",))
+        for name, table in systems.items():
+            self._check(table, _SYSTEM_KEYS, ("system", name))
+            self._check(
+                table.get("tags", {}),
+                dict.fromkeys(table.get("tags", {}), _STRINGS),
+                ("system", name, "tags"),
+            )
+
+    def _check(self, table: dict[str, Any], types: dict[str, type], place: tuple[str, ...]) -> None:
+        for key, value in table.items():
+            if key not in types:
+                nearest = difflib.get_close_matches(key, types, n=1, cutoff=0)
+                raise self.error(f"unknown key {key!r}", *place, key, hint=f"did you mean {nearest[0]!r}?")
+            if types[key] is _STRINGS and isinstance(value, str):
+                value = table[key] = [value]
+            if not isinstance(value, types[key]) or (
+                isinstance(value, list) and not all(isinstance(v, str) for v in value)
+            ):
+                raise self.error(f"{key} must be {_TYPE_NAMES[types[key]]}", *place, key)
+
+    def error(self, message: str, *keys: str, hint: str | None = None) -> XevError:
+        """At the last of these words, each sought after the one before."""
+        position = 0
+        code = re.sub(r"(?m)^\s*#.*", lambda comment: re.sub(r".", " ", comment[0]), self._text)
+        for key in keys:
+            found = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(code, position)
+            position = found.start() if found else position
+        line = self._text.count("\n", 0, position)
+        return XevError(
+            message, Location.of_line(line + 1, self._text.split("\n")[line], str(self.path)), hint
+        )
+
+    def _extended(self, base: System, table: dict[str, Any]) -> System:
+        return replace(
+            base,
+            rules=(*base.rules, *(self.folder / rule for rule in table.get("rules", ()))),
+            flags=(*base.flags, *table.get("flags", ())),
+            tags=base.tags | {tag.lower(): steps for tag, steps in table.get("tags", {}).items()},
+            commands=base.commands
+            | {key: table[key] for key in ("build", "run", "check_build") if key in table},
+        )
+
+    def system(self, name: str | None, extending: tuple[str, ...] = ()) -> System:
+        """With no name, only what `[project]` gives every system."""
+        systems = self._data.get("system", {})
+        if name is None or (name in BUILT_IN and (name not in systems or name in extending)):
+            return replace(self._base, name=name or "")
+        if name in extending:
+            raise self.error(f"system {name} extends itself", "system", name, "extends")
+        if name not in systems:
+            hint = f"the systems are {', '.join(sorted({*systems, *BUILT_IN}))}"
+            if extending:
+                raise self.error(
+                    f"there is no system {name!r}", "system", extending[-1], "extends", hint=hint
+                )
+            raise XevError(f"there is no system {name!r}", Location(str(self.path or FILE_NAME)), hint)
+        base = self.system(systems[name].get("extends"), (*extending, name))
+        return replace(self._extended(base, systems[name]), name=name)
+
+    def flags(self, system: System) -> Flags:
+        try:
+            return Flags().extended(system.flags, self.folder)
+        except ValueError as error:
+            raise self.error(str(error), "flags") from None

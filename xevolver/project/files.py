@@ -1,0 +1,90 @@
+"""Which file goes where, and writing it so that nothing is half written or wrongly overwritten."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+
+_VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    output: Path
+    is_named: bool = True
+    """Whether the user named the file itself, and not just its folder."""
+
+
+def files_under(folder: Path, skipped: Path | None = None) -> Iterator[Path]:
+    """Through links too, but never round in a circle or into the skipped folder."""
+    pending = [(folder, frozenset([skipped.resolve()] if skipped else []))]
+    while pending:
+        current, closed = pending.pop()
+        closed |= {current.resolve()}
+        with file_errors(current):
+            entries = sorted(entry for entry in current.iterdir() if entry.name not in _VERSION_CONTROL)
+        yield from (entry for entry in entries if entry.is_file())
+        pending += (
+            (entry, closed) for entry in reversed(entries) if entry.is_dir() and entry.resolve() not in closed
+        )
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+def plan_jobs(destination: Path, sources: Iterable[Path], protected: Iterable[Path]) -> list[Job]:
+    """A file goes to `destination/<its name>`, and a folder's contents are mirrored under `destination`."""
+    if destination.exists() and not destination.is_dir():
+        raise XevError(
+            "the destination is a file", Location(str(destination)), "name a folder for the output"
+        )
+    jobs: dict[Path, Job] = {}
+    folders = [source for source in sources if source.is_dir()]
+    for source in sources:
+        found = (
+            [Job(f, destination / f.relative_to(source), False) for f in files_under(source, destination)]
+            if source in folders
+            else [Job(source, destination / source.name)]
+        )
+        for job in found:
+            other = jobs.setdefault(job.output, job)
+            if other.source.resolve() != job.source.resolve():
+                raise XevError(
+                    f"its output {job.output} would overwrite that of {other.source}",
+                    Location(str(job.source)),
+                    "name their common folder with -t, or use two destinations",
+                )
+    inputs = {_identity(path): path for path in (*(job.source for job in jobs.values()), *protected)}
+    for job in jobs.values():
+        if (identity := _identity(job.output)) and identity in inputs:
+            raise XevError(
+                f"its output would overwrite the source {inputs[identity]}",
+                Location(str(job.source)),
+                "choose another destination",
+            )
+    return list(jobs.values())
+
+
+def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
+    """An output that is already right keeps its time stamp. It gets the permissions of `like`, and is writable."""
+    with file_errors(path):
+        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        temporary = path.with_name(f".xev-{os.getpid()}.tmp")
+        try:
+            temporary.write_bytes(data)
+            if like and like.exists():
+                temporary.chmod(stat.S_IMODE(like.stat().st_mode) | stat.S_IWUSR)
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)

@@ -1,0 +1,190 @@
+"""Expressions as values. Arithmetic on them builds new trees, and folds integer constants."""
+
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import TypeAlias
+
+from lxml import etree
+
+from xevolver.tree.vocabulary import Element
+
+Operand: TypeAlias = "Expr | int"
+_SIGNS = {"SgAddOp": 1, "SgSubtractOp": -1}
+
+
+def duplicate(element: Element) -> Element:
+    twin = copy(element)
+    twin.tail = None
+    return twin
+
+
+def node(tag: str, *children: Element, **attributes: str) -> Element:
+    """A new element. Children that stand in a tree are copied."""
+    element = etree.Element(tag, attributes)
+    element.extend(child if child.getparent() is None else duplicate(child) for child in children)
+    return element
+
+
+def literal_value(element: Element, any_kind: bool = True) -> int | None:
+    """The value of a decimal integer literal, with any sign before it."""
+    sign = 1
+    while element.tag in ("SgMinusOp", "SgUnaryAddOp"):
+        sign *= -1 if element.tag == "SgMinusOp" else 1
+        element = element[0]
+    digits, underscore, _ = element.get("value", "").partition("_")
+    is_plain = element.tag == "SgIntVal" and digits.isdecimal() and (digits == "0" or digits[0] != "0")
+    return sign * int(digits) if is_plain and (any_kind or not underscore) else None
+
+
+def is_member(name: Element) -> bool:
+    """Whether this is the `b` of `a%b(i)`, which is no variable."""
+    parent = name.getparent()
+    while parent is not None and parent.tag in ("SgPntrArrRefExp", "SgFunctionCallExp") and parent[0] is name:
+        name, parent = parent, parent.getparent()
+    return parent is not None and parent.tag in ("SgDotExp", "SgArrowExp") and parent[1] is name
+
+
+def variables_in(element: Element) -> Iterator[Element]:
+    return (name for name in element.iter("SgVarRefExp") if not is_member(name))
+
+
+def is_subscript(element: Element) -> bool:
+    """Whether only this integer's value matters, and not its kind: it is a term of a subscript."""
+    for parent in element.iterancestors():
+        if parent.tag == "SgPntrArrRefExp":
+            return parent[0] is not element
+        if parent.tag not in (*_SIGNS, "SgMultiplyOp", "SgExprListExp", "SgSubscriptExpression"):
+            return False
+        element = parent
+    return False
+
+
+class Expr:
+    """An expression. `+`, `-`, `*` and `/` take integers too, and mean what they mean in the language."""
+
+    __slots__ = ("element",)
+
+    def __init__(self, element: Element) -> None:
+        self.element = element
+
+    @staticmethod
+    def of(operand: Operand) -> "Expr":
+        if isinstance(operand, Expr):
+            return operand
+        magnitude = node("SgIntVal", value=str(abs(operand)))
+        return Expr(magnitude if operand >= 0 else node("SgMinusOp", magnitude, mode="0"))
+
+    @staticmethod
+    def variable(name: str) -> "Expr":
+        return Expr(node("SgVarRefExp", name=name))
+
+    @staticmethod
+    def call(name: str, *arguments: Operand) -> "Expr":
+        listed = node("SgExprListExp", *(Expr.of(argument).copy() for argument in arguments))
+        return Expr(node("SgFunctionCallExp", node("SgFunctionRefExp", name=name), listed))
+
+    @staticmethod
+    def operation(tag: str, *operands: Operand) -> "Expr":
+        return Expr(node(tag, *(Expr.of(operand).copy() for operand in operands)))
+
+    def copy(self) -> Element:
+        return duplicate(self.element)
+
+    @property
+    def name(self) -> str:
+        """A plain variable's name; otherwise empty."""
+        return self.element.get("name", "") if self.element.tag == "SgVarRefExp" else ""
+
+    @property
+    def value(self) -> int | None:
+        """An integer literal's value."""
+        return literal_value(self.element)
+
+    def offset(self) -> tuple["Expr | None", int]:
+        """This as something plus a constant."""
+        element, total = self.element, 0
+        while (constant := literal_value(element, any_kind=False)) is None:
+            sign = _SIGNS.get(str(element.tag))
+            right = literal_value(element[1], any_kind=False) if sign else None
+            left = literal_value(element[0], any_kind=False) if sign == 1 else None
+            if sign and right is not None:
+                element, total = element[0], total + sign * right
+            elif left is not None:
+                element, total = element[1], total + left
+            else:
+                return Expr(element), total
+        return None, total + constant
+
+    def __add__(self, other: Operand) -> "Expr":
+        return self._sum(Expr.of(other), 1)
+
+    def __radd__(self, other: int) -> "Expr":
+        return self + other
+
+    def __sub__(self, other: Operand) -> "Expr":
+        return self._sum(Expr.of(other), -1)
+
+    def __rsub__(self, other: int) -> "Expr":
+        return Expr.of(other) - self
+
+    def _sum(self, other: "Expr", sign: int) -> "Expr":
+        (left, first), (right, second) = self.offset(), other.offset()
+        constant = first + sign * second
+        if right is not None and left is None and sign < 0:
+            return Expr.operation("SgSubtractOp", constant, right) if constant else -right
+        if right is not None:
+            left = (
+                right
+                if left is None
+                else Expr.operation("SgAddOp" if sign > 0 else "SgSubtractOp", left, right)
+            )
+        if left is None or not constant:
+            return left or Expr.of(constant)
+        return Expr.operation("SgAddOp" if constant > 0 else "SgSubtractOp", left, abs(constant))
+
+    def __neg__(self) -> "Expr":
+        value = literal_value(self.element, any_kind=False)
+        if value is not None:
+            return Expr.of(-value)
+        return Expr(self.element[0]) if self.element.tag == "SgMinusOp" else Expr.operation("SgMinusOp", self)
+
+    def __mul__(self, other: Operand) -> "Expr":
+        other = Expr.of(other)
+        left, right = (literal_value(side.element, any_kind=False) for side in (self, other))
+        if left is not None and right is not None:
+            return Expr.of(left * right)
+        if right is not None:
+            return other * self
+        if left in (0, 1, -1):
+            return {0: Expr.of(0), 1: other, -1: -other}[left]
+        return Expr.operation("SgMultiplyOp", self, other)
+
+    def __rmul__(self, other: int) -> "Expr":
+        return Expr.of(other) * self
+
+    def __truediv__(self, other: Operand) -> "Expr":
+        """Integers divide towards zero."""
+        other = Expr.of(other)
+        left, right = (literal_value(side.element, any_kind=False) for side in (self, other))
+        if left is not None and right:
+            return Expr.of(abs(left) // abs(right) * (1 if (left < 0) == (right < 0) else -1))
+        return self * right if right in (1, -1) else Expr.operation("SgDivideOp", self, other)
+
+
+def substitute(use: Element, value: Expr, in_kind: Callable[[Expr], Expr]) -> None:
+    """Put an integer value in place of one use of a variable, folding it into a constant beside it."""
+    parent = use.getparent()
+    assert parent is not None
+    if parent.tag in _SIGNS and not use.get("paren"):
+        base, constant = Expr(parent).offset()
+        if base is not None and base.element is use:
+            use, value = parent, value + constant
+            parent = next(use.iterancestors())
+    in_subscript = is_subscript(use)
+    new = (value if in_subscript else in_kind(value)).copy()
+    # Brackets keep a compiler from regrouping the sum, and keep an argument from becoming a variable.
+    is_term = str(parent.tag).endswith("Op") and parent.tag != "SgAssignOp" and len(new) == 2
+    becomes_variable = len(use) and not len(new) and parent.tag == "SgExprListExp"
+    if use.get("paren") or (not in_subscript and (becomes_variable or (is_term and new.tag in _SIGNS))):
+        new.set("paren", "1")
+    parent.replace(use, new)

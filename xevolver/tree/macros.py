@@ -1,0 +1,152 @@
+"""cpp macros, for analysis only: output keeps them unexpanded.
+
+Every definition counts, whichever `#if` branch it is in, so text may have several expansions.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import islice, product
+
+_DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
+_INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
+_COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
+_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
+_CONSTANT = re.compile(r"\(?\s*\d[\w.]*\s*\)?|\(\s*-\s*\d[\w.]*\s*\)")
+MOST_EXPANSIONS = 16
+_MOST_TOKENS = 50_000
+
+
+@dataclass(frozen=True)
+class Macro:
+    parameters: tuple[str, ...] | None
+    body: str
+
+
+def included_names(text: str) -> list[str]:
+    return _INCLUDE.findall(text)
+
+
+class TooComplex(Exception):
+    pass
+
+
+class Macros:
+    def __init__(self) -> None:
+        self.definitions: dict[str, list[Macro]] = {}
+
+    def define(self, name: str, parameters: str, body: str) -> None:
+        """`parameters` has its brackets, or is empty."""
+        body = _COMMENT_OR_STRING.sub(lambda found: found[1] or " ", re.sub(r"\\\r?\n", "", body)).strip()
+        names = tuple(filter(None, "".join(parameters[1:-1].split()).split(","))) if parameters else None
+        known = self.definitions.setdefault(name, [])
+        if Macro(names, body) not in known:
+            known.append(Macro(names, body))
+
+    def read(self, text: str) -> None:
+        for name, parameters, body in _DEFINE.findall(text):
+            self.define(name, parameters, body)
+
+    def read_option(self, option: str) -> None:
+        """What follows `-D`."""
+        head, equals, body = option.partition("=")
+        self.read(f"#define {head} {body if equals else 1}")
+
+    def is_constant(self, name: str) -> bool:
+        """Whether it only ever stands for a number, so that it can be treated as a named constant."""
+        known = self.definitions.get(name, ())
+        return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
+
+    def used_in(self, text: str) -> set[str]:
+        """The macros that expanding the text may involve, constants aside."""
+        used: set[str] = set()
+        pending = [text] if self.definitions else []
+        while pending:
+            for word in re.findall(r"\w+", pending.pop()):
+                if word in self.definitions and word not in used and not self.is_constant(word):
+                    used.add(word)
+                    pending += (macro.body for macro in self.definitions[word])
+        return used
+
+    def expansions(self, text: str) -> list[str]:
+        """The text under each choice of definitions."""
+        names = sorted(self.used_in(text))
+        choices = list(islice(product(*(self.definitions[name] for name in names)), MOST_EXPANSIONS + 1))
+        if len(choices) > MOST_EXPANSIONS:
+            raise TooComplex
+        tables = (dict(zip(names, choice, strict=True)) for choice in choices)
+        return list(
+            dict.fromkeys("".join(token for token, _ in _expand(_painted(text), table)) for table in tables)
+        )
+
+
+Painted = tuple[str, frozenset[str]]
+"""A token, and the macros that it came from, which may not expand in it again."""
+
+
+def _painted(text: str, origin: frozenset[str] = frozenset()) -> list[Painted]:
+    return [(token, origin) for token in _TOKEN.findall(text)]
+
+
+def _expand(tokens: list[Painted], table: dict[str, Macro]) -> list[Painted]:
+    out: list[Painted] = []
+    pending = tokens[::-1]
+    for _ in range(_MOST_TOKENS):
+        if not pending:
+            return out
+        token, origin = pending.pop()
+        macro = None if token in origin else table.get(token)
+        arguments = _take_arguments(pending) if macro and macro.parameters is not None else []
+        if macro is None or arguments is None:
+            out.append((token, origin))
+        else:
+            pending += reversed(_replacement(macro, arguments, origin | {token}, table))
+    raise TooComplex
+
+
+def _take_arguments(pending: list[Painted]) -> list[list[Painted]] | None:
+    position = len(pending) - 1
+    while position >= 0 and pending[position][0].isspace():
+        position -= 1
+    if position < 0 or pending[position][0] != "(":
+        return None
+    arguments: list[list[Painted]] = [[]]
+    depth = 0
+    for position in range(position - 1, -1, -1):  # noqa: B020
+        token = pending[position][0]
+        if token == ")" and depth == 0:
+            del pending[position:]
+            return arguments
+        depth += (token == "(") - (token == ")")
+        if token == "," and depth == 0:
+            arguments.append([])
+        else:
+            arguments[-1].append(pending[position])
+    raise TooComplex
+
+
+def _replacement(
+    macro: Macro, arguments: list[list[Painted]], origin: frozenset[str], table: dict[str, Macro]
+) -> list[Painted]:
+    names = list(macro.parameters or ())
+    if names and names[-1].endswith("..."):
+        names[-1] = names[-1][:-3] or "__VA_ARGS__"
+        rest = [token for argument in arguments[len(names) - 1 :] for token in [(",", origin), *argument]]
+        arguments = [*arguments[: len(names) - 1], rest[1:]]
+    given = dict(zip(names, arguments, strict=False))
+
+    def text_of(word: str) -> str:
+        return "".join(token for token, _ in given[word]).strip() if word in given else word
+
+    def pasted(found: re.Match[str]) -> str:
+        return "".join(text_of(word.strip()) for word in found[0].split("##"))
+
+    body = re.sub(r"[\w,]+(?:\s*##\s*\w+)+", pasted, macro.body)
+    body = re.sub(r"#\s*(\w+)", lambda found: '"text"' if found[1] in given else found[0], body)
+    out: list[Painted] = []
+    for token, _ in _painted(body):
+        out += (
+            [(t, o | origin) for t, o in _expand(given[token], table)]
+            if token in given
+            else [(token, origin)]
+        )
+    return out
