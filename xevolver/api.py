@@ -1,6 +1,6 @@
 """The public API: all that a rule needs, and all that the shipped rules use. See docs/python-rules.md."""
 
-from xevolver.analysis.accesses import Access
+from xevolver.analysis.access import Access
 from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import Jump, JumpKind

@@ -9,19 +9,11 @@ def plan_groups(loop: Loop, size: int, site: Site, true_index: bool = False) -> 
     """None if there is nothing to group. With `true_index`, the index takes each iteration's value."""
     facts = site.facts
     shares_work = facts.directives(loop).shares_work
-    unstable = [
-        bound
-        for bound in (loop.start, loop.stop, loop.step)
-        if bound.value is None and not facts.is_invariant(bound, loop)
-    ]
-    grouping = (
-        site.group(loop, size, Needs(unstable, true_index, closed_start=shares_work))
-        if size > 1 and loop.body
-        else None
-    )
+    unstable = [bound for bound in (loop.start, loop.stop, loop.step) if not facts.is_invariant(bound, loop)]
+    grouping = site.group(loop, size, Needs(unstable, true_index)) if size > 1 and loop.body else None
     if grouping and grouping.advances_index and shares_work:
         raise Refusal(
-            f"the new loop would have to step {loop.index.name} itself, which its OpenMP or OpenACC directive forbids",
+            f"the new loop would have to step {loop.index.name} itself, which its directive forbids",
             at=loop,
             hint="use a constant step, and pass the index to whatever reads it",
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from xevolver.api import Facts, JumpKind, Loop, Statement, Symbol
+from xevolver.api import Facts, JumpKind, Loop, Statement
 
 
 @dataclass(eq=False)
@@ -28,9 +28,7 @@ def pieces_of(loop: Loop, facts: Facts) -> list[Piece]:
     while True:
         pieces = _divide(loop, shared, (), facts)
         loops = [piece.loop for top in pieces for piece in top.walk() if piece.loop]
-        headers = {inner.element for inner in loops}
-        varying = {a.symbol for a in facts.accesses(loop) if a.writes and a.statement not in headers}
-        kept = {inner for inner in loops if _has_one_range(inner, loop, loops, varying, facts)}
+        kept = {inner for inner in loops if _has_one_range(inner, loop, loops, facts)}
         if len(kept) == len(loops):
             return pieces
         shared = kept
@@ -43,16 +41,11 @@ def _runs_to_its_end(inner: Loop, loop: Loop, facts: Facts) -> bool:
     return is_whole and all(jump.kind == JumpKind.NEXT for jump in facts.jumps(inner))
 
 
-def _has_one_range(inner: Loop, loop: Loop, shared: list[Loop], varying: set[Symbol], facts: Facts) -> bool:
-    """Its bounds may read the indices of shared loops: those around it, or finished ones."""
-    for bound in (inner.start, inner.stop, inner.step):
-        for read in facts.reads(bound, inner):
-            owners = [other for other in shared if facts.symbol(other.index) is read.symbol]
-            is_around = any(other != inner and inner in other.loops() for other in owners)
-            is_finished = bool(owners) and read.symbol not in varying
-            if read.writes or (facts.changes(loop, read) and not is_around and not is_finished):
-                return False
-    return True
+def _has_one_range(inner: Loop, loop: Loop, shared: list[Loop], facts: Facts) -> bool:
+    """Its bounds may read the indices of the shared loops around it."""
+    around = [facts.symbol(other.index) for other in shared if other != inner and inner in other.loops()]
+    reads = (read for bound in (inner.start, inner.stop, inner.step) for read in facts.reads(bound, inner))
+    return not any(read.writes or (facts.changes(loop, read) and read.symbol not in around) for read in reads)
 
 
 def _divide(loop: Loop, shared: set[Loop], outer: tuple[Piece, ...], facts: Facts) -> list[Piece]:

@@ -12,7 +12,7 @@ def unroll(loop: Loop, factor: int, site: Site) -> Rewrite:
       a(i) = b(i)      ->       a(i) = b(i)
     end do                      a(i+1) = b(i+1)
                               end do
-                              do i = i, n
+                              do i = max(n, 1)/2*2 + 1, n
                                 a(i) = b(i)
                               end do
     """

@@ -18,7 +18,7 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
       end do                        a(i,j+1) = b(i)
     end do                        end do
                                 end do
-                                do j = j, m
+                                do j = max(m, 1)/2*2 + 1, m
                                   ...
     """
     facts = site.facts
@@ -86,7 +86,7 @@ def _require_visible_index(loop: Loop, index: Symbol, facts: Facts) -> None:
     hidden = facts.hidden_use(index, loop)
     if hidden and not facts.is_vouched_for(hidden):
         raise Refusal(
-            f"{facts.describe(hidden)} may read {loop.index.name} where the copies cannot give it their own value",
+            f"{facts.describe(hidden)} may read {loop.index.name} where no copy can give it its own value",
             at=hidden,
             hint="pass the index as an argument; -I finds modules and included files",
         )
@@ -121,7 +121,7 @@ def _scalars(loop: Loop, pieces: list[Piece], facts: Facts) -> tuple[set[Symbol]
             private.add(symbol)
         elif not headers and not hidden and (is_last_kept or not facts.is_read_after(symbol, loop)):
             private.add(symbol)
-            renamed[symbol] = Expr(write.element)
+            renamed[symbol] = write.variable
     return private, renamed
 
 
@@ -155,7 +155,7 @@ def _require_order_kept(
         for statement in piece.statements
         for inner in statement.walk()
     }
-    for dependence in facts.dependences(loop, ignoring=private):
+    for dependence in facts.dependences(loop, "<", within=factor - 1, ignoring=private):
         source, sink = (
             holder.get(access.statement, pieces[-1]) for access in (dependence.source, dependence.sink)
         )

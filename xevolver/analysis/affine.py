@@ -1,158 +1,29 @@
-"""Integer expressions, loop ranges and conditions as isl constraints. What is not affine is left free."""
+"""Subscripts, loop ranges and conditions as constraints for isl. What is not polynomial is left free."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 
+from xevolver.analysis.polynomial import Polynomial
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Loop
 from xevolver.tree.vocabulary import BLOCK, NULL, Element
 
 _COMPARISONS = {
-    "SgEqualityOp": "=",
-    "SgNotEqualOp": "!=",
-    "SgLessThanOp": "<",
-    "SgLessOrEqualOp": "<=",
-    "SgGreaterThanOp": ">",
-    "SgGreaterOrEqualOp": ">=",
+    "SgEqualityOp": ("=", "!="),
+    "SgNotEqualOp": ("!=", "="),
+    "SgLessThanOp": ("<", ">="),
+    "SgLessOrEqualOp": ("<=", ">"),
+    "SgGreaterThanOp": (">", "<="),
+    "SgGreaterOrEqualOp": (">=", "<"),
 }
-_NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+"""The relation when the test holds, and when it does not."""
 _MOST_NODES = 200
 _MOST_GUARDS = 6
 
 
-class Instance:
-    """One execution of a statement: a variable for each loop around it, and the constraints on them."""
-
-    def __init__(self, space: "Space", prefix: str, statement: Element, loops: Sequence[Loop]) -> None:
-        self.space = space
-        self.program = space.program
-        self.prefix = prefix
-        self.statement = statement
-        self.indices: dict[Symbol, str] = {}
-        self.variables: list[str] = []
-        self.constraints: list[str] = []
-        self.orders: list[tuple[str, int]] = []
-        """For each loop, a term that grows from each iteration to the next, and by how much."""
-        for loop in loops:
-            self._enter(loop)
-        if loops and space.has_plain_flow:
-            self._guards(loops[0].element)
-
-    def free(self) -> str:
-        self.variables.append(f"{self.prefix}{len(self.variables)}")
-        return self.variables[-1]
-
-    def _enter(self, loop: Loop) -> None:
-        at = loop.element
-        is_plain = (
-            self.program.expansions(at) is None
-            and self.program.is_integer(loop.index.element, at) is not False
-        )
-        start, stop = (
-            self._bound(bound.element, at) if is_plain else None for bound in (loop.start, loop.stop)
-        )
-        step = self.program.constant(loop.step.element, at) if is_plain else None
-        index = self.free()
-        if step:
-            self.orders.append((index if step > 0 else f"-{index}", abs(step)))
-            if start:
-                self.constraints.append(f"{index} {'>=' if step > 0 else '<='} {start}")
-                self.constraints += [f"({index} - {start}) mod {abs(step)} = 0"] * (abs(step) > 1)
-            if stop:
-                self.constraints.append(f"{index} {'<=' if step > 0 else '>='} {stop}")
-        else:
-            self.orders.append((self.free(), 1))
-        if is_plain:
-            self.indices[self.program.symbol(loop.index.name, at)] = index
-
-    def _bound(self, bound: Element, at: Element) -> str | None:
-        """A bound is a scalar whatever its type, so an unchanging one is at least a parameter."""
-        return self.term(bound, at) or (
-            self.space.parameter(bound, at) if self.space.is_invariant(bound, at) else None
-        )
-
-    def _guards(self, outermost: Element) -> None:
-        inner = self.statement
-        guards = []
-        for outer in self.statement.iterancestors():
-            if outer is outermost:
-                break
-            if outer.tag == "SgIfStmt" and inner.tag == BLOCK and self.program.expansions(outer) is None:
-                guards += self._condition(outer[0][0], outer, holds=inner is outer[1])
-            inner = outer
-        self.constraints += guards[:_MOST_GUARDS]
-
-    def _condition(self, test: Element, at: Element, holds: bool) -> list[str]:
-        """Constraints that follow from the test having this outcome."""
-        if sum(1 for _ in test.iter()) > _MOST_NODES:
-            return []
-        if test.tag == "SgNotOp":
-            return self._condition(test[0], at, not holds)
-        if test.tag == ("SgAndOp" if holds else "SgOrOp"):
-            return [constraint for operand in test for constraint in self._condition(operand, at, holds)]
-        relation = _COMPARISONS.get(str(test.tag))
-        left, right = (self.term(operand, at) for operand in test) if relation else (None, None)
-        return (
-            [f"{left} {relation if holds else _NEGATED[relation]} {right}"]
-            if relation and left and right
-            else []
-        )
-
-    def subscript(self, subscript: Element) -> str | None:
-        if subscript.tag != "SgSubscriptExpression":
-            return self.term(subscript, self.statement)
-        step = 1 if subscript[2].tag == NULL else self.program.constant(subscript[2], self.statement)
-        if not step:
-            return None
-        element = self.free()
-        for bound, relation in zip(subscript, (">=", "<=") if step > 0 else ("<=", ">="), strict=False):
-            if term := self.term(bound, self.statement):
-                self.constraints.append(f"{element} {relation} {term}")
-        return element
-
-    def term(self, expression: Element, at: Element) -> str | None:
-        is_small = sum(1 for _ in zip(expression.iter(), range(_MOST_NODES + 1), strict=False)) <= _MOST_NODES
-        return self._term(expression, at) if is_small else None
-
-    def _term(self, node: Element, at: Element) -> str | None:
-        value = self.program.constant(node, at)
-        if value is not None:
-            return f"({value})"
-        if node.tag == "SgVarRefExp" and (
-            index := self.indices.get(self.program.symbol(node.get("name", ""), at))
-        ):
-            return index
-        if term := self._operation(node, at):
-            return term
-        is_parameter = (
-            node.tag != NULL and self.program.is_integer(node, at) and self.space.is_invariant(node, at)
-        )
-        return self.space.parameter(node, at) if is_parameter else None
-
-    def _operation(self, node: Element, at: Element) -> str | None:
-        if node.tag in ("SgAddOp", "SgSubtractOp", "SgMinusOp"):
-            terms = [self._term(operand, at) for operand in node]
-            left, right = ["0", *terms][-2:]
-            return f"({left} {'+' if node.tag == 'SgAddOp' else '-'} {right})" if left and right else None
-        if node.tag == "SgMultiplyOp":
-            for factor, other in ((node[0], node[1]), (node[1], node[0])):
-                if (value := self.program.constant(factor, at)) is not None and (
-                    term := self._term(other, at)
-                ):
-                    return f"({value} * {term})"
-        if node.tag == "SgFunctionCallExp" and len(node[1]) == 2:
-            name = self.program.key(node[0].get("name", ""))
-            callee = self.program.callee(node, at) if name in ("min", "max") else None
-            if callee and callee.purity == Purity.INTRINSIC:
-                left, right = (self._term(argument, at) for argument in node[1])
-                if left and right:
-                    result = self.free()
-                    relation = "<=" if name == "min" else ">="
-                    self.constraints.append(
-                        f"({result} = {left} and {left} {relation} {right} or {result} = {right} and {right} {relation} {left})"
-                    )
-                    return result
-        return None
+def _is_small(expression: Element) -> bool:
+    return next(islice(expression.iter(), _MOST_NODES, None), None) is None
 
 
 class Space:
@@ -165,11 +36,174 @@ class Space:
         self.is_invariant = is_invariant
         self.has_plain_flow = has_plain_flow
         """Whether a statement under an IF runs only when its test holds."""
-        self.parameters: dict[tuple[object, ...], str] = {}
+        self._parameters: dict[tuple[object, ...], Polynomial | None] = {}
 
-    def parameter(self, expression: Element, at: Element) -> str:
+    def parameter(self, expression: Element, at: Element) -> Polynomial | None:
+        """None if the expression may change."""
         key = tuple(
-            (node.tag, len(node), node.get("value"), self.program.symbol(node.get("name", "-"), at))
+            (
+                node.tag,
+                len(node),
+                node.get("value"),
+                (name := node.get("name")) and self.program.symbol(name, at),
+            )
             for node in expression.iter()
         )
-        return self.parameters.setdefault(key, f"p{len(self.parameters)}")
+        if key not in self._parameters:
+            name = f"p{len(self._parameters)}"
+            self._parameters[key] = Polynomial.of(name) if self.is_invariant(expression, at) else None
+        return self._parameters[key]
+
+
+class Instance:
+    """One execution of a statement: variables `s0`, `s1`, ... for the loops around it, and their constraints."""
+
+    def __init__(self, space: Space, outer: "Instance | None" = None) -> None:
+        self.space = space
+        self.program = space.program
+        self.indices: dict[Symbol, tuple[Element, Polynomial]] = dict(outer.indices) if outer else {}
+        self.constraints: list[str] = list(outer.constraints) if outer else []
+        self.orders: list[tuple[Polynomial, int]] = list(outer.orders) if outer else []
+        """For each loop, a term that grows from each iteration to the next, and by how much."""
+        self._variables: int = outer._variables if outer else 0
+
+    def _free(self) -> Polynomial:
+        self._variables += 1
+        return Polynomial.of(f"s{self._variables - 1}")
+
+    def _require(self, left: Polynomial | None, relation: str, right: Polynomial | None) -> None:
+        if left and right:
+            self.constraints.append((left - right).compared(relation))
+
+    def inside(self, loop: Loop) -> "Instance":
+        inner = Instance(self.space, self)
+        inner._enter(loop)
+        return inner
+
+    def _enter(self, loop: Loop) -> None:
+        at = loop.element
+        index = self._free()
+        if (
+            self.program.expansions(at) is not None
+            or self.program.is_integer(loop.index.element, at) is False
+        ):
+            self.orders.append((index, 1))
+            return
+        # A bound is a scalar whatever its type, so an unchanging one is at least a parameter.
+        start, stop = (
+            self.term(bound.element, at) or self.space.parameter(bound.element, at)
+            for bound in (loop.start, loop.stop)
+        )
+        step = self.program.constant(loop.step.element, at)
+        if step:
+            self.orders.append((index * (1 if step > 0 else -1), abs(step)))
+            self._range(index, start, stop, step)
+        else:
+            self.orders.append((self._free(), 1))
+        self.indices[self.program.symbol(loop.index.name, at)] = at, index
+
+    def _range(self, value: Polynomial, start: Polynomial | None, stop: Polynomial | None, step: int) -> None:
+        self._require(value, ">=" if step > 0 else "<=", start)
+        self._require(value, "<=" if step > 0 else ">=", stop)
+        if start and start.is_affine and abs(step) > 1:
+            self._require(value, "=", start + self._free() * step)
+
+    def at(self, statement: Element, outermost: Element) -> "Instance":
+        """This with the conditions under which the statement runs."""
+        guarded = Instance(self.space, self)
+        for name in statement.xpath("ancestor-or-self::SgForAllStatement/*[1]/SgAssignOp/*[1]/@name"):
+            guarded.indices.pop(self.program.symbol(name, statement), None)
+        tests = []
+        for inner in statement.iterancestors() if self.space.has_plain_flow else ():
+            outer = next(inner.iterancestors())
+            if outer is outermost:
+                break
+            if outer.tag == "SgIfStmt" and inner.tag == BLOCK and self.program.expansions(outer) is None:
+                tests.append((outer[0][0], outer, inner is outer[1]))
+        for test, construct, holds in tests[:_MOST_GUARDS]:
+            if _is_small(test):
+                guarded._condition(test, construct, holds)
+        return guarded
+
+    def _condition(self, test: Element, at: Element, holds: bool) -> None:
+        if test.tag == "SgNotOp":
+            self._condition(test[0], at, not holds)
+        elif test.tag == ("SgAndOp" if holds else "SgOrOp"):
+            for operand in test:
+                self._condition(operand, at, holds)
+        elif test.tag in _COMPARISONS:
+            relation = _COMPARISONS[str(test.tag)][not holds]
+            self._require(self.term(test[0], at), relation, self.term(test[1], at))
+
+    def subscripts(self, subscripts: Sequence[Element], at: Element) -> list[Polynomial | None]:
+        return [
+            self._section(s, at) if s.tag == "SgSubscriptExpression" else self.term(s, at) for s in subscripts
+        ]
+
+    def _section(self, triplet: Element, at: Element) -> Polynomial | None:
+        step = 1 if triplet[2].tag == NULL else self.program.constant(triplet[2], at)
+        if not step:
+            return None
+        element = self._free()
+        self._range(element, self.term(triplet[0], at), self.term(triplet[1], at), step)
+        return element
+
+    def term(self, expression: Element, at: Element) -> Polynomial | None:
+        return self._term(expression, at) if expression.tag != NULL and _is_small(expression) else None
+
+    def _term(self, node: Element, at: Element) -> Polynomial | None:
+        value = self.program.constant(node, at)
+        if value is not None:
+            return Polynomial(constant=value)
+        symbol = self.program.symbol(node.get("name", ""), at) if node.tag == "SgVarRefExp" else None
+        if symbol in self.indices and self.indices[symbol][0] in at.iterancestors():
+            return self.indices[symbol][1]
+        if term := self._operation(node, at):
+            return term
+        return self.space.parameter(node, at) if self.program.is_integer(node, at) else None
+
+    def _operation(self, node: Element, at: Element) -> Polynomial | None:
+        if node.tag == "SgFunctionCallExp":
+            callee = self.program.callee(node, at)
+            is_intrinsic = callee is not None and callee.purity == Purity.INTRINSIC
+            return (
+                self._intrinsic(self.program.key(node[0].get("name", "")), node[1], at)
+                if is_intrinsic
+                else None
+            )
+        if node.tag not in ("SgAddOp", "SgSubtractOp", "SgMinusOp", "SgMultiplyOp", "SgDivideOp"):
+            return None
+        left, right = [Polynomial(), *(self._term(operand, at) for operand in node)][-2:]
+        if not left or not right:
+            return None
+        if node.tag == "SgDivideOp":
+            return self._quotient(left, right)
+        if node.tag == "SgMultiplyOp":
+            return left * right if len(left.terms) * len(right.terms) <= _MOST_GUARDS else None
+        return left + right if node.tag == "SgAddOp" else left - right
+
+    def _intrinsic(self, name: str, arguments: Element, at: Element) -> Polynomial | None:
+        if name == "int":
+            return self._term(arguments[0], at)
+        found = [self._term(argument, at) for argument in arguments] if name in ("mod", "min", "max") else []
+        terms = [term for term in found if term and term.is_affine]
+        if len(terms) < max(2, len(found)):
+            return None
+        if name == "mod":
+            quotient = self._quotient(terms[0], terms[1])
+            return quotient and terms[0] - terms[1] * quotient
+        result = self._free()
+        for term in terms:
+            self._require(result, "<=" if name == "min" else ">=", term)
+        self.constraints.append(f"({' or '.join((result - term).zero() for term in terms)})")
+        return result
+
+    def _quotient(self, dividend: Polynomial, divisor: Polynomial) -> Polynomial | None:
+        """Integer division rounds towards zero."""
+        if divisor.terms or not divisor.constant or not dividend.is_affine:
+            return None
+        result, size = self._free(), abs(divisor.constant)
+        rest = dividend - result * divisor.constant
+        cases = f"{dividend} >= 0 and 0 <= {rest} < {size} or {dividend} < 0 and {-size} < {rest} <= 0"
+        self.constraints.append(f"({cases})")
+        return result

@@ -1,11 +1,11 @@
 """Whether two accesses may touch the same memory."""
 
-from xevolver.analysis.accesses import EVERYTHING, FILES, OUTSIDE, Access
+from xevolver.analysis.access import EVERYTHING, FILES, OUTSIDE, Access
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import Element
 
-SubscriptPairs = list[tuple[Element, Element]]
+SubscriptPairs = list[tuple[int, int]]
+"""Positions among the subscripts of one access and of another."""
 _POINTED_AT = frozenset({"target", "pointer", "unknown", "cray"})
 
 
@@ -27,24 +27,18 @@ class Aliasing:
 
     def overlap(self, first: Access, second: Access) -> SubscriptPairs | None:
         """The subscripts that must be equal for them to overlap. None if they never do."""
+        if EVERYTHING in (first.symbol, second.symbol):
+            return []
         for one, other in ((first, second), (second, first)):
-            if one.symbol is EVERYTHING:
-                return []
             if one.symbol is OUTSIDE:
                 is_open = (
-                    other.symbol in (OUTSIDE, FILES) or _is_indirect(other) or self.is_reachable(other.symbol)
+                    other.symbol in (OUTSIDE, FILES) or other.is_indirect or self.is_reachable(other.symbol)
                 )
-                return [] if is_open or other.symbol is EVERYTHING else None
-            if one.bounds_only and (not other.writes or any(p.subscripts for p in other.parts[-1:])):
+                return [] if is_open else None
+            if one.bounds_only and not _may_change_bounds(other, one):
                 return None
-            if (
-                one.bounds_only
-                and one.symbol.shape is not None
-                and not one.symbol.flags & {"allocatable", "pointer"}
-                and len(one.parts) == 1
-            ):
-                return None
-        if first.symbol is second.symbol:
+        linkage = self.program.linkage(first.symbol)
+        if first.symbol is second.symbol or (linkage and linkage == self.program.linkage(second.symbol)):
             return _same_variable(first, second)
         if (
             FILES in (first.symbol, second.symbol)
@@ -69,19 +63,21 @@ class Aliasing:
             if classes == {"integer", "real"}:
                 return False
         return any(
-            _may_point(this) and (_is_indirect(that) or bool(that.symbol.flags & _POINTED_AT))
+            _may_point(this) and (that.is_indirect or bool(that.symbol.flags & _POINTED_AT))
             for this, that in ((first, second), (second, first))
         )
 
 
-def _is_indirect(access: Access) -> bool:
-    return any(part.is_pointer for part in access.parts)
+def _may_change_bounds(access: Access, inquiry: Access) -> bool:
+    symbol = inquiry.symbol
+    is_fixed = len(inquiry.parts) == 1 and not symbol.flags & {"allocatable", "pointer", "unknown"}
+    return access.writes and not is_fixed and not any(part.subscripts for part in access.parts[-1:])
 
 
 def _may_point(access: Access) -> bool:
     """A dummy with the TARGET attribute may be another name for any target."""
     flags = access.symbol.flags
-    return _is_indirect(access) or bool(flags & {"pointer", "unknown"}) or {"dummy", "target"} <= flags
+    return access.is_indirect or bool(flags & {"pointer", "unknown"}) or {"dummy", "target"} <= flags
 
 
 def _same_variable(first: Access, second: Access) -> SubscriptPairs | None:
@@ -96,10 +92,11 @@ def _same_variable(first: Access, second: Access) -> SubscriptPairs | None:
         ):
             return []  # Two elements' pointers may have one target.
         if one.subscripts and other.subscripts and len(one.subscripts) == len(other.subscripts):
-            pairs += zip(one.subscripts, other.subscripts, strict=True)
+            starts = [sum(len(p.subscripts or ()) for p in side.parts[:position]) for side in (first, second)]
+            pairs += ((starts[0] + n, starts[1] + n) for n in range(len(one.subscripts)))
     if not differs:
         common = min(len(first.parts), len(second.parts))
         return [] if any(part.is_pointer for part in first.parts[common:] + second.parts[common:]) else pairs
-    indirect = _is_indirect(first) + _is_indirect(second)
+    indirect = first.is_indirect + second.is_indirect
     is_unknown = any(part.is_unknown for part in first.parts + second.parts)
     return [] if indirect == 2 or is_unknown or (indirect and first.symbol.flags & _POINTED_AT) else None

@@ -1,35 +1,63 @@
 """Dependences between the iterations of a loop nest, decided exactly by isl where subscripts are affine."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import sub
 
-from xevolver.analysis.accesses import Access
+from xevolver.analysis.access import Access
 from xevolver.analysis.affine import Instance, Space
-from xevolver.analysis.aliasing import Aliasing, SubscriptPairs
+from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.polynomial import TRUE, Polynomial
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
-_MOST_OPERATIONS = 200_000
-_RELATIONS = {"<": "<", "=": "=", ">": ">", "!": "!="}
+_MOST_OPERATIONS = 100_000
+_RELATIONS = {"<": ">", "=": "=", ">": "<", "!": "!="}
+"""From a direction to how the distance compares with zero."""
 
 
 @lru_cache(maxsize=1 << 14)
-def _is_satisfiable(constraints: str) -> bool:
+def is_satisfiable(constraints: str) -> bool:
     """Running out of work counts as yes."""
     import islpy  # Takes a while, and most runs ask nothing of it.
 
     context = islpy.DEFAULT_CONTEXT
     context.reset_operations()
     context.set_max_operations(_MOST_OPERATIONS)
-    names = ", ".join(dict.fromkeys(re.findall(r"\b[pst]\d+", constraints)))
+    names = ", ".join(dict.fromkeys(re.findall(r"[pst]\d+", constraints)))
     try:
         return not islpy.Set.read_from_str(context, f"{{ [{names}] : {constraints} }}").is_empty()
     except islpy.Error:
         return True
     finally:
         context.set_max_operations(0)
+
+
+def _in_sink(text: str) -> str:
+    """The sink's variables are `t0`, `t1`, ... No word of a constraint has an `s` in it."""
+    return text.replace("s", "t")
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """When two accesses touch the same memory."""
+
+    constraints: str
+    distances: tuple[tuple[Polynomial, int], ...]
+    """For each loop around both, how far the sink is after the source, and how far one iteration is."""
+
+    def allows(self, directions: Sequence[str], within: int | None) -> bool:
+        asked = [
+            distance.compared(_RELATIONS[direction])
+            for direction, (distance, _) in zip(directions, self.distances, strict=False)
+            if direction != "*"
+        ]
+        if within is not None:
+            distance, stride = self.distances[0]
+            asked.append(f"{distance} <= {within * stride}")
+        return is_satisfiable(" and ".join([self.constraints, *asked]))
 
 
 @dataclass(frozen=True)
@@ -40,21 +68,22 @@ class Dependence:
     sink: Access
     loops: Sequence[Loop]
     """The counted loops around both, outermost first."""
-    _constraints: Callable[[], tuple[str, list[tuple[str, str, int]]]]
+    _conflict: Conflict
 
     def may_have_direction(self, *directions: str, within: int | None = None) -> bool:
         """Whether the sink can be in a later (`<`), the same (`=`), an earlier (`>`), another (`!`) or any
         (`*`) iteration of each loop. `within` bounds how many iterations of the outermost lie between."""
-        known, orders = self._constraints()
-        asked = [
-            f"{source} {_RELATIONS[direction]} {sink}"
-            for direction, (source, sink, _) in zip(directions, orders, strict=False)
-            if direction != "*"
-        ]
-        if within is not None:
-            source, sink, stride = orders[0]
-            asked.append(f"{sink} - ({source}) <= {within * stride}")
-        return _is_satisfiable(" and ".join([known, *asked]))
+        return self._conflict.allows(directions, within)
+
+
+@dataclass
+class _Family:
+    """Accesses that differ only in the constants of their subscripts."""
+
+    instance: Instance
+    loops: list[Loop]
+    subscripts: list[Polynomial | None]
+    members: dict[tuple[int, ...], list[Access]]
 
 
 class Dependences:
@@ -62,76 +91,110 @@ class Dependences:
         self.loop = loop
         self.space = space
         self.aliasing = aliasing
-        self._loops: dict[Element, list[Loop]] = {}
-        self._instances: dict[tuple[Access, str], tuple[Instance, dict[Element, str | None]]] = {}
+        self._nests = {loop.element: ([loop], Instance(space).inside(loop))}
+        self._statements: dict[Element, Instance] = {}
 
-    def between(self, accesses: Sequence[Access]) -> Iterator[Dependence]:
-        """Each ordered pair that may conflict in any two iterations."""
-        by_symbol: dict[object, list[Access]] = {}
+    def between(
+        self, accesses: Sequence[Access], directions: Sequence[str], within: int | None
+    ) -> Iterator[Dependence]:
+        """Each ordered pair that may conflict in those directions."""
+        kinds: dict[object, list[Access]] = {}
         for access in accesses:
-            kind = (
-                access.symbol,
-                access.bounds_only,
-                tuple((p.name, p.is_pointer, bool(p.subscripts)) for p in access.parts),
-            )
-            by_symbol.setdefault((kind, access.writes), []).append(access)
-        for sources in by_symbol.values():
-            for sinks in by_symbol.values():
-                if (sources[0].writes or sinks[0].writes) and self.aliasing.overlap(
-                    sources[0], sinks[0]
-                ) is not None:
-                    yield from (self._dependence(source, sink) for source in sources for sink in sinks)
-
-    def _loops_around(self, statement: Element) -> list[Loop]:
-        if statement not in self._loops:
-            loops: list[Loop] = []
-            for outer in statement.iterancestors():
-                if isinstance(found := view(outer), Loop):
-                    loops.insert(0, found)
-                if outer is self.loop.element:
-                    break
-            self._loops[statement] = loops
-        return self._loops[statement]
-
-    def _dependence(self, source: Access, sink: Access) -> Dependence:
-        pairs = zip(self._loops_around(source.statement), self._loops_around(sink.statement), strict=False)
-        common = [one for one, other in pairs if one == other]
-        built: list[tuple[str, list[tuple[str, str, int]]]] = []
-
-        def constraints() -> tuple[str, list[tuple[str, str, int]]]:
-            if not built:
-                built.append(
-                    self._constraints(source, sink, common, self.aliasing.overlap(source, sink) or [])
+            kinds.setdefault(access.kind, []).append(access)
+        families: dict[object, list[_Family]] = {}
+        for one, sources in kinds.items():
+            for other, sinks in kinds.items():
+                positions = (
+                    self.aliasing.overlap(sources[0], sinks[0])
+                    if sources[0].writes or sinks[0].writes
+                    else None
                 )
-            return built[0]
+                if positions is None:
+                    continue
+                for kind in {one, other} - families.keys():
+                    families[kind] = self._families(kinds[kind])
+                for source in families[one]:
+                    for sink in families[other]:
+                        yield from self._between_families(source, sink, positions, directions, within)
 
-        return Dependence(source, sink, common, constraints)
+    def _nest(self, statement: Element) -> tuple[list[Loop], Instance]:
+        loop = next(found for outer in statement.iterancestors() if isinstance(found := view(outer), Loop))
+        if loop.element not in self._nests:
+            loops, instance = self._nest(loop.element)
+            self._nests[loop.element] = [*loops, loop], instance.inside(loop)
+        return self._nests[loop.element]
 
-    def _instance(self, access: Access, prefix: str) -> tuple[Instance, dict[Element, str | None]]:
-        if (access, prefix) not in self._instances:
-            instance = Instance(self.space, prefix, access.statement, self._loops_around(access.statement))
-            terms = {s: instance.subscript(s) for part in access.parts for s in part.subscripts or ()}
-            self._instances[access, prefix] = instance, terms
-        return self._instances[access, prefix]
-
-    def _constraints(
-        self, source: Access, sink: Access, common: list[Loop], subscripts: SubscriptPairs
-    ) -> tuple[str, list[tuple[str, str, int]]]:
-        (first, first_terms), (second, second_terms) = self._instance(source, "s"), self._instance(sink, "t")
-        constraints = ["0 = 0", *first.constraints, *second.constraints]
-        for one, other in subscripts:
-            if first_terms[one] and second_terms[other]:
-                constraints.append(f"{first_terms[one]} = {second_terms[other]}")
-        orders = [(a, b, stride) for (a, stride), (b, _) in zip(first.orders, second.orders, strict=False)][
-            : len(common)
-        ]
-        for loop, (a, b, _) in zip(common, orders, strict=True):
-            symbol = self.space.program.symbol(loop.index.name, loop.element)
-            i, j = first.indices.get(symbol), second.indices.get(symbol)
-            is_fixed = loop == self.loop or all(
-                self.space.is_invariant(e.element, loop.element) for e in (loop.start, loop.step)
+    def _families(self, accesses: list[Access]) -> list[_Family]:
+        families: dict[object, _Family] = {}
+        for access in accesses:
+            statement = access.statement
+            loops, nest = self._nest(statement)
+            if statement not in self._statements:
+                self._statements[statement] = nest.at(statement, self.loop.element)
+            instance = Instance(self.space, self._statements[statement])
+            terms = instance.subscripts(access.subscripts, statement)
+            varying = [term and replace(term, constant=0) for term in terms]
+            key = (loops[-1], *instance.constraints, *varying)
+            family = families.setdefault(key, _Family(instance, loops, varying, {}))
+            family.members.setdefault(tuple(term.constant if term else 0 for term in terms), []).append(
+                access
             )
-            if i and j and a.lstrip("-") != i and is_fixed:
+        return list(families.values())
+
+    def _between_families(
+        self,
+        source: _Family,
+        sink: _Family,
+        positions: list[tuple[int, int]],
+        directions: Sequence[str],
+        within: int | None,
+    ) -> Iterator[Dependence]:
+        loops = [one for one, other in zip(source.loops, sink.loops, strict=False) if one == other]
+        known, distances = self._domain(source.instance, sink.instance, loops)
+        pairs = [
+            (i, j, a - b.renamed(_in_sink))
+            for i, j in positions
+            if (a := source.subscripts[i]) and (b := sink.subscripts[j])
+        ]
+        sinks = [
+            (tuple(constants[j] for _, j, _ in pairs), members) for constants, members in sink.members.items()
+        ]
+        conflicts: dict[tuple[int, ...], Conflict | None] = {}
+        for constants, sources in source.members.items():
+            own = tuple(constants[i] for i, _, _ in pairs)
+            for others, members in sinks:
+                offsets = tuple(map(sub, own, others))
+                if offsets not in conflicts:
+                    gaps = [
+                        replace(gap, constant=offset)
+                        for (_, _, gap), offset in zip(pairs, offsets, strict=True)
+                    ]
+                    found = Conflict(" and ".join([known, *(gap.zero() for gap in gaps)]), distances)
+                    is_apart = any(gap.constant and not gap.terms for gap in gaps)
+                    conflicts[offsets] = None if is_apart or not found.allows(directions, within) else found
+                if conflict := conflicts[offsets]:
+                    yield from (Dependence(a, b, loops, conflict) for a in sources for b in members)
+
+    def _domain(
+        self, source: Instance, sink: Instance, loops: list[Loop]
+    ) -> tuple[str, tuple[tuple[Polynomial, int], ...]]:
+        constraints = [TRUE, *source.constraints, *map(_in_sink, sink.constraints)]
+        distances = tuple(
+            (order.renamed(_in_sink) - order, stride) for order, stride in source.orders[: len(loops)]
+        )
+        for loop, (distance, _) in zip(loops, distances, strict=True):
+            program = self.space.program
+            index = source.indices.get(program.symbol(loop.index.name, loop.element))
+            if (
+                index
+                and program.constant(loop.step.element, loop.element) is None
+                and self._has_one_range(loop)
+            ):
                 # The step is unknown, but it is not zero.
-                constraints.append(f"({a} = {b} and {i} = {j} or {a} != {b} and {i} != {j})")
-        return " and ".join(constraints), orders
+                moved = index[1].renamed(_in_sink) - index[1]
+                constraints.append(f"({distance} = 0 and {moved} = 0 or {distance} != 0 and {moved} != 0)")
+        return " and ".join(constraints), distances
+
+    def _has_one_range(self, loop: Loop) -> bool:
+        bounds = (loop.start, loop.step)
+        return loop == self.loop or all(self.space.is_invariant(b.element, loop.element) for b in bounds)

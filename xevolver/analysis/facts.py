@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from xevolver.analysis.accesses import EVERYTHING, FILES, OUTSIDE, Access, Accesses, Part
+from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access, Part
+from xevolver.analysis.accesses import Accesses
 from xevolver.analysis.affine import Space
 from xevolver.analysis.aliasing import Aliasing
 from xevolver.analysis.dependence import Dependence, Dependences
@@ -13,7 +14,7 @@ from xevolver.tree.cpp import comment_type, in_source_order, unbalanced_line
 from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.program import LoopDirectives, Program
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import AnyLoop, Loop, Statement
+from xevolver.tree.views import AnyLoop, Loop, Statement, statement_of
 from xevolver.tree.vocabulary import COMMENT, CommentType, Element
 
 
@@ -57,24 +58,17 @@ class Facts:
         return self._accesses.of_expression(expression.element, statement.element)
 
     def describe(self, access: Access) -> str:
-        if access.symbol in (OUTSIDE, EVERYTHING, FILES) or access.reference is None or access.why:
-            what = (
-                "a statement"
-                if access.symbol in (OUTSIDE, EVERYTHING, FILES)
-                else f"a use of {access.symbol.name}"
-            )
-            return f"{what} ({access.why})"
-        return f"the {'write' if access.writes else 'read'} of {self._program.spell(access.reference)}"
+        verb = "write" if access.writes else "read"
+        if access.reference is not None:
+            return f"the {verb} of {self._program.spell(access.reference)}"
+        what = "a statement" if access.symbol in UNKNOWN_MEMORY else f"a {verb} of {access.symbol.name}"
+        return f"{what} ({access.why})"
 
     def _written(self, loop: AnyLoop) -> list[Access]:
+        """One write of each kind."""
         if loop.element not in self._writes:
-            writes = [access for access in self._accesses.inside([loop.element]) if access.writes]
-            self._writes[loop.element] = list(
-                {
-                    (a.symbol, tuple((p.name, p.is_pointer, bool(p.subscripts)) for p in a.parts)): a
-                    for a in writes
-                }.values()
-            )
+            writes = {a.kind: a for a in self._accesses.inside([loop.element]) if a.writes}
+            self._writes[loop.element] = list(writes.values())
         return self._writes[loop.element]
 
     def changes(self, loop: AnyLoop, read: Access) -> bool:
@@ -85,7 +79,9 @@ class Facts:
 
     def is_invariant(self, expression: Expr, loop: AnyLoop) -> bool:
         """Whether it has no side effect and one value throughout the loop, where it stands."""
-        return self._is_invariant(expression.element, _statement_of(expression.element, loop.element), loop)
+        return expression.value is not None or self._is_invariant(
+            expression.element, statement_of(expression.element), loop
+        )
 
     def _is_invariant(self, expression: Element, statement: Element, loop: AnyLoop) -> bool:
         if self.has_macros(Statement(statement)) and is_inside(expression, statement):
@@ -104,12 +100,12 @@ class Facts:
 
     def is_plain_scalar(self, symbol: Symbol) -> bool:
         """Whether it holds one value that has no other name."""
-        is_special = symbol in (OUTSIDE, EVERYTHING, FILES) or "allocatable" in symbol.flags
+        is_special = symbol in UNKNOWN_MEMORY or bool(symbol.flags & {"allocatable", "optional"})
         return not is_special and symbol.shape is None and not self._aliasing.has_other_names(symbol)
 
     def hidden_use(self, symbol: Symbol, loop: AnyLoop) -> Access | None:
         """An access to the variable in the body that replacing its name there would miss."""
-        probe = Access(symbol, True, loop.element, loop.element, (Part(symbol.name),))
+        probe = Access(symbol, True, loop.element, parts=(Part(symbol.name),))
         for access in self.accesses(loop):
             is_plain = access.symbol is symbol and not access.is_hidden
             if not is_plain and self._aliasing.overlap(probe, access) is not None:
@@ -123,7 +119,7 @@ class Facts:
     def is_rebound(self, index: Symbol, loop: AnyLoop) -> bool:
         """Whether the body uses the index's name where only a variable can stand."""
         for access in self.accesses(loop):
-            holder = access.element.getparent()
+            holder = None if access.reference is None else access.reference.getparent()
             is_argument = holder is not None and holder.tag in ("SgExprListExp", "SgActualArgumentExpression")
             if access.symbol is index and access.writes and not is_argument:
                 return True
@@ -206,38 +202,27 @@ class Facts:
 
     # Dependences.
 
-    def dependences(self, loop: Loop, ignoring: Collection[Symbol] = ()) -> Iterator[Dependence]:
-        """Each ordered pair of accesses in the body that may conflict; ask it in which directions.
+    def _is_private(self, access: Access, loop: Loop) -> bool:
+        is_indirect = access.is_indirect or "pointer" in access.symbol.flags
+        return self.is_local_to(access.symbol, loop) and not is_indirect
 
-        Left out are variables declared in the body, and sums whose order does not matter.
+    def dependences(
+        self, loop: Loop, *directions: str, within: int | None = None, ignoring: Collection[Symbol] = ()
+    ) -> Iterator[Dependence]:
+        """Each ordered pair of accesses in the body that may conflict in these directions.
+
+        See `Dependence.may_have_direction`. Left out are variables declared in the body, and sums whose order
+        does not matter.
         """
         if self._assumed.independent:
             return iter(())
         accesses = self.accesses(loop)
         free = {*ignoring, *reductions(accesses, self._program, self._assumed.reassociate)}
         free = {symbol for symbol in free if symbol in ignoring or self.hidden_use(symbol, loop) is None}
-        kept = [
-            a
-            for a in accesses
-            if a.symbol not in free
-            and (
-                not self.is_local_to(a.symbol, loop)
-                or self._aliasing.has_other_names(a.symbol)
-                or any(p.is_pointer for p in a.parts)
-            )
-        ]
+        kept = [a for a in accesses if a.symbol not in free and not self._is_private(a, loop)]
         space = Space(
             self._program,
             lambda expression, at: self._is_invariant(expression, at, loop),
             not any(self._flow.hidden_jump(statement.element) for statement in loop.walk()),
         )
-        return Dependences(loop, space, self._aliasing).between(kept)
-
-
-def _statement_of(expression: Element, default: Element) -> Element:
-    holders = (
-        node
-        for node in expression.iterancestors()
-        if (p := node.getparent()) is not None and p.tag == "SgBasicBlock"
-    )
-    return next(holders, default)
+        return Dependences(loop, space, self._aliasing).between(kept, directions, within)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from xevolver.analysis.accesses import EVERYTHING, OUTSIDE, Access, Accesses, nested_statements
+from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
+from xevolver.analysis.accesses import Accesses, nested_statements
 from xevolver.analysis.aliasing import Aliasing
 from xevolver.tree.cpp import Branches, branches_of
 from xevolver.tree.program import LooseCode
 from xevolver.tree.symbols import Symbol
+from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, Element
 
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement")
@@ -106,9 +108,7 @@ class Flow:
                 elif statement.tag == "SgAssignStatement":
                     yield Jump(JumpKind.UNKNOWN, statement, "it stores a label")
         for reference in self.body.iter("SgGotoStatement", "SgLabelRefExp"):
-            statement = next(
-                s for s in (reference, *reference.iterancestors()) if next(s.iterancestors()).tag == BLOCK
-            )
+            statement = statement_of(reference)
             for target, point in self.destinations(statement):
                 entered = [outer for outer in (target, *target.iterancestors()) if outer.tag in LOOPS]
                 entered = entered[1:] if target.tag in LOOPS and point == Point.START else entered

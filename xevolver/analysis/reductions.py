@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xevolver.analysis.accesses import Access
+from xevolver.analysis.access import Access
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import Element
@@ -25,10 +25,15 @@ def reductions(accesses: Sequence[Access], program: Program, reassociate: bool) 
 
 def _operation(uses: list[Access], program: Program, is_integer: bool) -> str | None:
     """How one statement updates the variable, if it is `s = s + ...` or the like."""
-    if len(uses) != 2 or any(use.is_hidden for use in uses) or uses[0].writes or not uses[1].replaces:
+    if (
+        len(uses) != 2
+        or any(use.is_hidden or use.element is use.statement for use in uses)
+        or uses[0].writes
+        or not uses[1].replaces
+    ):
         return None
     statement = uses[0].statement
-    if statement.tag != "SgExprStatement":
+    if statement.tag != "SgExprStatement" or program.expansions(statement):
         return None
     value = statement[0][1]
     if is_integer and not program.is_integer(value, statement):

@@ -11,7 +11,7 @@ from xevolver.tree.cpp import comment_type
 from xevolver.tree.expr import Expr, duplicate, substitute
 from xevolver.tree.program import Fresh, Grouping, Needs, Program
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Loop, Range, Region, Statement, block_of, statements_of, view
+from xevolver.tree.views import Loop, Range, Region, Statement, block_of, statement_of, statements_of, view
 from xevolver.tree.vocabulary import COMMENT, CommentType, Element
 
 Hole: TypeAlias = Expr | int | str | Statement | Region | Iterable[Statement]
@@ -40,7 +40,7 @@ class Site:
         return self._program.spell(code.element)
 
     def statements(self, source: str, **holes: Hole) -> list[Statement]:
-        """Parse source in which `{name}` stands for an expression, for text, or on its own line for statements."""
+        """Parse source. `{name}` stands for an expression or text, or on its own line for statements."""
         source, trees = _filled(textwrap.dedent(source), holes)
         return [view(element) for element in statements_of(self._program.snippet(source, trees, self._at))]
 
@@ -54,7 +54,7 @@ class Site:
         return Expr(self._program.string(text))
 
     def fresh(self, stem: str, type: Expr | str) -> Expr:
-        """A new, declared variable, named after `stem`. `type` is a type's spelling, or a variable of that type."""
+        """A new, declared variable. `type` is a type's spelling, or a variable of that type."""
         self.undeclared.append(Fresh(self._program.fresh_name(stem, self._at), type))
         return Expr.variable(self.undeclared[-1].name)
 
@@ -105,6 +105,8 @@ class Site:
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
             if self._program.key(name.get("name", "")) == self._program.key(use.get("name", "")):
                 name.set("name", use.get("name", ""))
+        if self._program.expansions(statement_of(use)):
+            twin.set("paren", "1")  # A macro may not bracket its argument.
         substitute(twin, own, lambda folded: self._program.in_kind(folded, Expr(use), self._at))
 
     def _drop_remarks(self, block: Element) -> None:
@@ -116,13 +118,13 @@ class Site:
                 next(comment.iterancestors()).remove(comment)
 
     def loop_like(self, loop: Loop, range: Range, body: Iterable[Statement]) -> Loop:
-        """A loop to stand beside this one: spelt like it and with its directives, but not its label or name."""
+        """A loop to stand beside this one: spelt like it, with its directives, without its label or name."""
         twin = loop.replaced(range, body)
         self._program.disown(twin.element)
         return twin
 
     def group(self, loop: Loop, size: int, needs: Needs) -> Grouping | None:
-        """Ranges for the loop's iterations in whole groups, and for the rest. None if there is no whole group."""
+        """Ranges for the loop's iterations in whole groups, and for the rest. None if no group is whole."""
         return self._program.group(loop, size, needs, self.fresh)
 
 

@@ -37,7 +37,7 @@ class _Imports(etree.Resolver):
         self.library = library
         self.texts: list[str] = []
 
-    def resolve(self, url: str | None, public_id: str | None, context: object, /) -> Any:  # type: ignore[override]
+    def resolve(self, url: str | None, public_id: str | None, context: object, /) -> Any:
         parts = urlsplit(url or "")
         if parts.scheme not in ("", "file"):
             raise XevError(f"a stylesheet may not reach {url}")
@@ -50,11 +50,13 @@ class _Imports(etree.Resolver):
                 f"cannot find {path.name}", hint=f"give its folder with -L or in {LIBRARY_VARIABLE}"
             )
         self.texts += _attribute_values(parse_xml(found.read_bytes(), str(found), safe_parser()))
-        return self.resolve_filename(str(found), context)  # type: ignore[arg-type]
+        return self.resolve_filename(str(found), context)
 
 
 def _attribute_values(root: Element) -> list[str]:
-    return [text for node in root.iter() for text in (*node.values(), repr((node.text or "").strip()))]
+    """With the values that variables and parameters are given as content."""
+    named = root.iter("{*}variable", "{*}param", "{*}with-param")
+    return [*root.xpath("//@*"), *(repr((node.text or "").strip()) for node in named)]
 
 
 class Stylesheet:

@@ -117,8 +117,7 @@ def is_shared(symbol: Symbol) -> bool:
         if inner.tag == UNPARSED and symbol.name in names_in(inner.get("text", "")):
             inner = _parsed(inner, owner.scopes)
         if inner.tag != UNPARSED and owner.scopes.of(inner).symbol(symbol.name) is symbol:
-            if any(
-                symbol.name in names_in(node.get("text") or node.get("name") or "") for node in inner.iter()
-            ):
+            texts = (node.get("text") or node.get("name") or "" for node in inner.iter())
+            if any(symbol.name in names_in(text) for text in texts):
                 return True
     return False

@@ -8,6 +8,8 @@ from xevolver.tree.vocabulary import Element
 FIXED_SUFFIXES = frozenset({".f", ".for", ".ftn", ".fpp", ".f77"})
 SUFFIXES = FIXED_SUFFIXES | {".f90", ".f95", ".f03", ".f08", ".f18", ".cuf"}
 UNLIMITED = 0
+_SHORTEST_LINE = 20
+"""Leaves room for code after a margin, so that wrapping comes to an end."""
 
 
 def is_fortran(path: PurePath) -> bool:
@@ -28,15 +30,20 @@ class Form:
     @property
     def write_length(self) -> int:
         if self.fixed:
-            return self.stated_length or (72 if self.stated_length is None else 132)
-        return min(self.stated_length or 132, 132)
+            length = self.stated_length or (72 if self.stated_length is None else 132)
+        else:
+            length = min(self.stated_length or 132, 132)
+        return max(length, _SHORTEST_LINE)
 
     @staticmethod
     def of_tree(root: Element) -> "Form":
         ofmt = root.get("ofmt")
         by_suffix = PurePath(root.get("file", "")).suffix.lower() in FIXED_SUFFIXES
         length = root.get("line_length", "")
-        return Form(ofmt == "1" or (ofmt != "2" and by_suffix), int(length) if length.isdecimal() else None)
+        return Form(
+            ofmt == "1" or (ofmt != "2" and by_suffix),
+            int(length) if length.isdecimal() and len(length) < 10 else None,
+        )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.macros import Macros, TooComplex, included_names
-from xevolver.tree.program import LooseCode
+from xevolver.tree.program import Expansions, LooseCode
 from xevolver.tree.text import decode
 from xevolver.tree.views import statements_of
 from xevolver.tree.vocabulary import BODIES, COMMENT, UNPARSED, VERBATIM, CommentType, Element
@@ -97,16 +97,16 @@ class HiddenCode:
             return loose
         if element.tag != COMMENT or element.get("trailing"):
             return None
-        if (code := conditional_code(text)) is not None:
-            return self._loose(code, "it is compiled only in some builds")
+        if (conditional := conditional_code(text)) is not None:
+            return self._loose(conditional, "it is compiled only in some builds")
         found = sentinel(text)
         return (
-            LooseCode(names_in(found.body), False, "", is_directive=True)
+            LooseCode(names_in(found.body), False, "its directive names it", is_directive=True)
             if found and found.name != "xev"
             else None
         )
 
-    def expansions(self, statement: Element) -> list[Element] | LooseCode | None:
+    def expansions(self, statement: Element) -> Expansions | LooseCode | None:
         if not self.macros.definitions or statement.tag == VERBATIM:
             return None
         own = [
@@ -129,7 +129,8 @@ class HiddenCode:
         except (TooComplex, XevError):
             blocks = [[]]
         if all(len(block) == 1 and block[0].tag == statement.tag for block in blocks):
-            return [block[0] for block in blocks]
+            names = {name.lower() for name in self.macros.hidden_words(code)}
+            return Expansions([block[0] for block in blocks], names)
         loose = self._loose(code, f"it uses the macro {min(used)}")
         loose.may_jump = self._loose(" ".join(used), "").may_jump
         return loose

@@ -13,7 +13,7 @@ NUMBER = r"(?:\d+(?:\.(?![A-Za-z]+\.)\d*)?|\.\d+)(?:[EeDdQq][+-]?\d+)?(?:_\w+)?"
 HOLLERITH_KIND = "xev_h"
 """Inside a statement's code, `3Habc` is spelt `xev_h_'abc'`, so that only the scanner has to count."""
 
-TYPE_WORDS = ("integer,real,double precision,double complex,complex,logical,character,byte").split(",")
+TYPE_WORDS = "integer,real,double precision,double complex,complex,logical,character,byte".split(",")
 
 _PREFIX = re.compile(
     r"(pure|impure|elemental|recursive|non_recursive|simple|module|attributes|type|class|"
@@ -24,7 +24,7 @@ _PREFIX = re.compile(
 _STRINGS = re.compile(f"({STRING})")
 _NAMES = re.compile(rf"{STRING}|{DOTTED}|{NUMBER}|({NAME})")
 _BRACKETS = re.compile(rf"{STRING}|[()\[\]]")
-_BRACKETS_AND_COMMAS = re.compile(rf"{STRING}|[()\[\],]")
+_BRACKETS_AND_SEPARATORS = re.compile(rf"{STRING}|[()\[\],:]")
 
 
 def quote(text: str, mark: str = "'") -> str:
@@ -97,17 +97,17 @@ def take_group(code: str, opener: str = "(") -> tuple[str | None, str]:
     return (code[1 : end - 1].strip(), code[end:].lstrip()) if end else (None, code)
 
 
-def split_list(code: str) -> list[str]:
-    """The items between the outermost commas."""
+def split_list(code: str, separator: str = ",") -> list[str]:
+    """The items between the outermost commas, or colons."""
     items = []
     depth = start = 0
-    for match in _BRACKETS_AND_COMMAS.finditer(code):
+    for match in _BRACKETS_AND_SEPARATORS.finditer(code):
         token = match[0]
         if token in "([":
             depth += 1
         elif token in ")]":
             depth -= 1
-        elif token == "," and depth == 0:
+        elif token == separator and depth == 0:
             items.append(code[start : match.start()].strip())
             start = match.end()
     last = code[start:].strip()

@@ -62,67 +62,54 @@ class Arithmetic:
             raise Refusal(f"the index {loop.index.name} is not an integer", loop)
         unstable = [bound.element for bound in needs.unstable]
         step = None if loop.step.element in unstable else constant_value(loop.step.element, self.scope)
-        start, stop = loop.start.value, loop.stop.value
         if step == 0:
             raise Refusal("the step is zero", loop)
-        if step and start is not None and stop is not None and (stop - start + step) // step < size:
+        start, stop = loop.start.value, loop.stop.value
+        trips = (stop - start + step) // step if step and start is not None and stop is not None else None
+        if trips is not None and trips < size:
             return None
         if not step or not self._has_room(loop, step, size):
             return self._in_wide_integers(loop, size, step, fresh)
         before: list[Statement] = []
-
-        def stable(bound: Expr, stem: str) -> Expr:
-            if bound.element not in unstable:
-                return bound
-            before.append(assignment(fresh(f"{loop.index.name}_{stem}", loop.index), bound))
-            return before[-1].target  # type: ignore[attr-defined,no-any-return]
-
-        first, last = stable(loop.start, "first"), stable(loop.stop, "last")
-        if start is not None and stop is not None:
-            end = start + (stop - start + step) // step // size * size * step
-            groups_stop, leftover_start = Expr.of(end - step), Expr.of(end)
-            if not needs.true_index and (stop - end + step) // step == 0:
-                return Grouping(Range.of(loop.index, first, last, size * step), None, Expr.of(step))
-            groups_stop, leftover_start = (
-                self._literal(bound, loop.index) for bound in (groups_stop, leftover_start)
-            )
+        bounds, typed = [], []
+        for bound, stem in ((loop.start, "first"), (loop.stop, "last")):
+            saved = fresh(f"{loop.index.name}_{stem}", loop.index) if bound.element in unstable else None
+            before += [assignment(saved, bound)] if saved else []
+            bounds.append(saved or bound)
+            typed.append(saved or self.in_kind(bound, loop.index))
+        first, last = bounds
+        if trips is not None and start is not None:
+            end = start + trips // size * size * step
+            groups_stop, rest = (self._literal(value, loop.index) for value in (end - step, end))
         else:
-            # Taking the span from `last` alone would overflow where -huge marks an empty range.
-            low, high = (self._converted(bound, loop.index, before) for bound in (first, last))
-            reach = self.intrinsic("max" if step > 0 else "min", high, low)
-            groups_stop, leftover_start = reach - (size - 1) * step, loop.index
-            if needs.closed_start:
-                # With a long step, `reach - low + step` would count a trip of an empty loop.
-                span = (
-                    reach - low + step if abs(step) == 1 else self._clamped_span(high, low, step, loop.index)
-                )
-                leftover_start = low + Expr.operation("SgMultiplyOp", span / (size * step), size * step)
-        leftover = Range(loop.index, leftover_start, last, loop.step)
-        if not needs.true_index:
-            return Grouping(
-                Range.of(loop.index, first, groups_stop, size * step), leftover, Expr.of(step), before
-            )
-        before.append(assignment(loop.index, first))
-        groups = Range.of(fresh(f"{loop.index.name}_group", loop.index), first, groups_stop, size * step)
-        return Grouping(groups, leftover, Expr.of(step), before, advances_index=True)
+            groups_stop, rest = self._division(typed[0], typed[1], step, size)
+        has_rest = trips is None or trips % size or needs.true_index
+        leftover = Range(loop.index, rest, last, loop.step) if has_rest else None
+        counter = fresh(f"{loop.index.name}_group", loop.index) if needs.true_index else loop.index
+        before += [assignment(loop.index, first)] if needs.true_index else []
+        groups = Range.of(counter, first, groups_stop, size * step)
+        return Grouping(groups, leftover, Expr.of(step), before, needs.true_index)
 
-    def _literal(self, value: Expr, index: Expr) -> Expr:
-        return value if abs(value.value or 0) < 2**31 else self.in_kind(value, index)
+    def _division(self, low: Expr, high: Expr, step: int, size: int) -> tuple[Expr, Expr]:
+        """Where the whole groups stop, and where the rest starts.
 
-    def _converted(self, bound: Expr, index: Expr, saved: list[Statement]) -> Expr:
-        """A bound as the loop sees it. One that was saved has the index's type already."""
-        return bound if any(bound.element is s.element[0][0] for s in saved) else self.in_kind(bound, index)
+        Both go from the end clamped to the start, since -huge may mark an empty range.
+        """
+        reach = self.intrinsic("max" if step > 0 else "min", high, low)
+        span = reach - low + step if step > 0 else low - reach - step
+        stride = abs(size * step)
+        covered = Expr.operation("SgMultiplyOp", span / stride, stride)
+        return reach - (size - 1) * step, low + covered if step > 0 else low - covered
 
-    def _clamped_span(self, high: Expr, low: Expr, step: int, index: Expr) -> Expr:
-        before_first = self.in_kind(low - step, index) if low.name or low.value is not None else low - step
-        return self.intrinsic("max" if step > 0 else "min", high, before_first) - low + step
+    def _literal(self, value: int, index: Expr) -> Expr:
+        return Expr.of(value) if abs(value) < 2**31 else self.in_kind(Expr.of(value), index)
 
     def _has_room(self, loop: Loop, step: int, size: int) -> bool:
         """Whether the index's own type holds a group's step, and a bound one group short of the start."""
         if not all(map(self._is_available, _INTRINSICS)):
             return False
         known_bytes = integer_bytes(self.scope.symbol(loop.index.name), self.scope)
-        limit = 2 ** (8 * min(known_bytes or 1, 4) - 1) - 1
+        limit = (1 << (8 * min(known_bytes or 1, 4) - 1)) - 1
         start = constant_value(loop.start.element, self.scope)
         if start is not None:
             return abs(start) + abs(size * step) <= limit

@@ -20,8 +20,10 @@ from xevolver.fortran.write.printer import write_source
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import Expr, node
+from xevolver.tree.macros import included_names
 from xevolver.tree.program import (
     Callee,
+    Expansions,
     Fresh,
     FreshNames,
     Grouping,
@@ -36,6 +38,19 @@ from xevolver.tree.vocabulary import BODIES, PROGRAM_UNITS, Element
 
 _LONGEST_STEM = 26
 """Leaves room for a number within the 31 characters of Fortran 90."""
+_NOT_CODE = re.compile(rb"\s*(?:[!#]|$)|[cC*](?![a-zA-Z])")
+
+
+def near_directives(data: bytes) -> Callable[[int, int], bool]:
+    """Tells, from its first and last line, whether a procedure holds a directive or follows one."""
+    lines = data.split(b"\n")
+    numbers = []
+    for number in (number for number, line in enumerate(lines) if b"$" in line and b"$xev" in line.lower()):
+        numbers.append(number + 1)
+        while number < len(lines) and _NOT_CODE.match(lines[number]):
+            number += 1
+        numbers.append(number + 1)
+    return lambda first, last: any(first <= number <= last for number in numbers)
 
 
 class FortranProgram(Program):
@@ -91,13 +106,18 @@ class FortranProgram(Program):
     def is_shared(self, symbol: Symbol) -> bool:
         return is_shared(symbol)
 
+    def linkage(self, symbol: Symbol) -> str:
+        unit = self.declaring_element(symbol)
+        is_global = unit is not None and unit.tag == "SgModuleStatement"
+        return f"{unit.get('name', '').lower()}::{symbol.name}" if unit is not None and is_global else ""
+
     def keeps_value(self, symbol: Symbol) -> bool:
         owner = symbol.owner
         is_kept = "save" in symbol.flags or (isinstance(owner, Scope) and owner.declared.saves_all)
         return is_kept and not symbol.flags & {"dummy", "parameter", "result"}
 
     def may_be_macro(self, symbol: Symbol) -> bool:
-        return "maybe" in symbol.flags and not symbol.origin.startswith("module ")
+        return "maybe" in symbol.flags and symbol.origin.startswith("'") and self.is_preprocessed
 
     def callee(self, call: Element, at: Element) -> Callee | None:
         return callee_of(call, self.scopes.at(at), self._program_of)
@@ -111,7 +131,7 @@ class FortranProgram(Program):
     def is_overloaded(self, operation: Element, at: Element) -> bool:
         return is_overloaded(operation, self.scopes.at(at))
 
-    def expansions(self, statement: Element) -> list[Element] | LooseCode | None:
+    def expansions(self, statement: Element) -> Expansions | LooseCode | None:
         return self.hidden.expansions(statement)
 
     def loose_code(self, element: Element) -> LooseCode | None:
@@ -168,6 +188,10 @@ class FortranProgram(Program):
 
     def string(self, text: str) -> Element:
         return node("SgStringVal", value=text, single="1")
+
+    @cached_property
+    def is_preprocessed(self) -> bool:
+        return any(included_names(text) for text in self.hidden.texts)
 
     @cached_property
     def _words(self) -> set[str]:

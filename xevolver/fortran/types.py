@@ -123,7 +123,7 @@ def integer_kind(expression: Element, scope: Scope) -> str | None:
 def _intrinsic_kind(name: str, arguments: Element, scope: Scope) -> str | None:
     """Only where the result is surely a scalar."""
     if name in ("size", "len", "kind") or (
-        name in _ARRAY_RESULTS and len(arguments) == 2 and not arguments[1].get("name") == "kind"
+        name in _ARRAY_RESULTS and len(arguments) == 2 and arguments[1].get("name") != "kind"
     ):
         has_kind = len(arguments) > 1 + (name not in ("len", "kind")) or any(
             a.get("name") == "kind" for a in arguments

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,7 @@ class Config:
                 ("system", name, "tags"),
             )
 
-    def _check(self, table: dict[str, Any], types: dict[str, type], place: tuple[str, ...]) -> None:
+    def _check(self, table: dict[str, Any], types: Mapping[str, type], place: tuple[str, ...]) -> None:
         for key, value in table.items():
             if key not in types:
                 nearest = difflib.get_close_matches(key, types, n=1, cutoff=0)

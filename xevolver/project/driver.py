@@ -61,7 +61,7 @@ class Driver:
 
         inputs = [job.source for job in self.jobs]
         library = Library(inputs, self.flags.include_folders, self.flags.defines, self.flags.forms)
-        transformer = Transformer(self.rule_files, self.system.tags, library, self.system.name)
+        transformer = Transformer(self.rule_files, self.system, library)
         for tag, steps in self.system.tags.items():
             for step in steps:
                 try:

@@ -75,7 +75,7 @@ def plan_jobs(destination: Path, sources: Iterable[Path], protected: Iterable[Pa
 
 
 def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
-    """An output that is already right keeps its time stamp. It gets the permissions of `like`, and is writable."""
+    """An output that is already right keeps its time stamp. A new one gets the permissions of `like`."""
     with file_errors(path):
         if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
             return

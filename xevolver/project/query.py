@@ -25,7 +25,7 @@ class Query:
         except Exception as error:  # Also what `re` raises for a bad pattern.
             raise XevError(f"bad XPath: {error}", self.where) from None
         if not isinstance(result, list):
-            yield f" {str(result).lower() if isinstance(result, bool) else f'{result:.15g}' if isinstance(result, float) else result}"
+            yield f" {root.xpath('string($value)', value=result)}"
             return
         for match in result:
             element = match if isinstance(match, Element) else getattr(match, "getparent", lambda: None)()

@@ -175,7 +175,8 @@ def substitute(use: Element, value: Expr, in_kind: Callable[[Expr], Expr]) -> No
     """Put an integer value in place of one use of a variable, folding it into a constant beside it."""
     parent = use.getparent()
     assert parent is not None
-    if parent.tag in _SIGNS and not use.get("paren"):
+    # A sum with a plain constant has that constant's kind at least, so only some may be folded.
+    if parent.tag in _SIGNS and not use.get("paren") and (is_subscript(use) or in_kind(value) is value):
         base, constant = Expr(parent).offset()
         if base is not None and base.element is use:
             use, value = parent, value + constant

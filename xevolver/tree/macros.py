@@ -67,6 +67,15 @@ class Macros:
                     pending += (macro.body for macro in self.definitions[word])
         return used
 
+    def hidden_words(self, text: str) -> set[str]:
+        """The words that macros add to the text, or whose spelling in it matters to them."""
+        words: set[str] = set()
+        for macro in (macro for name in self.used_in(text) for macro in self.definitions[name]):
+            words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
+            if "#" in macro.body:
+                words |= set(re.findall(r"\w+", text))
+        return words
+
     def expansions(self, text: str) -> list[str]:
         """The text under each choice of definitions."""
         names = sorted(self.used_in(text))

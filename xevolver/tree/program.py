@@ -50,6 +50,15 @@ class LooseCode:
 
 
 @dataclass
+class Expansions:
+    """What a statement's own line becomes under each choice of macro definitions."""
+
+    lines: list[Element]
+    names: set[str]
+    """The variables that the macros' own text names, where substitution cannot reach them."""
+
+
+@dataclass
 class Fresh:
     """A variable that a rule has asked for. `type` is an expression of that type, or the type's spelling."""
 
@@ -69,8 +78,6 @@ class Needs:
     """Bounds that must be evaluated once."""
     true_index: bool = False
     """The index variable itself must hold each iteration's value."""
-    closed_start: bool = False
-    """The leftover loop may not take its start from the index."""
 
 
 @dataclass
@@ -137,6 +144,10 @@ class Program(ABC):
         """Whether another procedure can reach it by name."""
 
     @abstractmethod
+    def linkage(self, symbol: Symbol) -> str:
+        """A name that is the same for one global variable in every file's tree. Empty for any other."""
+
+    @abstractmethod
     def keeps_value(self, symbol: Symbol) -> bool:
         """Whether a local variable keeps its value from one call to the next."""
 
@@ -154,8 +165,8 @@ class Program(ABC):
     def is_overloaded(self, operation: Element, at: Element) -> bool: ...
 
     @abstractmethod
-    def expansions(self, statement: Element) -> list[Element] | LooseCode | None:
-        """What the statement's own line is once macros are expanded. None if it has none."""
+    def expansions(self, statement: Element) -> Expansions | LooseCode | None:
+        """None if the statement's own line has no macros but plain numbers."""
 
     @abstractmethod
     def loose_code(self, element: Element) -> LooseCode | None:

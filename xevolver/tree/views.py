@@ -6,11 +6,19 @@ from itertools import takewhile
 from typing import ClassVar
 
 from xevolver.tree.expr import Expr, Operand, duplicate, node
-from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, NULL, PRAGMA, Element
+from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, NULL, PRAGMA, STATEMENT_LISTS, Element
 
 
 def statements_of(block: Element) -> list[Element]:
     return [child for child in block if child.tag not in (COMMENT, PRAGMA)]
+
+
+def statement_of(element: Element) -> Element:
+    """The statement that this is, or is part of. An element outside any stands for itself."""
+    for node in (element, *element.iterancestors()):
+        if (parent := node.getparent()) is not None and parent.tag in STATEMENT_LISTS:
+            return node
+    return element
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,67 @@
+import os
+import subprocess
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from xevolver.cli.xevdriver import xevdriver
+
+CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]
+FORTRAN = ["gfortran", *CHECKED, "-fcheck=all", "-ftrapv"]
+
+
+@dataclass
+class Workspace:
+    """A scratch folder in which to run the commands, and to compile and run programs."""
+
+    folder: Path
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).lstrip("\n").encode())
+        return path
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def invoke(self, command, *arguments, stdin=None):
+        return CliRunner().invoke(command, list(map(str, arguments)), stdin, catch_exceptions=False)
+
+    def drive(self, *arguments):
+        return self.invoke(xevdriver, *arguments)
+
+    def printed(self, *sources_and_flags):
+        """What the program prints, built with every run-time check."""
+        environment = {**os.environ, "OMP_NUM_THREADS": "3"}
+        for command in ([*FORTRAN, *map(str, sources_and_flags), "-o", "app"], ["./app"]):
+            done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, timeout=60)
+            assert done.returncode == 0, done.stderr.decode(errors="replace")
+        return done.stdout
+
+    def transformed(self, name, *options, builds=((),)):
+        """The output's text, once it has been seen to print what the source prints."""
+        result = self.drive("dst", "-t", name, *options)
+        assert result.exit_code == 0, result.stderr
+        output = Path("dst", Path(name).name)
+        for flags in builds:
+            expected = self.printed(name, *flags)
+            assert expected
+            assert self.printed(output, *flags) == expected, output.read_text(errors="replace")
+        return output.read_text(errors="replace")
+
+    def failure(self, *arguments):
+        """The one message of a run that must fail."""
+        result = self.drive(*arguments)
+        assert result.exit_code == 1, result.output
+        assert result.stderr.count(": error: ") == 1, result.stderr
+        return result.stderr
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Workspace(tmp_path)

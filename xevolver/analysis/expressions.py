@@ -1,0 +1,263 @@
+"""What evaluating an expression reads and writes, calls included. What cannot be seen counts as both."""
+
+from dataclasses import replace
+from typing import Protocol
+
+from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access, Part
+from xevolver.tree.program import Callee, Program, Purity
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import BLOCK, Element
+
+REFERENCES = ("SgPntrArrRefExp", "SgFunctionCallExp")
+DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *REFERENCES})
+
+
+class Context(Protocol):
+    program: Program
+    pure: frozenset[str]
+
+    def of_expression(self, expression: Element, statement: Element) -> list[Access]: ...
+
+    def summary(self, callee: Callee) -> list[Access] | None: ...
+
+
+class ExpressionWalker:
+    def __init__(self, context: Context, statement: Element) -> None:
+        self.context = context
+        self.program = context.program
+        self.statement = statement
+        self.found: list[Access] = []
+        self.hidden_names: set[str] = set()
+        self._formulas: list[Element] = []
+        """The statement functions being read."""
+
+    def unknown(self, memory: Symbol, why: str, writes: bool = True) -> None:
+        self.found.append(Access(memory, writes, self.statement, is_hidden=True, why=why))
+
+    def record(self, access: Access) -> None:
+        symbol = access.symbol
+        if "parameter" in symbol.flags:
+            return
+        if "namelist" in symbol.flags:
+            self.unknown(EVERYTHING, f"it uses the namelist {symbol.name}")
+        elif self.program.may_be_macro(symbol):
+            self.unknown(EVERYTHING, f"{symbol.name} may be a macro in {symbol.origin}, which was not found")
+        if symbol.flags & {"volatile", "asynchronous"}:
+            self.unknown(OUTSIDE, f"{symbol.name} is volatile")
+        if self._formulas or symbol.name in self.hidden_names:
+            access = replace(access, is_hidden=True)
+        self.found += self._through_association(access) if "associate" in symbol.flags else [access]
+
+    def _through_association(self, access: Access) -> list[Access]:
+        """An associate name is another name for its selector, if that is a variable."""
+        selector, construct = access.symbol.value, self.program.declaring_element(access.symbol)
+        if selector is None or construct is None or selector.tag not in DESIGNATORS or selector.get("paren"):
+            return [access]
+        named = [a for a in self.context.of_expression(selector, construct) if a.reference is selector]
+        if not named:
+            return [
+                access,
+                Access(OUTSIDE, access.writes, self.statement, why="its selector may be a pointer"),
+            ]
+        *outer, last = (part._replace(subscripts=None) for part in named[0].parts)
+        if selector.find(".//SgExprListExp") is None and not named[0].is_hidden:
+            last = last._replace(subscripts=access.parts[0].subscripts)
+        parts = (*outer, last, *access.parts[1:])
+        return [replace(access, symbol=named[0].symbol, parts=parts, is_hidden=True, replaces=False)]
+
+    def read(self, *expressions: Element) -> None:
+        pending = list(expressions)[::-1]
+        while pending:
+            node = pending.pop()
+            if node.tag in DESIGNATORS:
+                self.touch(node, writes=False)
+            elif node.tag == "SgPointerAssignOp":
+                self.read(node[1])
+                self.touch(node[0], writes=True, whole=True)
+            else:
+                if str(node.tag).endswith("Op") and self.program.is_overloaded(node, self.statement):
+                    self.unknown(OUTSIDE, "an operator or assignment in it may be a procedure")
+                    self.may_define(*node)
+                if node.tag == "SgAssignOp":
+                    self.read(node[1])
+                    self.touch(node[0], writes=True, replaces=self._always_runs(node))
+                else:
+                    pending += reversed(node)
+
+    def _always_runs(self, assignment: Element) -> bool:
+        is_masked = next(self.statement.iterancestors("SgWhereStatement", "SgForAllStatement"), None)
+        return is_masked is None and next(assignment.iterancestors()).tag == "SgExprStatement"
+
+    def may_define(self, *operands: Element, whole: bool = True) -> None:
+        for operand in operands:
+            if operand.tag in DESIGNATORS and not operand.get("paren"):
+                self.touch(operand, writes=False, whole=whole)
+                if self._callee_in(operand) is None:
+                    self.touch(operand, writes=True, whole=whole)
+            else:
+                self.read(operand)
+
+    def _callee_in(self, designator: Element) -> tuple[Element, Callee] | None:
+        """The call that a designator starts with, if it does."""
+        first = designator
+        while first.tag == "SgDotExp" or (first.tag in REFERENCES and first[0].tag in REFERENCES):
+            first = first[0]
+        callee = self.program.callee(first, self.statement) if first.tag in REFERENCES else None
+        return (first, callee) if callee else None
+
+    def touch(
+        self,
+        node: Element,
+        writes: bool,
+        whole: bool = False,
+        replaces: bool = False,
+        bounds_only: bool = False,
+    ) -> None:
+        """An access through a designator. With `whole`, it may reach any element."""
+        if found := self._callee_in(node):
+            call, callee = found
+            if not writes or not (callee.origin or self.statement.tag == "SgAllocateStatement"):
+                self._call(call, callee)
+                self.read(*(outer[1] for outer in node.iter(*REFERENCES) if outer in call.iterancestors()))
+                if writes:
+                    self.unknown(OUTSIDE, f"it assigns to the result of {callee.name}")
+                return
+        # Subscripts that name an implied DO's index or a statement function's dummy mean something else.
+        whole = whole or bool(self._formulas) or next(node.iterancestors("SgImpliedDo"), None) is not None
+        (base, subscripts), *members = map(self._unsubscripted, _steps(node))
+        name = base.get("name", "")
+        if base.tag not in ("SgVarRefExp", "SgFunctionRefExp"):
+            self.read(base)
+        elif not any(self.program.key(name) == self.program.key(d.get("name", "")) for d in self._dummies()):
+            symbol = self.program.symbol(name, self.statement)
+            if symbol.flags & {"procedure", "external"}:
+                self.unknown(OUTSIDE, f"it passes the procedure {name}")
+            parts = [Part(symbol.name, subscripts if _is_array(symbol) else None)]
+            parts += self._members(symbol, members, writes)
+            path = tuple(part._replace(subscripts=None) if whole else part for part in parts)
+            replaces = replaces and node.tag == "SgVarRefExp"
+            self.record(Access(symbol, writes, self.statement, node, path, replaces, bounds_only=bounds_only))
+
+    def _unsubscripted(self, step: Element) -> tuple[Element, tuple[Element, ...] | None]:
+        """The name in `a(i)(1:2)[j]` and its first subscripts. All of them are read."""
+        subscripts = None
+        while step.tag in (*REFERENCES, "SgCAFCoExpression"):
+            self.read(step[1])
+            if step.tag == "SgCAFCoExpression":
+                self.unknown(OUTSIDE, "it reaches another image")
+            else:
+                subscripts = tuple(step[1])
+            step = step[0]
+        return step, subscripts
+
+    def _members(
+        self, variable: Symbol, members: list[tuple[Element, tuple[Element, ...] | None]], writes: bool
+    ) -> list[Part]:
+        parts = []
+        owner: Symbol | None = variable
+        for member, subscripts in members:
+            name = self.program.key(member.get("name", ""))
+            owner = self.program.member(owner, name) if owner else None
+            if subscripts is not None and not writes and (owner is None or "procedure" in owner.flags):
+                self.unknown(OUTSIDE, f"{name} may be a procedure")
+                self.record(
+                    Access(variable, True, self.statement, parts=(Part(variable.name),), why="it is passed")
+                )
+                self.may_define(*subscripts)
+            is_pointer = owner is None or "pointer" in owner.flags
+            parts.append(Part(name, subscripts if _is_array(owner) else None, is_pointer, owner is None))
+        return parts
+
+    def _dummies(self) -> list[Element]:
+        return list(self._formulas[-1][0][1]) if self._formulas else []
+
+    def _call(self, call: Element, callee: Callee) -> None:
+        arguments = list(call[1])
+        if callee.purity == Purity.INQUIRY and arguments and arguments[0].tag in DESIGNATORS:
+            self.touch(arguments.pop(0), writes=False, bounds_only=True)
+        if callee.formula is not None or callee.purity in (Purity.INQUIRY, Purity.INTRINSIC):
+            self.read(*arguments)
+            if callee.formula is not None and callee.formula not in self._formulas:
+                self._read_formula(callee.formula)
+            return
+        if call[0].tag == "SgDotExp":
+            self.may_define(call[0][0])
+        summary = self.context.summary(callee)
+        is_vouched_for = self.program.key(callee.name) in self.context.pure
+        is_function = next(call[0].iter("SgFunctionRefExp"), call[0]).get("kind") != "2"
+        keeps_arguments = is_function and (is_vouched_for or callee.purity == Purity.PURE)
+        for position, argument in enumerate(arguments):
+            dummy = _dummy_for(callee, argument, position)
+            value = argument[0] if argument.tag == "SgActualArgumentExpression" else argument
+            # An element passed to an array dummy gives the callee all that follows it.
+            whole = dummy is None or dummy.shape is not None
+            if not keeps_arguments and _may_change(dummy, summary):
+                self.may_define(value, whole=whole)
+            elif value.tag in DESIGNATORS:
+                self.touch(value, writes=False, whole=whole)
+            else:
+                self.read(value)
+        if is_vouched_for:
+            return
+        if summary is not None:
+            self._side_effects(callee, summary)
+        elif callee.origin:
+            is_macro = self.program.may_be_macro(self.program.symbol(callee.name, self.statement))
+            why = f"{callee.name} may come from {callee.origin}, which was not found"
+            self.unknown(EVERYTHING if is_macro else OUTSIDE, why)
+        else:
+            self.unknown(OUTSIDE, f"it calls {callee.name}", writes=callee.purity != Purity.PURE)
+
+    def _read_formula(self, formula: Element) -> None:
+        self._formulas.append(formula)
+        self.read(formula[1])
+        self._formulas.pop()
+
+    def _side_effects(self, callee: Callee, summary: list[Access]) -> None:
+        """What the callee does to anything but its own variables and its arguments."""
+        assert callee.program
+        effects: dict[tuple[Symbol, bool, bool], None] = {}
+        for access in summary:
+            symbol = access.symbol
+            home = callee.program.declaring_element(symbol)
+            is_local = home is not None and callee.header in (home, *home.iterancestors())
+            if is_local and (access.is_indirect or symbol.flags & {"pointer", "cray", "equivalenced"}):
+                effects[OUTSIDE, access.writes, False] = None
+            if not is_local or symbol.common is not None or callee.program.keeps_value(symbol):
+                effects[symbol, access.writes, access.is_indirect] = None
+        for symbol, writes, is_indirect in effects:
+            parts = (Part(symbol.name), *[Part("", None, True, True)] * is_indirect)
+            why = f"it calls {callee.name}"
+            self.found.append(Access(symbol, writes, self.statement, None, parts, is_hidden=True, why=why))
+
+
+def _steps(designator: Element) -> list[Element]:
+    steps = []
+    while designator.tag == "SgDotExp":
+        designator, member = designator[:2]
+        steps.append(member)
+    return [designator, *reversed(steps)]
+
+
+def _is_array(symbol: Symbol | None) -> bool:
+    """Brackets after anything else hold a substring."""
+    return symbol is None or symbol.shape is not None or bool(symbol.flags & {"unknown", "associate"})
+
+
+def _dummy_for(callee: Callee, argument: Element, position: int) -> Symbol | None:
+    body = None if callee.header is None else callee.header.find(f"SgFunctionDefinition/{BLOCK}")
+    if callee.program is None or callee.header is None or body is None:
+        return None
+    dummies = callee.header.findall("SgFunctionParameterList/*")
+    named = [argument] if argument.tag == "SgActualArgumentExpression" else dummies[position : position + 1]
+    return callee.program.symbol(named[0].get("name", ""), body) if named else None
+
+
+def _may_change(dummy: Symbol | None, summary: list[Access] | None) -> bool:
+    if dummy is None or "pointer" in dummy.flags:
+        return True
+    if dummy.flags & {"in", "value"}:
+        return False
+    if summary is None or dummy.flags & {"target", "out"}:
+        return True
+    return any(access.writes and access.symbol in (dummy, EVERYTHING) for access in summary)

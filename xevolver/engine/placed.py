@@ -1,0 +1,117 @@
+"""Directives as they stand in a tree: reading them, pairing the ends of blocks, and removing them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from xevolver.engine.directives import Clause, parse_clauses
+from xevolver.tree.diagnostics import Location, XevError, locate
+from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
+
+
+@dataclass(eq=False)
+class Directive:
+    element: Element
+    location: Location
+    clauses: list[Clause]
+    """Without the sentinel, `begin` and `end`."""
+    opens: bool
+    closes: bool
+    closers: list["Directive"] = field(default_factory=list)
+    """For a block, the directive after each of its parts."""
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.clauses))
+
+    def targets(self) -> list[list[Element]]:
+        """The statement that follows, or the statements of each part of a block."""
+        parts: list[list[Element]] = [[]]
+        closers = [closer.element for closer in self.closers]
+        for sibling in self.element.itersiblings():
+            if sibling in closers[-1:] or (parts[0] and not closers):
+                break
+            if sibling in closers:
+                parts.append([])
+            elif sibling.tag not in (PRAGMA, COMMENT):
+                parts[-1].append(sibling)
+        if not any(parts):
+            raise XevError(
+                "no statement follows this directive", self.location, "put it just before its target"
+            )
+        return parts
+
+    def remove(self) -> None:
+        for part in (self, *self.closers):
+            for line in (*comment_lines(part.element), part.element):
+                remove_line(line)
+
+
+def remove_line(line: Element) -> None:
+    """Raw text that a stylesheet put after it stays."""
+    parent, previous = next(line.iterancestors()), line.getprevious()
+    if line.tail and previous is None:
+        parent.text = (parent.text or "") + line.tail
+    elif line.tail and previous is not None:
+        previous.tail = (previous.tail or "") + line.tail
+    parent.remove(line)
+
+
+def source_lines(pragma: Element) -> set[str]:
+    first, last = pragma.get("line", ""), pragma.get("last_line", "")
+    return (
+        set(map(str, range(int(first), int(last) + 1))) if first.isdecimal() and last.isdecimal() else set()
+    )
+
+
+def comment_lines(pragma: Element) -> list[Element]:
+    """The comments that print a Fortran directive. They hang on the statements around it, or on its block."""
+    numbers = source_lines(pragma)
+    holders = [next(pragma.iterancestors())] if numbers else []
+    for siblings in (pragma.itersiblings(), pragma.itersiblings(preceding=True)) if numbers else ():
+        nearest = next((sibling for sibling in siblings if sibling.tag not in (PRAGMA, COMMENT)), None)
+        holders += [] if nearest is None else [nearest]
+    lines = (line for holder in holders for line in holder.iterchildren(COMMENT))
+    return [line for line in lines if line.get("line") in numbers and "$xev" in (line.text or "").lower()]
+
+
+def _read(pragma: Element, origin: Location | None) -> Directive:
+    lines = comment_lines(pragma)
+    location = locate(lines[0]) if lines else locate(pragma) if pragma.get("line") or not origin else origin
+    try:
+        _, *clauses = parse_clauses(pragma[0].get("pragma", ""))
+    except XevError as error:
+        error.places = [location]
+        raise
+    marks = {clause.name for clause in clauses if not clause.arguments} & {"begin", "end"}
+    kept = [clause for clause in clauses if clause.arguments or clause.name not in marks]
+    return Directive(pragma, location, kept, "begin" in marks, "end" in marks)
+
+
+def directives_of(block: Element, origin: Location | None = None) -> list[Directive]:
+    """Those of one statement list. `origin` is the location for any that a rule has made."""
+    found: list[Directive] = []
+    open_blocks: list[Directive] = []
+    for pragma in block.iterchildren(PRAGMA):
+        if len(pragma) == 0 or pragma[0].get("pragma", "").lstrip()[:3].lower() != "xev":
+            continue
+        directive = _read(pragma, origin)
+        if not directive.closes:
+            found.append(directive)
+            open_blocks += [directive] * directive.opens
+        elif open_blocks:
+            (open_blocks[-1] if directive.opens else open_blocks.pop()).closers.append(directive)
+        else:
+            hint = "both ends must be in one statement list"
+            raise XevError("this directive closes no block", directive.location, hint)
+    if open_blocks:
+        hint = "add `!$xev end` in the same statement list"
+        raise XevError("this block is not closed", open_blocks[-1].location, hint)
+    return found
+
+
+def blocks_with_directives(root: Element) -> list[Element]:
+    return list(dict.fromkeys(next(pragma.iterancestors()) for pragma in root.iter(PRAGMA)))
+
+
+def directives_in(root: Element) -> Iterator[Directive]:
+    for block in blocks_with_directives(root):
+        yield from directives_of(block)

@@ -1,0 +1,48 @@
+"""Which statements a step of a directive applies to."""
+
+from collections.abc import Sequence
+
+from xevolver.engine.steps import Step
+from xevolver.tree.diagnostics import XevError
+from xevolver.tree.program import Program
+from xevolver.tree.views import AnyLoop, Loop, Region, Statement, view
+from xevolver.tree.vocabulary import Element
+
+
+def aim(step: Step, parts: list[list[Element]], program: Program) -> Sequence[Statement | Region]:
+    """`parts` holds the directive's target, or what the steps before have made of it."""
+    wanted = step.rule.target
+    statements = [view(element) for part in parts for element in part]
+    if not statements:
+        raise XevError("an earlier step has deleted its target")
+    if step.index is not None:
+        loops = _loops_over(step.index, statements, program)
+        return [Region([[loop]]) for loop in loops] if wanted is Region else loops
+    if wanted is Region:
+        return [Region([[view(element) for element in part] for part in parts])]
+    # An earlier step may have put set-up code before the loop, or new constructs around it.
+    wrapped = [inner for s in statements if not s.element.get("line") for inner in s.walk()]
+    loops_first = [statement for statement in statements if isinstance(statement, AnyLoop)]
+    for candidate in (*loops_first, *statements, *wrapped):
+        if isinstance(candidate, wanted):
+            return [candidate]
+    cause = statements[0].element.get("cause")
+    aside = f", and this line is kept as text because {cause}" if cause else ""
+    raise XevError(f"it needs {wanted.description}{aside}", statements[0])
+
+
+def _loops_over(index: str, statements: list[Statement], program: Program) -> list[Loop]:
+    """The outermost ones, outside the leftover loops of earlier steps."""
+    found: list[Loop] = []
+    pending = statements[::-1]
+    while pending:
+        statement = pending.pop()
+        if statement.element.get("leftover"):
+            continue
+        if isinstance(statement, Loop) and program.key(statement.index.name) == program.key(index):
+            found.append(statement)
+        else:
+            pending += reversed([inner for block in statement.blocks for inner in block])
+    if not found:
+        raise XevError(f"the target has no loop over {index}", statements[0])
+    return found
