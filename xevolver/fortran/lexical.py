@@ -13,6 +13,7 @@ NUMBER = r"(?:\d+(?:\.(?![A-Za-z]+\.)\d*)?|\.\d+)(?:[EeDdQq][+-]?\d+)?(?:_\w+)?"
 HOLLERITH_KIND = "xev_h"
 """Inside a statement's code, `3Habc` is spelt `xev_h_'abc'`, so that only the scanner has to count."""
 
+KEYWORD_VALUE = re.compile(rf"({NAME})\s*=(?![=>])(.*)", re.S)
 TYPE_WORDS = "integer,real,double precision,double complex,complex,logical,character,byte".split(",")
 
 _PREFIX = re.compile(

@@ -12,23 +12,26 @@ from xevolver.tree.vocabulary import BODIES, COMMENT, LAYOUT, PRAGMA, Element, i
 
 _TYPED = XPath("descendant-or-self::*[@text]")
 _NESTED = BODIES | {PRAGMA}
+_MAY_BE_ONE_LINE = ("SgIfStmt", "SgWhereStatement", "SgForAllStatement")
 
 
 def digest(statement: Element) -> str:
-    parts = [statement.tag, statement.text or ""]
-    for name, value in statement.items():
-        if name not in LAYOUT:
-            parts += name, value
-    if statement.tag != "SgInterfaceStatement":
+    tag = str(statement.tag)
+    parts = [tag, *[f"{name}={value}" for name, value in statement.items() if name not in LAYOUT]]
+    if tag != "SgInterfaceStatement":
+        parts.append(statement.text or "")
+        has_own_body = tag in _MAY_BE_ONE_LINE and is_one_line(statement)
         for child in statement:
-            tag = child.tag
-            if tag == COMMENT:
-                # These stand between the statement's continuation lines, so they are part of its text.
-                if child.get("within"):
-                    parts.append(child.text or "")
-            elif tag not in _NESTED or is_one_line(statement):
+            child_tag = child.tag
+            if child_tag != COMMENT and (has_own_body or child_tag not in _NESTED):
                 parts.append(tostring(child, encoding=str))
-    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()  # type: ignore[arg-type]
+                continue
+            # A comment between continuation lines is part of the statement's text.
+            if child.get("within"):
+                parts.append(child.text or "")
+            if child.tail:
+                parts.append(child.tail)
+    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
 
 
 def seal(root: Element) -> None:

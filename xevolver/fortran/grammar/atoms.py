@@ -1,30 +1,25 @@
-"""Expressions on the fast path: each bracketed group and each run of operators is a shape of its own.
+"""Expressions on the fast path: bracketed groups are read innermost first, and each distinct one once.
 
-A finished piece of XML is an atom, and stands in the text as `@` and its number. fparser sees only what
-is left, such as `a * b + c`, and sees each such shape once.
+A finished piece of XML is an atom, and stands in the text as its number between two `@`. What is left between
+brackets and commas is a flat run such as `a*@3@+c`, which the operators' precedence alone decides.
 """
 
 import re
 from functools import cache
 
 from xevolver.fortran.grammar import markup
-from xevolver.fortran.grammar.expressions import binary, constructor, expression, implied_do, literal
+from xevolver.fortran.grammar.expressions import binary, constructor, implied_do, literal, unary
 from xevolver.fortran.grammar.library import NoMatch
 from xevolver.fortran.grammar.markup import ASTERISK, element, expression_list, variable
-from xevolver.fortran.lexical import NAME, NUMBER, STRING
+from xevolver.fortran.lexical import DOTTED, KEYWORD_VALUE, NAME, NUMBER, STRING
 from xevolver.fortran.operators import BINARY, LOGICAL_EQUALITY, SYNONYMS, UNARY, Level
 
-ATOM = r"@\d+"
+ATOM = r"@\d+@"
 LOGICAL = r"(?i:\.(?:true|false)\.)(?:_\w+)?"
 _STRING = re.compile(rf"(?:(?<![\w$])(?:\w+_|[BOZXbozx]))?(?:{STRING})")
 _GROUP = re.compile(rf"(?<![\w$@)\]])({ATOM}|{NAME})?(?:\(([^()\[\]]*+)\)|\[([^()\[\]]*+)\])")
-_OPERAND = re.compile(rf"(?:(?!{LOGICAL})(\.[A-Za-z]+\.))|({ATOM}|{NAME}|{NUMBER}|{LOGICAL})")
+_TOKEN = re.compile(rf"({ATOM}|{NAME}|{NUMBER}|{LOGICAL})|({DOTTED}|\*\*|//|[=/<>]=|.)")
 _ADJACENT_WORDS = re.compile(r"[\w$]\s+[\w$@]")
-_KEYWORD_VALUE = re.compile(rf"({NAME})=(?![=>])(.*)")
-_OPERATOR = re.compile(r"\.[a-z]+\.|\*\*|//|[=/<>]=|.")
-_SLOT = re.compile(r'<SgVarRefExp name="p(\d+)"/>')
-_LONGEST_SHAPE = 5
-"""Longer runs are cut at their loosest operator, so that shapes stay few and fparser's recursion shallow."""
 
 
 class Atoms:
@@ -33,11 +28,15 @@ class Atoms:
         self._by_text: dict[str, str] = {}
 
     def __getitem__(self, atom: str) -> str:
-        return self.xml[int(atom[1:])]
+        return self.xml[int(atom[1:-1])]
+
+    def clear(self) -> None:
+        self.xml.clear()
+        self._by_text.clear()
 
     def add(self, xml: str) -> str:
         self.xml.append(xml)
-        return f"@{len(self.xml) - 1}"
+        return f"@{len(self.xml) - 1}@"
 
     def hide_strings(self, code: str) -> str:
         return _STRING.sub(lambda string: self.add(literal(string[0])), code)
@@ -87,7 +86,7 @@ class Atoms:
             return constructor(self._values(in_round[1:-1]), square=False)
         items = in_round.split(",")
         for position in (len(items) - 2, len(items) - 3):
-            if position > 0 and (control := _KEYWORD_VALUE.fullmatch(items[position])):
+            if position > 0 and (control := KEYWORD_VALUE.fullmatch(items[position])):
                 bounds = [self._value(bound) for bound in (control[2], *items[position + 1 :])]
                 return implied_do(
                     [self._value(item) for item in items[:position]], variable(control[1]), bounds
@@ -100,33 +99,48 @@ class Atoms:
         return [self._value(item) for item in folded.split(",")] if folded else []
 
     def _argument(self, item: str) -> str:
-        if "=" in item and (named := _KEYWORD_VALUE.fullmatch(item)):
+        if "=" in item and (named := KEYWORD_VALUE.fullmatch(item)):
             return markup.keyword_argument(named[1], self._argument(named[2]))
         if ":" in item:
             bounds = [self._argument(bound) if bound else None for bound in item.split(":")]
             if len(bounds) > 3:
                 raise NoMatch(item)
             return markup.triplet(*bounds)
-        if item.startswith("*"):
-            return (
-                markup.label(item[1:])
-                if item[1:].isdecimal()
-                else (ASTERISK if item == "*" else self._value(item))
-            )
+        if item == "*" or (item.startswith("*") and item[1:].isdecimal()):
+            return ASTERISK if item == "*" else markup.label(item[1:])
         return self._value(item)
 
     def _expression(self, folded: str) -> str:
-        gaps, operands = [""], []
-        parts = _OPERAND.split(folded)
-        for position in range(0, len(parts) - 1, 3):
-            before, dotted, operand = parts[position : position + 3]
-            gaps[-1] += before + (dotted or "").lower()
+        """Operator-precedence parsing, without recursion, since a sum may have thousands of terms."""
+        operands: list[str] = []
+        waiting: list[tuple[Level, str, bool]] = []
+
+        def apply_from(weakest: int) -> None:
+            while waiting and waiting[-1][0] >= weakest:
+                level, operator, is_unary = waiting.pop()
+                if level == weakest == Level.RELATION:
+                    raise NoMatch(folded)
+                last = operands.pop()
+                operands.append(unary(operator, last) if is_unary else binary(operator, operands.pop(), last))
+
+        wants_operand = True
+        for operand, operator in _TOKEN.findall(folded):
             if operand:
+                if not wants_operand:
+                    raise NoMatch(folded)
                 operands.append(self._operand(operand))
-                gaps.append("")
-        if gaps.pop() or parts[-1] or not operands or not all(gaps[1:]):
+            else:
+                level = _level(operator, wants_operand)
+                if not wants_operand:
+                    apply_from(level + (operator == "**"))
+                elif waiting and level <= waiting[-1][0]:
+                    raise NoMatch(folded)  # Compilers do not agree on what `a*-b*c` means.
+                waiting.append((level, operator, wants_operand))
+            wants_operand = not operand
+        if wants_operand:
             raise NoMatch(folded)
-        return _combine(gaps, operands)
+        apply_from(0)
+        return operands[0]
 
     def _operand(self, token: str) -> str:
         if token[0] == "@":
@@ -134,37 +148,14 @@ class Atoms:
         return literal(token) if token[0] in ".0123456789" else variable(token)
 
 
-def _combine(gaps: list[str], operands: list[str]) -> str:
-    """Each gap holds the operators before the operand of the same position."""
-    if len(operands) == 1 and not gaps[0]:
-        return operands[0]
-    if len(operands) > _LONGEST_SHAPE:
-        levels = [_level(gap, BINARY) for gap in gaps[1:]]
-        loosest = min(levels)
-        if Level.DEFINED_BINARY < loosest < Level.POWER and (
-            not gaps[0] or _level(gaps[0], UNARY) >= loosest
-        ):
-            cuts = [position for position, level in enumerate(levels, 1) if level == loosest]
-            xml = _combine(gaps[: cuts[0]], operands[: cuts[0]])
-            for start, end in zip(cuts, [*cuts[1:], len(operands)], strict=True):
-                operator = _OPERATOR.findall(gaps[start])[0]
-                rest = [gaps[start][len(operator) :], *gaps[start + 1 : end]]
-                if rest[0] and _level(rest[0], UNARY) <= loosest:
-                    raise NoMatch(gaps[start])
-                xml = binary(operator, xml, _combine(rest, operands[start:end]))
-            return xml
-    return _template(tuple(gaps)).format(*operands)
-
-
-def _level(gap: str, table: dict[str, tuple[str, Level]]) -> Level:
-    operator = _OPERATOR.findall(gap)[0]
-    operator = SYNONYMS.get(operator, operator)
-    if operator in LOGICAL_EQUALITY:
-        return Level.EQUIVALENCE
-    return table[operator][1] if operator in table else Level.DEFINED_BINARY
-
-
 @cache
-def _template(gaps: tuple[str, ...]) -> str:
-    words = [f"{' '.join(_OPERATOR.findall(gap))} p{position}" for position, gap in enumerate(gaps)]
-    return _SLOT.sub(r"{\1}", expression(" ".join(words)))
+def _level(operator: str, is_unary: bool) -> Level:
+    spelling = SYNONYMS.get(operator.lower(), operator.lower())
+    table = UNARY if is_unary else BINARY
+    if spelling in table and spelling != "=":
+        return table[spelling][1]
+    if spelling in LOGICAL_EQUALITY and not is_unary:
+        return Level.EQUIVALENCE
+    if not re.fullmatch(DOTTED, spelling) or spelling in BINARY | UNARY | LOGICAL_EQUALITY:
+        raise NoMatch(operator)
+    return Level.DEFINED_UNARY if is_unary else Level.DEFINED_BINARY

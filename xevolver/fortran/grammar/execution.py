@@ -17,10 +17,9 @@ from xevolver.fortran.grammar.expressions import (
 from xevolver.fortran.grammar.library import Node, NoMatch, listed, match
 from xevolver.fortran.grammar.markup import NULL, Parsed, element, expression_list, statement, variable
 from xevolver.fortran.grammar.specification import scalar_type, take_name
-from xevolver.fortran.lexical import NAME, split_list, squeeze, take_group
+from xevolver.fortran.lexical import KEYWORD_VALUE, NAME, split_list, squeeze, take_group
 
 _DO = re.compile(r"(\d*)[\s,]*(.*)")
-_KEYWORD_VALUE = re.compile(rf"({NAME})\s*=(?!=)(.*)")
 _CALLEE = re.compile(r'<SgVarRefExp (name="[^"]*")/>(?=(?:</SgDotExp>)?$)')
 
 
@@ -173,7 +172,7 @@ def _options(items: list[str]) -> list[str]:
     """Arguments that may be `*` or have a keyword."""
     options = []
     for item in items:
-        named = _KEYWORD_VALUE.fullmatch(item)
+        named = KEYWORD_VALUE.fullmatch(item)
         value = named[2].strip() if named else item
         xml = markup.ASTERISK if value == "*" else expression(value)
         options.append(markup.keyword_argument(named[1].lower(), xml) if named else xml)
@@ -189,8 +188,8 @@ def _allocation(tag: str, text: str) -> Parsed:
     type_text, colons, first = items[0].partition("::")
     typed = [type_spec(match("Type_Spec", type_text))] if colons else []
     items[0] = first.strip() if colons else items[0]
-    options = {named[1].lower(): named for item in items if (named := _KEYWORD_VALUE.fullmatch(item))}
-    objects = [expression(item) for item in items if not _KEYWORD_VALUE.fullmatch(item)]
+    options = {named[1].lower(): named for item in items if (named := KEYWORD_VALUE.fullmatch(item))}
+    objects = [expression(item) for item in items if not KEYWORD_VALUE.fullmatch(item)]
     status = [expression(options.pop("stat")[2])] if "stat" in options else []
     return statement(
         tag, expression_list(*objects), *status, *_options([o[0] for o in options.values()]), *typed

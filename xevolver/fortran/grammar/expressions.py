@@ -7,11 +7,12 @@ from functools import reduce
 from xevolver.fortran.grammar import markup
 from xevolver.fortran.grammar.library import Node, NoMatch, listed, match, rule_of
 from xevolver.fortran.grammar.markup import ASTERISK, NULL, element, expression_list, variable
-from xevolver.fortran.lexical import HOLLERITH_KIND, split_list, squeeze, unquote
+from xevolver.fortran.lexical import HOLLERITH_KIND, NAME, split_list, squeeze, unquote
 from xevolver.fortran.operators import BINARY, LOGICAL_EQUALITY, SYNONYMS, UNARY
 
 _QUOTED = re.compile(r"""(?:(\w+)_|([BOZXbozx]))?(['"].*)""", re.S)
 _INTEGER = re.compile(r"\d+(?:_\w+)?")
+_PLAIN = re.compile(rf"\s*(?:({NAME})|(\d+))\s*")
 _TYPE_TAGS = {
     "INTEGER": "SgTypeInt",
     "REAL": "SgTypeFloat",
@@ -21,6 +22,8 @@ _TYPE_TAGS = {
 
 
 def expression(text: str) -> str:
+    if plain := _PLAIN.fullmatch(text):
+        return variable(plain[1]) if plain[1] else literal(plain[2])
     return convert(match("Expr", text))
 
 
@@ -62,7 +65,8 @@ def literal(text: str) -> str:
 def binary(operator: str, left: str, right: str) -> str:
     spelling = SYNONYMS.get(operator.lower(), operator.lower())
     if spelling in BINARY:
-        return element(BINARY[spelling][0], left, right)
+        tag = BINARY[spelling][0]
+        return f"<{tag}>{left}{right}</{tag}>"
     if spelling in LOGICAL_EQUALITY:
         return element(LOGICAL_EQUALITY[spelling], left, right, logical=True, xor=spelling == ".xor.")
     return element("SgUserDefinedBinaryOp", left, right, name=spelling)
@@ -72,6 +76,8 @@ def unary(operator: str, operand: str) -> str:
     spelling = operator.lower()
     if spelling in UNARY:
         return element(UNARY[spelling][0], operand)
+    if spelling in BINARY | SYNONYMS | LOGICAL_EQUALITY:
+        raise NoMatch(operator)  # fparser takes any dotted word for a defined operator.
     return element("SgUserDefinedUnaryOp", operand, name=spelling)
 
 
@@ -90,14 +96,12 @@ def dimensions(text: str) -> list[str]:
 
 
 def _dimension(text: str) -> str:
-    if text == "*":
-        return ASTERISK
     if text == "..":
         return "<XevAssumedRank/>"
-    low, colon, high = text.rpartition(":")
-    if colon and high.strip() == "*":
-        return markup.triplet(expression(low), ASTERISK)
-    return convert(match("Section_Subscript", text))
+    bounds = [ASTERISK if bound == "*" else bound and expression(bound) for bound in split_list(text, ":")]
+    if len(bounds) not in (1, 2):
+        raise NoMatch(text)
+    return markup.triplet(*bounds) if len(bounds) == 2 else bounds[0]
 
 
 def _parts(node: Node) -> list[str]:
@@ -151,7 +155,7 @@ def _for_rules(names: str, converter: Callable[[Node], str]) -> dict[str, Callab
     return dict.fromkeys(names.split(), converter)
 
 
-_CONVERTERS = {
+_CONVERTERS: dict[str, Callable[[Node], str]] = {
     **_for_rules(
         "Expr Level_5_Expr Equiv_Operand Or_Operand Level_4_Expr Level_3_Expr Level_2_Expr Add_Operand "
         "Mult_Operand",
@@ -177,7 +181,6 @@ _CONVERTERS = {
         lambda n: markup.keyword_argument(n.items[0], convert(n.items[1])),
     ),
     **_for_rules("Ac_Implied_Do Io_Implied_Do Data_Implied_Do", _implied_do),
-    **_for_rules("Format Io_Unit", lambda n: ASTERISK),
     "Parenthesis": lambda n: markup.parenthesised(convert(n.items[1])),
     "Intrinsic_Function_Reference": _intrinsic_call,
     "Array_Constructor": _array_constructor,

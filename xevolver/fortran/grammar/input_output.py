@@ -1,16 +1,17 @@
-"""I/O and FORMAT statements as XML text."""
+"""I/O and FORMAT statements as XML text. Control lists are split here, to take vendors' specifiers."""
 
 import re
 from collections.abc import Callable
 from functools import partial
 
 from xevolver.fortran.grammar import markup
-from xevolver.fortran.grammar.expressions import convert, each, literal
-from xevolver.fortran.grammar.library import Node, NoMatch, listed, match
-from xevolver.fortran.grammar.markup import Parsed, element, expression_list, statement
-from xevolver.fortran.lexical import HOLLERITH_KIND, STRING, squeeze, take_group
+from xevolver.fortran.grammar.expressions import each, expression, literal
+from xevolver.fortran.grammar.library import NoMatch, match
+from xevolver.fortran.grammar.markup import ASTERISK, Parsed, element, expression_list, statement
+from xevolver.fortran.lexical import HOLLERITH_KIND, KEYWORD_VALUE, STRING, split_list, squeeze, take_group
 from xevolver.tree.vocabulary import IO_SPECIFIERS
 
+_TAKE_LABELS = ("fmt", "err", "end", "eor")
 _FORMAT_TOKEN = re.compile(
     rf"(?P<edit>\d*dt(?:{STRING})?(?:\([^()]*\))?)"
     rf"|(?P<string>(?:{HOLLERITH_KIND}_)?(?:{STRING}))"
@@ -20,58 +21,53 @@ _FORMAT_TOKEN = re.compile(
 )
 
 
-def _statement(
-    tag: str, items: list[str] | None, specifiers: list[tuple[str | None, Node]], text: str
-) -> Parsed:
+def _specifier(name: str, value: str, has_keyword: bool = False) -> str:
+    if value == "*":
+        xml = ASTERISK
+    else:
+        xml = markup.label(value) if value.isdecimal() and name in _TAKE_LABELS else expression(value)
+    return markup.keyword_argument(name, xml, keyword=has_keyword and name in ("unit", "fmt"))
+
+
+def _specifiers(tag: str, control: str) -> list[str]:
+    """In ROSE's order, and then those that it lacks."""
     order = IO_SPECIFIERS[tag].split()
-    positional = iter(("unit", "fmt"))
-    named = [((name or next(positional, "")).lower(), value) for name, value in specifiers]
-    named.sort(key=lambda pair: order.index(pair[0]) if pair[0] in order else len(order))
-    typed = squeeze(text).lower()
-    children = [
-        markup.keyword_argument(name, convert(value), keyword=name in ("unit", "fmt") and f"{name}=" in typed)
-        for name, value in named
-    ]
-    return statement(tag, "" if items is None else expression_list(*items), *children)
+    positional = [name for name in ("unit", "fmt") if name in order]
+    found: dict[str, str] = {}
+    items = split_list(control)
+    for position, item in enumerate(items):
+        if named := KEYWORD_VALUE.fullmatch(item):
+            found[named[1].lower()] = _specifier(named[1].lower(), named[2].strip(), True)
+        elif position < len(positional):
+            found[positional[position]] = _specifier(positional[position], item)
+    if len(found) != len(items) or not found:
+        raise NoMatch(control)
+    return [found[name] for name in dict.fromkeys([*order, *found]) if name in found]
 
 
-def _specifiers(node: Node) -> list[tuple[str | None, Node]]:
-    return [specifier.items for specifier in listed(node)]
+def _items(texts: list[str]) -> str:
+    """Only an item in brackets may be an implied DO."""
+    items = (each(match("Output_Item", text))[0] if text[:1] == "(" else expression(text) for text in texts)
+    return expression_list(*items)
 
 
-def _without_stray_comma(text: str) -> str:
-    """Compilers accept `write(*,*), x`."""
+def _formatted(tag: str, text: str) -> Parsed:
+    """PRINT, and the READ that has a format in place of a control list."""
+    fmt, *items = split_list(text) or [""]
+    return statement(tag, _items(items), _specifier("fmt", fmt))
+
+
+def _transfer(tag: str, text: str) -> Parsed:
     control, rest = take_group(text)
-    return f"({control}) {rest[1:]}" if control and rest.startswith(",") else text
+    if control is None and tag == "SgReadStatement":
+        return _formatted(tag, text)
+    # Compilers accept `write(*,*), x`.
+    return statement(tag, _items(split_list(rest.removeprefix(","))), *_specifiers(tag, control or ""))
 
 
-def _print(text: str) -> Parsed:
-    fmt, items = match("Print_Stmt", f"print {text}").items
-    return _statement("SgPrintStatement", each(items), [("fmt", fmt)], "")
-
-
-def _write(text: str) -> Parsed:
-    control, items = match("Write_Stmt", f"write {_without_stray_comma(text)}").items
-    return _statement("SgWriteStatement", each(items), _specifiers(control), control.string)
-
-
-def _read(text: str) -> Parsed:
-    control, fmt, items = match("Read_Stmt", f"read {_without_stray_comma(text)}").items
-    if control is None:
-        return _statement("SgReadStatement", each(items), [("fmt", fmt)], "")
-    return _statement("SgReadStatement", each(items), _specifiers(control), control.string)
-
-
-def _inquire(text: str) -> Parsed:
-    control, length, items = match("Inquire_Stmt", f"inquire {text}").items
-    specifiers = _specifiers(control) if length is None else [("iolength", length)]
-    return _statement("SgInquireStatement", each(items), specifiers, text)
-
-
-def _file_statement(word: str, text: str) -> Parsed:
-    unit, control = match(f"{word}_Stmt", f"{word} {text}").items
-    specifiers = [("unit", unit)] if control is None else _specifiers(control)
-    return _statement(f"Sg{word}Statement", None, specifiers, text)
+def _file_statement(tag: str, text: str) -> Parsed:
+    control, rest = take_group(text)
+    return statement(tag, *([_specifier("unit", text)] if rest else _specifiers(tag, control or "")))
 
 
 def _format(text: str) -> Parsed:
@@ -105,13 +101,13 @@ def _format(text: str) -> Parsed:
 
 INPUT_OUTPUT: dict[str, Callable[[str], Parsed]] = {
     **{
-        word.lower(): partial(_file_statement, word)
-        for word in ["Backspace", "Close", "Flush", "Open", "Rewind", "Wait"]
+        word.lower(): partial(_file_statement, f"Sg{word}Statement")
+        for word in ("Backspace", "Close", "Flush", "Open", "Rewind", "Wait")
     },
-    "end file": partial(_file_statement, "Endfile"),
+    "end file": partial(_file_statement, "SgEndfileStatement"),
     "format": _format,
-    "inquire": _inquire,
-    "print": _print,
-    "read": _read,
-    "write": _write,
+    "inquire": partial(_transfer, "SgInquireStatement"),
+    "print": partial(_formatted, "SgPrintStatement"),
+    "read": partial(_transfer, "SgReadStatement"),
+    "write": partial(_transfer, "SgWriteStatement"),
 }

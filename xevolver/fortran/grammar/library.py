@@ -1,5 +1,6 @@
 """fparser's classes, set up for Fortran 2008 and called one statement or expression at a time."""
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from fparser.two import Fortran2003, Fortran2008
@@ -15,7 +16,9 @@ class NoMatch(Exception):
     """The text is not a form that the grammar knows."""
 
 
+@lru_cache(maxsize=4096)
 def match(rule: str, text: str) -> Node:
+    """The node is shared between callers, so none may change it."""
     grammar_class = getattr(Fortran2008, rule, None) or getattr(Fortran2003, rule)
     try:
         node = grammar_class(text.strip())

@@ -26,16 +26,19 @@ class Parsed(NamedTuple):
 
 def attributes(**values: Value) -> str:
     """True stands for 1; None, False and the empty string leave the attribute out."""
-    return "".join(
-        f' {name}="{escape_attribute(value) if isinstance(value, str) else int(value)}"'
-        for name, value in values.items()
-        if value is not None and value is not False and value != ""
-    )
+    xml = ""
+    for name, value in values.items():
+        if isinstance(value, str):
+            xml += value and f' {name}="{escape_attribute(value)}"'
+        elif value is not None and value is not False:
+            xml += f' {name}="{int(value)}"'
+    return xml
 
 
 def element(tag: str, *children: str, **values: Value) -> str:
+    head = tag + attributes(**values) if values else tag
     content = "".join(children)
-    return f"<{tag}{attributes(**values)}>{content}</{tag}>" if content else f"<{tag}{attributes(**values)}/>"
+    return f"<{head}>{content}</{tag}>" if content else f"<{head}/>"
 
 
 def statement(tag: str, *children: str, **values: Value) -> Parsed:

@@ -5,6 +5,7 @@ Words that may be keywords stay in the shape. When in doubt, the statement itsel
 """
 
 import re
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from xevolver.fortran.grammar.atoms import ATOM, LOGICAL, Atoms
@@ -14,7 +15,7 @@ from xevolver.fortran.grammar.library import NoMatch
 from xevolver.fortran.grammar.markup import Parsed
 from xevolver.fortran.grammar.specification import OTHER_ATTRIBUTES, SPECIFICATION
 from xevolver.fortran.grammar.units import UNITS
-from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, groups, split_list
+from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, STRING, groups, split_list
 
 _CONVERTERS = UNITS | SPECIFICATION | EXECUTION | INPUT_OUTPUT
 _KEYWORDS = OTHER_ATTRIBUTES | frozenset(
@@ -27,16 +28,19 @@ _ALL_EXPRESSIONS = frozenset({"assignment", "print", "return", "stop", "error st
 _BRACKETS_HOLD_EXPRESSIONS = frozenset(
     (
         "allocate,arithmetic if,associate,case,close,deallocate,dimension,do,else if,else where,forall,if,"
-        "inquire,nullify,open,parameter,read,select case,where,write"
+        "inquire,lock,nullify,open,parameter,read,select case,select rank,select type,sync images,unlock,"
+        "where,write"
     ).split(",")
 )
 _TOKENS_ONLY = frozenset({"common", "data", "go to", "use"})
+_SHAPED = _ALL_EXPRESSIONS | _BRACKETS_HOLD_EXPRESSIONS | _TOKENS_ONLY | {"call", "declaration"}
 
 _PIECE = re.compile(r"(?:[^,:=<>/]|[<>/=]=|[</]|(?<!=)>)++")
 _PLAIN = re.compile(rf"{NAME}|\d+|\*|{ATOM}")
 _TOKEN = re.compile(
     rf"(?!{LOGICAL}){DOTTED}|{LOGICAL}|({ATOM})|({NAME})(\s*=(?![=>]))?|(\*\s*\d\d?(?![\w.]))|({NUMBER})"
 )
+# A placeholder is `y$n` for an atom, `x$n` for a name, and `7nnnn` or `7nnnn.5` for a number.
 _SLOT = re.compile(r'<SgVarRefExp name="y\$(\d+)"/>|x\$(\d+)|(?<=")7(\d{4})(?:\.5)?(?=")')
 _LEFT_OVER = re.compile(r"[xy]\$\d|7\d{4}", re.I)
 _MOST_SLOTS = 9999
@@ -51,26 +55,23 @@ def parse_directly(kind: str, rest: str) -> Parsed | None:
     """The statement's own text through the grammar. None if that rejects it."""
     try:
         return _CONVERTERS[kind](rest) if kind in _CONVERTERS else None
-    except (NoMatch, RecursionError):
+    except (NoMatch, RecursionError, ValueError):
         return None
 
 
 @lru_cache(maxsize=1 << 16)
 def parse(kind: str, rest: str) -> Parsed | None:
-    global _atoms
     if len(_atoms.xml) > _MOST_ATOMS:
-        _atoms = Atoms()
-    try:
+        _atoms.clear()
+    with suppress(NoMatch, ValueError):
         if parsed := _parse_by_shape(kind, rest):
             return parsed
-    except (NoMatch, RecursionError):
-        pass
     return parse_directly(kind, rest) if _depth(rest) <= _DIRECT_DEPTH or kind == "format" else None
 
 
 def _depth(code: str) -> int:
     depth = deepest = 0
-    for bracket in re.findall(r"[()]", code):
+    for bracket in re.findall(r"[()]", re.sub(STRING, "", code)):
         depth += 1 if bracket == "(" else -1
         deepest = max(depth, deepest)
     return deepest
@@ -88,12 +89,9 @@ def _parse_by_shape(kind: str, rest: str) -> Parsed | None:
         slot = len(values)
         if atom:
             values.append(_atoms[atom])
-            return f" y${slot}"
-        if (
-            name
-            and name.lower() not in _KEYWORDS
-            and not (equals and keeps_keyword_names and "$" not in name)
-        ):
+            return f" y${slot} "
+        is_specifier = equals and keeps_keyword_names and "$" not in name
+        if name and name.lower() not in _KEYWORDS and not is_specifier:
             values.append(name)
             return f"x${slot}{equals or ''}"
         if number and "_" not in number and (number[0] != "0" or not number[1:].isdecimal()):
@@ -120,7 +118,7 @@ def _skeleton(kind: str, rest: str) -> str | None:
     if kind not in _SHAPED:
         return None
     if "'" in rest or '"' in rest:
-        if "@" in re.sub(r"'[^']*'|\"[^\"]*\"", "", rest):
+        if "@" in re.sub(STRING, "", rest):
             raise NoMatch(rest)
         rest = _atoms.hide_strings(rest)
     elif "@" in rest:
@@ -147,9 +145,6 @@ def _skeleton(kind: str, rest: str) -> str | None:
     return _in_brackets(rest)
 
 
-_SHAPED = _ALL_EXPRESSIONS | _BRACKETS_HOLD_EXPRESSIONS | _TOKENS_ONLY | {"call", "declaration"}
-
-
 def _atom_for(piece: re.Match[str]) -> str:
     return piece[0] if _PLAIN.fullmatch(piece[0]) else _atoms.atom_of(piece[0])
 
@@ -159,7 +154,8 @@ def _expressions(code: str) -> str:
 
 
 def _in_brackets(code: str) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end in groups(code):
         pieces += code[position : start + 1], _expressions(code[start + 1 : end - 1])
         position = end - 1

@@ -13,6 +13,7 @@ from xevolver.fortran.grammar.expressions import binary, convert, dimensions, ea
 from xevolver.fortran.grammar.library import Node, NoMatch, listed, match, rule_of
 from xevolver.fortran.grammar.markup import NULL, Parsed, element, expression_list, statement, variable
 from xevolver.fortran.lexical import NAME, group_end, split_list, squeeze, take_group
+from xevolver.tree.text import escape_attribute
 from xevolver.tree.vocabulary import ATTRIBUTE_STATEMENTS, INTENTS, ORDINAL_MODIFIERS, TypeModifier
 
 _NAME = re.compile(rf"\s*({NAME})\s*")
@@ -195,7 +196,8 @@ def _derived_type(text: str) -> Parsed:
     parameters, rest = take_group(rest)
     if rest:
         raise NoMatch(rest)
-    values = Attributes(items).values | {"parameters": squeeze(parameters or ""), "colons": int(colons)}
+    values = Attributes(items).values
+    values |= {"parameters": squeeze(parameters or ""), "colons": int(colons)}
     return statement("SgDerivedTypeStatement", name=name, type=1, **values)
 
 
@@ -212,7 +214,7 @@ def _procedure(text: str) -> Parsed:
     items, rest, colons = split_attributes(rest)
     attributes = Attributes(items)
     values = attributes.values | {"pointer": attributes.pointer, "colons": int(colons)}
-    head = "" if interface is None else f' interface="{markup.escape_attribute(interface)}"'
+    head = "" if interface is None else f' interface="{escape_attribute(interface)}"'
     return Parsed("XevProcedureDeclaration", head + markup.attributes(**values), "".join(_bindings(rest)))
 
 

@@ -8,14 +8,17 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.grammar.markup import Parsed, attributes
 from xevolver.fortran.grammar.shapes import parse
 from xevolver.fortran.grammar.units import UNKNOWN_TYPE, procedure_header, program_header
-from xevolver.fortran.lexical import NAME, group_end, single_spaced, split_list
-from xevolver.fortran.read.keywords import classify
+from xevolver.fortran.lexical import NAME, split_list
+from xevolver.fortran.read.nodes import END_WORDS, PARTS, PROCEDURE_KINDS, UNIT_KINDS, Entry, Node
 from xevolver.fortran.read.notes import PragmaOptions, closing_count, comments, own_comments, pragmas
-from xevolver.fortran.read.outline import PARTS, PROCEDURE_KINDS, UNIT_KINDS, Entry, Node
-from xevolver.fortran.read.scanner import Note, Statement
-from xevolver.tree.text import escape_attribute
-from xevolver.tree.vocabulary import AFTER, BEFORE, INSIDE, UNNAMED_PROGRAM, UNPARSED, VERBATIM
-from xevolver.tree.xmlio import MAX_DEPTH
+from xevolver.fortran.read.scanner import Note
+from xevolver.fortran.read.statements import layout, parse_node, part_layout, verbatim
+from xevolver.tree.vocabulary import AFTER, BEFORE, INSIDE, UNNAMED_PROGRAM, UNPARSED
+
+_HEADER_NAME = re.compile(rf"(?:subroutine|function)\s+({NAME})", re.I)
+_REPEATED_NAME = re.compile(r' construct="([^"]*)')
+_INTERFACES = ("interface", "abstract interface")
+_MAY_REPEAT_NAME = UNIT_KINDS | {"type", *_INTERFACES}
 
 
 class Open(NamedTuple):
@@ -25,24 +28,16 @@ class Open(NamedTuple):
     tag: str
     own_comments: str = ""
 
-
-_HEADER_NAME = re.compile(rf"(?:subroutine|function)\s+({NAME})", re.I)
-_ONE_LINE = {"if statement": "if", "where statement": "where", "forall statement": "forall"}
-_OPEN_OR_CLOSE = re.compile(r"<[^/][^>]*(?<!/)>|</")
-_DEEPEST_STATEMENT = MAX_DEPTH - 20
+    def closed(self, comments_before: str = "") -> str:
+        return f"{self.xml}{comments_before}{self.own_comments}</{self.tag}>"
 
 
-def _closed(element: Open) -> str:
-    return f"{element.xml}{element.own_comments}</{element.tag}>"
+class Part(NamedTuple):
+    """A construct's first line, or an ELSE or CASE line, and the entries up to the next of those."""
 
-
-def _nests_too_deep(xml: str) -> bool:
-    depth = 0
-    for tag in _OPEN_OR_CLOSE.findall(xml):
-        depth += -1 if tag == "</" else 1
-        if depth > _DEEPEST_STATEMENT:
-            return True
-    return False
+    node: Node
+    parsed: Parsed
+    entries: list[Entry]
 
 
 class Builder:
@@ -59,225 +54,194 @@ class Builder:
         """The statements and comments of one statement list. `parent` is the kind of its construct."""
         out: list[str] = []
         notes: list[Note] = []
-        previous: str | None = None
+        end_tag = ""  # Held back, since closing comments go inside the statement before them.
         pending = entries[::-1]
-        while True:
-            entry = pending.pop() if pending else None
+        while pending:
+            entry = pending.pop()
             if isinstance(entry, Note):
                 notes.append(entry)
-                continue
-            element = None
-            if entry:
-                element = self._element(entry, depth, parent)
-                if element is None:
-                    pending += reversed(entry.flattened("its construct has a line that could not be parsed"))
-                    continue
-            before = directives = ""
-            if notes:
-                directives = pragmas(notes, self.fixed, self.pragma_options)
-                closing = closing_count(notes, self.fixed) if previous else 0
-                out.append(comments(notes[:closing], AFTER))
-                before = comments(notes[closing:], BEFORE if element else INSIDE)
-                notes = []
-            if previous:
-                out.append(f"</{previous}>")
-            if element is None:
-                return "".join(out) + before + directives
-            out += directives, element.xml, before, element.own_comments
-            previous = element.tag
+            elif (element := self._element(entry, depth, parent)) is None:
+                pending += reversed(entry.flattened("its construct has a line that could not be parsed"))
+            else:
+                after, directives, before = self._divided(notes, bool(end_tag), BEFORE)
+                out += after, end_tag, directives, element.xml, before, element.own_comments
+                end_tag, notes = f"</{element.tag}>", []
+        after, directives, inside = self._divided(notes, bool(end_tag), INSIDE)
+        out += after, end_tag, inside, directives
+        return "".join(out)
+
+    def _divided(self, notes: list[Note], follow_statement: bool, position: str) -> tuple[str, str, str]:
+        """The comments for the statement before, the pragmas, and the other comments."""
+        if not notes:
+            return "", "", ""
+        closing = closing_count(notes, self.fixed) if follow_statement else 0
+        directives = pragmas(notes, self.fixed, self.pragma_options)
+        return comments(notes[:closing], AFTER), directives, comments(notes[closing:], position)
+
+    def _basic_block(self, entries: list[Entry], depth: int) -> str:
+        return f"<SgBasicBlock>{self.block(entries, depth)}</SgBasicBlock>"
 
     def _element(self, node: Node, depth: int, parent: str) -> Open | None:
         """None if this is a construct that cannot be parsed."""
-        if parent.endswith("interface") and node.kind in ("module procedure", "procedure"):
-            return self._interface_names(node, depth)
-        if node.body is None:
-            return self._simple(node, depth, parent)
+        if node.kind not in END_WORDS:
+            is_list = parent in _INTERFACES and node.kind in ("module procedure list", "procedure")
+            return (is_list and _interface_names(node, depth)) or self._simple(node, depth, parent)
         if node.kind in UNIT_KINDS:
-            unit = self._unit(node, depth, parent)
-            return (
-                Open(f"<SgInterfaceBody>{_closed(unit)}", "SgInterfaceBody")
-                if parent.endswith("interface")
-                else unit
-            )
-        header = self._parse(node)
+            if parent in _INTERFACES:
+                return Open(f"<SgInterfaceBody>{self._unit(node, depth).closed()}", "SgInterfaceBody")
+            return self._unparsed(node, depth) or self._unit(node, depth)
+        header = parse_node(node, self.fixed)
         if header is None or (node.end and node.end.statement.doubt):
             return None
         if node.kind in PARTS:
-            return self._with_parts(node, header, depth)
+            parts = self._parts(node, header)
+            build = self._select if node.kind.startswith("select") else self._branches
+            return None if parts is None else build(parts, depth)
         body = self.block(node.body, depth + 1, node.kind)
         if node.kind in ("type", "enum"):
-            body = f"<SgClassDefinition{self._type_flags(node)}>{body}</SgClassDefinition>"
-        elif not node.kind.endswith("interface"):
+            body = f"<SgClassDefinition{_type_flags(node)}>{body}</SgClassDefinition>"
+        elif node.kind not in _INTERFACES:
             body = f"<SgBasicBlock>{body}</SgBasicBlock>"
-        return self._construct(node, header, depth, body)
-
-    def _parse(self, node: Node) -> Parsed | None:
-        if node.statement.doubt:
-            return None
-        parsed = self._parse_code(node.kind, node.rest)
-        if parsed and len(parsed.children) > 20 * _DEEPEST_STATEMENT and _nests_too_deep(parsed.children):
-            node.statement.doubt = f"its expression nests more than {_DEEPEST_STATEMENT} deep"
-            return None
-        return parsed
-
-    def _parse_code(self, kind: str, rest: str) -> Parsed | None:
-        if kind not in _ONE_LINE:
-            return parse(kind, rest)
-        end = group_end(rest, 0)
-        header = parse(_ONE_LINE[kind], rest[:end] + (" then" if kind == "if statement" else ""))
-        inner = classify(rest[end:].strip(), self.fixed)
-        is_action = inner.kind not in ("do", "if", "where", "forall", "if statement") and not inner.name
-        action = self._parse_code(inner.kind, inner.rest) if is_action else None
-        if header is None or action is None:
-            return None
-        body = f"{header.children}<SgBasicBlock>{action.closed()}</SgBasicBlock>"
-        if kind == "if statement":
-            return Parsed(header.tag, ' end="0" then="0"', body + "<SgBasicBlock/>")
-        return Parsed(header.tag, ' end="0"', body + header.last_children)
-
-    @staticmethod
-    def _layout(statement: Statement, depth: int) -> str:
-        label = f' label="{statement.label}"' if statement.label else ""
-        column = f' column="{statement.column}"' if statement.column else ""
-        return f'{label} line="{statement.line}"{column} depth="{depth}" text="{escape_attribute(statement.text)}"'
-
-    @staticmethod
-    def _line(statement: Statement, slot: str, label: str) -> str:
-        """The attributes for an ELSE or END line."""
-        values = {label: statement.label, f"{slot}_column": statement.column or None}
-        return f'{attributes(**values)} {slot}_text="{escape_attribute(statement.text)}"'
+        return _construct(node, header, depth, body)
 
     def _simple(self, node: Node, depth: int, parent: str) -> Open:
         statement = node.statement
-        layout = self._layout(statement, depth)
-        parsed = None if node.name else self._parse(node)
-        if parsed is None:
-            code = f' code="{escape_attribute(single_spaced(statement.code))}"'
-            parsed = Parsed(VERBATIM, attributes(cause=statement.doubt) or code)
-        elif parsed.tag == "SgLabelStatement":
-            layout = " n" + layout[1:] if statement.label else ' slabel=""' + layout
-        elif (
-            parsed.tag == "XevProcedureDeclaration"
-            and parent == "type"
-            and 'pointer="1"' not in parsed.attributes
-        ):
-            parsed = parsed._replace(tag="XevTypeBoundProcedure")
-        own = own_comments(statement) if statement.trailing or statement.within else ""
-        return Open(f"<{parsed.tag}{parsed.attributes}{layout}>{parsed.children}", parsed.tag, own)
-
-    def _construct(self, node: Node, header: Parsed, depth: int, body: str, extra: str = "") -> Open:
-        end = node.end
-        head = header.attributes + extra + attributes(slabel=node.name)
-        own = own_comments(node.statement)
-        if node.kind in ("do", "if", "where", "forall"):
-            head += f' end="{int(end is not None)}"'
-        if header.tag == "SgWhileStmt" and not node.name and not node.do_label:
-            head += ' slabel=""'
-        if end and (node.kind in UNIT_KINDS or node.kind == "type" or node.kind.endswith("interface")):
-            head += attributes(end_name=int(bool(end.rest)), bare_end=end.kind == "end")
-        if node.statement.text:
-            head += self._layout(node.statement, depth)
+        tag, head, children, _ = (not node.name and parse_node(node, self.fixed)) or verbatim(statement)
+        if tag == "SgLabelStatement":
+            head += ' slabel=""' * (not statement.label) + layout(statement, depth, "nlabel")
         else:
-            head += f' line="{node.statement.line}" depth="{depth}" text=""'
-        if end:
-            head += self._line(end.statement, "end", "elabel").replace(f' elabel="{node.do_label}"', "", 1)
-            own += own_comments(end.statement, "end_text")
-        return Open(f"<{header.tag}{head}>{header.children}{body}{header.last_children}", header.tag, own)
+            head += layout(statement, depth)
+        if parent == "type" and tag == "XevProcedureDeclaration" and 'pointer="1"' not in head:
+            tag = "XevTypeBoundProcedure"
+        return Open(f"<{tag}{head}>{children}", tag, own_comments(statement))
 
-    def _with_parts(self, node: Node, header: Parsed, depth: int) -> Open | None:
-        """IF, WHERE and SELECT, whose ELSE and CASE lines divide their statements."""
-        assert node.body is not None
-        parts: list[tuple[Node, Parsed, list[Entry]]] = [(node, header, [])]
+    def _parts(self, node: Node, header: Parsed) -> list[Part] | None:
+        """None if an ELSE or CASE line cannot be parsed, is out of order or names another construct."""
+        parts = [Part(node, header, [])]
+        dividers = PARTS[node.kind]
         for entry in node.body:
-            if isinstance(entry, Node) and entry.kind in PARTS[node.kind]:
-                parsed = Parsed("") if entry.kind == "else" else self._parse(entry)
-                is_bad_else = entry.kind == "else" and entry.rest.lower() not in ("", node.name.lower())
-                if parsed is None or is_bad_else or parts[-1][0].kind == "else" or entry.statement.doubt:
-                    return None
-                parts.append((entry, parsed, []))
-            else:
-                parts[-1][2].append(entry)
-        if node.kind.startswith("select"):
-            return self._construct(node, header, depth, self._cases(parts, depth))
-        nested = extra = ""
-        for part, parsed, entries in reversed(parts):
-            block = f"<SgBasicBlock>{self.block(entries, depth + 1)}</SgBasicBlock>"
-            if part.kind == "else":
-                extra = attributes(else_name=bool(part.rest)) + self._line(part.statement, "else", "ellabel")
-                nested, else_comments = block, own_comments(part.statement, "else_text")
+            if isinstance(entry, Note) or entry.kind not in dividers:
+                parts[-1].entries.append(entry)
                 continue
-            body = block + nested if node.kind == "where" else block + (nested or "<SgBasicBlock/>")
-            body += else_comments if extra else ""
-            if part is node:
-                return self._construct(node, header, depth, body, extra + (' then="1"' * (node.kind == "if")))
-            head = parsed.attributes + extra + (' end="0" then="1"' * (node.kind == "if"))
-            nested = (
-                Parsed(parsed.tag, head + self._layout(part.statement, depth), parsed.children + body)
-                ._replace(last_children=own_comments(part.statement))
-                .closed()
-            )
-            nested, extra = (f"<SgBasicBlock>{nested}</SgBasicBlock>" if node.kind == "if" else nested), ""
-        raise AssertionError("the first part is the construct's own")
+            parsed = Parsed("") if entry.kind == "else" else parse_node(entry, self.fixed)
+            if parsed is None or entry.statement.doubt or parts[-1].node.kind == "else":
+                return None
+            repeated = _REPEATED_NAME.search(parsed.attributes)
+            name = entry.rest if entry.kind == "else" else repeated and repeated[1]
+            if name and name.lower() != node.name.lower():
+                return None
+            parts.append(Part(entry, parsed, []))
+        return parts
 
-    def _cases(self, parts: list[tuple[Node, Parsed, list[Entry]]], depth: int) -> str:
+    def _branches(self, parts: list[Part], depth: int) -> Open:
+        """IF or WHERE. Each part holds the next, so they are built from the last."""
+        is_if = parts[0].node.kind == "if"
+        rest = "<SgBasicBlock/>" if is_if else ""
+        else_line = ""
+        if parts[-1].node.kind == "else":
+            node, _, entries = parts.pop()
+            rest = self._basic_block(entries, depth + 1) + own_comments(node.statement, "else_text")
+            else_line = attributes(else_name=bool(node.rest)) + part_layout(node.statement, "else", "ellabel")
+        for node, parsed, entries in reversed(parts[1:]):
+            head = else_line + ' end="0" then="1"' * is_if + layout(node.statement, depth)
+            part = _opened(node, parsed, head, self._basic_block(entries, depth + 1) + rest).closed()
+            rest, else_line = f"<SgBasicBlock>{part}</SgBasicBlock>" if is_if else part, ""
+        node, header, entries = parts[0]
+        body = self._basic_block(entries, depth + 1) + rest
+        return _construct(node, header, depth, body, else_line + ' then="1"' * is_if)
+
+    def _select(self, parts: list[Part], depth: int) -> Open:
+        (select, header, first_entries), *cases = parts
         # Comments before the first CASE belong to it, unless statements stand there too.
-        only_comments = len(parts) > 1 and all(isinstance(entry, Note) for entry in parts[0][2])
-        leading = comments([e for e in parts[0][2] if isinstance(e, Note)], BEFORE) if only_comments else ""
-        cases = [] if only_comments else [self.block(parts[0][2], depth + 1)]
-        for part, parsed, entries in parts[1:]:
-            body = f"{parsed.children}<SgBasicBlock>{self.block(entries, depth + 2)}</SgBasicBlock>"
-            head = parsed.attributes + self._layout(part.statement, depth + 1)
-            cases.append(Parsed(parsed.tag, head, body, leading + own_comments(part.statement)).closed())
+        notes = [entry for entry in first_entries if isinstance(entry, Note)]
+        only_notes = cases and len(notes) == len(first_entries)
+        leading = comments(notes, BEFORE) if only_notes else ""
+        body = [] if only_notes else [self.block(first_entries, depth + 1)]
+        for node, parsed, entries in cases:
+            case = _opened(
+                node, parsed, layout(node.statement, depth + 1), self._basic_block(entries, depth + 2)
+            )
+            body.append(case.closed(leading))
             leading = ""
-        return f"<SgBasicBlock>{''.join(cases)}</SgBasicBlock>"
+        return _construct(select, header, depth, f"<SgBasicBlock>{''.join(body)}</SgBasicBlock>")
 
-    def _unit(self, node: Node, depth: int, parent: str) -> Open:
-        assert node.body is not None and node.end
+    def _unparsed(self, node: Node, depth: int) -> Open | None:
+        """A procedure that is not wanted, as text. None if it is wanted or shares a line with another."""
+        if node.kind not in PROCEDURE_KINDS or node.end is None:
+            return None
         first, last = node.statement, node.end.statement
         last_line = last.line + last.text.count("\n")
-        named = _HEADER_NAME.search(node.rest) if node.kind in ("function", "subroutine") else None
-        name = named[1] if named else node.rest
-        can_wait = node.kind in PROCEDURE_KINDS and not parent.endswith("interface")
-        is_whole_lines = not first.column and self.lines[last_line - 1].endswith(last.text + last.trailing)
-        if can_wait and is_whole_lines and not self.wanted(first.line, last_line):
-            text = escape_attribute("\n".join(self.lines[first.line - 1 : last_line]))
-            head = attributes(name=name, line=first.line, depth=depth)
-            return Open(f'<{UNPARSED}{head} text="{text}">', UNPARSED)
-        header = self._parse(node) if first.text else program_header(UNNAMED_PROGRAM)
-        if header is None:
-            header = self._opaque_header(node, name)
-        body = self.block(node.body, depth + 1, node.kind)
+        ends_line = self.lines[last_line - 1].endswith(last.text + last.trailing)
+        if first.column or not ends_line or self.wanted(first.line, last_line):
+            return None
+        text = "\n".join(self.lines[first.line - 1 : last_line])
+        head = attributes(name=_unit_name(node), line=first.line, depth=depth, text=text)
+        return Open(f"<{UNPARSED}{head}>", UNPARSED)
+
+    def _unit(self, node: Node, depth: int) -> Open:
+        header = parse_node(node, self.fixed) if node.statement.text else program_header(UNNAMED_PROGRAM)
+        header = header or _opaque_header(node)
         if header.tag == "SgModuleStatement":
-            body = f"<SgClassDefinition>{body}</SgClassDefinition>"
+            body = f"<SgClassDefinition>{self.block(node.body, depth + 1)}</SgClassDefinition>"
         else:
-            body = f"<SgFunctionDefinition><SgBasicBlock>{body}</SgBasicBlock></SgFunctionDefinition>"
-        return self._construct(node, header, depth, body)
+            body = f"<SgFunctionDefinition>{self._basic_block(node.body, depth + 1)}</SgFunctionDefinition>"
+        return _construct(node, header, depth, body)
 
-    @staticmethod
-    def _opaque_header(node: Node, name: str) -> Parsed:
-        """A unit keeps its scope even when its first line is kept as text."""
-        header = parse(node.kind, node.rest)
-        if header is None:
-            if node.kind in ("module", "submodule"):
-                header = Parsed("SgModuleStatement", attributes(name=name, type=1))
-            else:
-                header = procedure_header(name, 1 if node.kind == "function" else 2, result_type=UNKNOWN_TYPE)
-        return header._replace(attributes=header.attributes + ' verbatim="1"')
 
-    def _interface_names(self, node: Node, depth: int) -> Open:
-        """`module procedure a, b` is one line, but one SgInterfaceBody for each name."""
-        names = split_list(node.rest.removeprefix("::"))
-        if node.statement.doubt or not names or not all(re.fullmatch(NAME, name) for name in names):
-            node.kind = "unknown"
-            return self._simple(node, depth, "")
-        head = attributes(names=",".join(names), module=int(node.kind != "procedure"))
-        head += self._layout(node.statement, depth)
-        bodies = [f'<SgInterfaceBody name="{name}" listed="1"/>' for name in names[:-1]]
-        last = f'<SgInterfaceBody name="{names[-1]}"{head}>'
-        return Open("".join(bodies) + last, "SgInterfaceBody", own_comments(node.statement))
+def _opened(node: Node, parsed: Parsed, head: str, body: str, end_comments: str = "") -> Open:
+    xml = f"<{parsed.tag}{parsed.attributes}{head}>{parsed.children}{body}{parsed.last_children}"
+    return Open(xml, parsed.tag, own_comments(node.statement) + end_comments)
 
-    @staticmethod
-    def _type_flags(node: Node) -> str:
-        kinds = [entry.kind for entry in node.body or () if isinstance(entry, Node)]
-        components = kinds[: kinds.index("contains")] if "contains" in kinds else kinds
-        return attributes(sequence=int("sequence" in components), private=int("private" in components))
+
+def _construct(node: Node, header: Parsed, depth: int, body: str, head: str = "") -> Open:
+    """The element for a construct's first line, its body and its END."""
+    end = node.end
+    if node.name or (header.tag == "SgWhileStmt" and not node.do_label):
+        head += f' slabel="{node.name}"'
+    if node.kind in ("do", "if", "where", "forall"):
+        head += ' end="1"' if end else ' end="0"'
+    if end and node.kind in _MAY_REPEAT_NAME:
+        head += attributes(end_name=int(bool(end.rest)), bare_end=end.kind == "end")
+    head += layout(node.statement, depth)
+    if end is None:
+        return _opened(node, header, head, body)
+    # The header of a labelled DO has already given the label of its END DO.
+    head += part_layout(end.statement, "end", None if ' elabel="' in header.attributes else "elabel")
+    return _opened(node, header, head, body, own_comments(end.statement, "end_text"))
+
+
+def _unit_name(node: Node) -> str:
+    named = _HEADER_NAME.search(node.rest) if node.kind in ("function", "subroutine") else None
+    return named[1] if named else node.rest
+
+
+def _opaque_header(node: Node) -> Parsed:
+    """A unit keeps its scope even when its first line is kept as text."""
+    header = parse(node.kind, node.rest) or _bare_header(node.kind, _unit_name(node) or "?")
+    return header._replace(attributes=header.attributes + ' verbatim="1"')
+
+
+def _bare_header(kind: str, name: str) -> Parsed:
+    if kind in ("module", "submodule"):
+        return Parsed("SgModuleStatement", attributes(name=name, type=1))
+    if kind == "program":
+        return program_header(name)
+    number = {"function": 1, "subroutine": 2, "block data": 3, "module procedure": 4}[kind]
+    return procedure_header(name, number, result_type=UNKNOWN_TYPE)
+
+
+def _interface_names(node: Node, depth: int) -> Open | None:
+    """`module procedure a, b` is one line, but one SgInterfaceBody for each name."""
+    names = split_list(node.rest.removeprefix("::"))
+    if node.statement.doubt or not names or not all(re.fullmatch(NAME, name) for name in names):
+        return None
+    head = attributes(name=names[-1], names=",".join(names), module=int(node.kind != "procedure"))
+    earlier = "".join(f'<SgInterfaceBody name="{name}" listed="1"/>' for name in names[:-1])
+    xml = f"{earlier}<SgInterfaceBody{head}{layout(node.statement, depth)}>"
+    return Open(xml, "SgInterfaceBody", own_comments(node.statement))
+
+
+def _type_flags(node: Node) -> str:
+    kinds = [entry.kind for entry in node.body if isinstance(entry, Node)]
+    components = kinds[: kinds.index("contains")] if "contains" in kinds else kinds
+    return attributes(sequence=int("sequence" in components), private=int("private" in components))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from xevolver.fortran.lexical import (
     NAME,
+    STRING,
     TYPE_WORDS,
     group_end,
     split_list,
@@ -62,6 +63,8 @@ _LEADING_DIGITS = re.compile(r"^\*?\d+")
 @lru_cache(maxsize=1 << 16)
 def classify(code: str, fixed: bool, between_procedures: bool = False) -> Classified:
     """`between_procedures` says that a procedure may start here: `REALFUNCTIONF(X)` depends on it."""
+    if not code.isascii() and not re.sub(STRING, "", code).isascii():
+        return Classified("unknown", code)
     if fixed:
         code = squeeze(code)
     name = ""

@@ -8,6 +8,9 @@ from xevolver.fortran.sentinels import join_directives, region_word, sentinel
 from xevolver.tree.text import escape_attribute, escape_content
 from xevolver.tree.vocabulary import AFTER, BEFORE, CPP_BRANCHES, CPP_OPENERS, CommentType
 
+_TYPE_CODES = {type: str(type.value) for type in CommentType}
+_BLANK = CommentType.BLANK
+
 
 class PragmaOptions(NamedTuple):
     wanted: bool = True
@@ -20,11 +23,11 @@ def comments(notes: list[Note], position: str) -> str:
 
 
 def _comment(note: Note, position: str, extra: str = "") -> str:
-    head = f'<PreprocessingInfo pos="{position}" type="{note.type:d}" line="{note.line}"{extra}'
-    if note.type == CommentType.BLANK:
-        # In an attribute, where stripping white space from the XML cannot reach it.
-        return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
-    return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
+    head = f'<PreprocessingInfo pos="{position}" type="{_TYPE_CODES[note.type]}" line="{note.line}"{extra}'
+    if note.type != _BLANK:
+        return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
+    # In an attribute, where stripping white space from the XML cannot reach it.
+    return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
 
 
 def own_comments(statement: Statement, slot: str = "text") -> str:
@@ -42,6 +45,8 @@ def own_comments(statement: Statement, slot: str = "text") -> str:
 
 def closing_count(notes: list[Note], fixed: bool) -> int:
     """How many of these lines belong to the statement before: those up to the last that closes something."""
+    if not any(note.type > _BLANK or "$" in note.text for note in notes):
+        return 0
     count = open_conditionals = 0
     open_regions: list[str] = []
     texts = []
@@ -78,7 +83,7 @@ def _after_conditionals(notes: list[Note], count: int) -> int:
 
 def pragmas(notes: list[Note], fixed: bool, options: PragmaOptions) -> str:
     """An SgPragmaDeclaration for each `!$xev` directive. Its lines are also in the tree as comments."""
-    if not options.wanted or not any("$" in note.text and sentinel(note.text) for note in notes):
+    if not options.wanted or not any(sentinel(note.text) for note in notes if "$" in note.text):
         return ""
     xml = ""
     for found in join_directives([n.text if n.type == CommentType.COMMENT else "" for n in notes], fixed):

@@ -17,6 +17,7 @@ from xevolver.tree.vocabulary import LAYOUT_VERSION, ROSE_FORMAT, Element
 from xevolver.tree.xmlio import MAX_DEPTH, safe_parser
 
 Wanted = Callable[[int, int], bool]
+"""Says, from a procedure's first and last line, whether to parse it."""
 
 
 def everything(first_line: int, last_line: int) -> bool:
@@ -32,12 +33,13 @@ def parse_text(
     name: str,
     form: Form,
     wanted: Wanted = everything,
-    pragmas: PragmaOptions = PragmaOptions(),  # noqa: B008
+    pragmas: PragmaOptions | None = None,
     fragment: bool = False,
     first_line: int = 1,
     depth: int = 0,
 ) -> Element:
     """The tree from syntax alone: every `f(x)` is an array, and no statement is sealed."""
+    pragmas = pragmas or PragmaOptions()
     if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
         raise XevError(
             "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"

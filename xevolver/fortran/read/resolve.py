@@ -45,14 +45,12 @@ def _resolve(name: Element, scope: Scope) -> None:
             return
         if "unknown" in symbol.flags and spelling.lower() not in PURE_FUNCTIONS:
             return
-    reference = name.getparent()
-    assert reference is not None
-    parent = reference.getparent()
-    assert parent is not None
+    ancestors = name.iterancestors()
+    reference, parent = next(ancestors), next(ancestors)
     is_target = parent.tag in ("SgAssignOp", "SgPointerAssignOp") and parent[0] is reference
-    if is_target and next(parent.iterancestors()).tag != "SgStatementFunctionStatement":
+    if is_target and next(ancestors).tag != "SgStatementFunctionStatement":
         return
-    if (parent.tag == "SgDotExp" and symbol is None) or (parent.tag == "SgDotExp" and parent[1] is reference):
+    if parent.tag == "SgDotExp" and (symbol is None or parent[1] is reference):
         return
     if reference[1].find("SgSubscriptExpression") is not None:
         return

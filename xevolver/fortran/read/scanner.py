@@ -46,10 +46,12 @@ class Statement:
 
 Item: TypeAlias = Note | Statement
 
-_HOLLERITH = r"(?<![\w.$])\d+ *[Hh]|(?<=[A-Za-z]\.)\d+ *[Hh]"
-_SPECIAL = re.compile(rf"""['"!;]|{_HOLLERITH}""")
-_NEEDS_LEXING = re.compile(r"""['"!;&\uf70b\uf70c\uf71a]|\d *[Hh]""")
-_LABEL = re.compile(r"(\d{1,5})\s+")
+# A count starts a token, or follows a dotted operator or, in a FORMAT, the likes of `3X`.
+_HOLLERITH = r"(?:(?<![\w.$])|(?<=[A-Za-z]\.)|(?<=[(, /]\d[Xx])|(?<=[(, /]\d\d[Xx]))\d+ *[Hh]"
+_SPECIAL = re.compile(rf"""(?=['"!;\d])(?:['"!;]|{_HOLLERITH})""")
+# Most lines hold no string, comment, `;`, odd blank or Hollerith count, and are code from end to end.
+_PLAIN_CODE = re.compile(r"""(?:[^'"!;0-9\uf70b\uf70c\uf71a]++|[0-9]++(?! *[Hh]))*+""")
+_LABEL = re.compile(r"([0-9]{1,5})\s+")
 _SEQUENCE_FIELD = re.compile(r"[\w .#/$-]*+(?:!.*)?")
 _ODD_BLANKS = dict.fromkeys(map(ord, BLANKS), " ")
 _COMMENT, _BLANK = CommentType.COMMENT, CommentType.BLANK
@@ -66,7 +68,7 @@ def fixed_margin(line: str) -> tuple[str, bool, int]:
         continues = line[tab + 1 : tab + 2] in tuple("123456789")
         return line[:tab].replace(" ", ""), continues, tab + 1 + continues
     label = line[:5].replace(" ", "").rstrip("\r")
-    if not label or label.isdecimal():
+    if not label.strip("0123456789"):
         return label, line[5:6] not in " 0\r", 6
     # Compilers take `&` in column 1 as a continuation mark; other text there is read as code.
     return "", line[0] == "&", int(line[0] == "&")
@@ -87,13 +89,16 @@ class _Scanner:
         self.waiting: list[Note] = []
         """Comment lines after the open statement, which are inside it if it goes on."""
         self.quote = ""
+        """The mark that ends the open string."""
         self.hollerith = 0
+        """How many characters the open Hollerith constant still takes."""
         self.hollerith_text = ""
         self.skipped_branches = 0
+        """How deep the line is in an #else inside the open statement."""
+        self._code_line = self._fixed_line if form.fixed else self._free_line
 
     def run(self) -> list[Item]:
-        lines, fixed, waiting = self.lines, self.form.fixed, self.waiting
-        code_line = self._fixed_line if fixed else self._free_line
+        lines, fixed, waiting, code_line = self.lines, self.form.fixed, self.waiting, self._code_line
         position = 0
         while position < len(lines):
             line = lines[position]
@@ -127,9 +132,7 @@ class _Scanner:
     def _c_comment(self, first: int) -> int:
         last = next((n for n in range(first, len(self.lines)) if "*/" in self.lines[n]), first)
         if self.lines[last].rpartition("*/")[2].strip(BLANKS):
-            (self._fixed_line if self.form.fixed else self._free_line)(
-                self.lines[first], first + self.first_line
-            )
+            self._code_line(self.lines[first], first + self.first_line)
             return first + 1
         return self._note(CommentType.C_COMMENT, first, last + 1)
 
@@ -161,8 +164,7 @@ class _Scanner:
             statement.code = statement.code.strip()
             if statement.code[:1].isdecimal() and (match := _LABEL.match(statement.code)):
                 statement.label, statement.code = match[1], statement.code[match.end() :]
-            if statement.label:
-                statement.label = str(int(statement.label))
+            statement.label = statement.label.lstrip("0")
             self.items.append(statement)
         if self.waiting:
             self.items += self.waiting
@@ -199,12 +201,7 @@ class _Scanner:
         else:
             self._finish()
             statement = self.open = Statement(number, line, "")
-        if not self.quote and not self.hollerith and not _NEEDS_LEXING.search(line, start):
-            if not self.skipped_branches:
-                statement.code += line[start:]
-            self._finish()
-            return
-        statement = self._lex(statement, line, start, len(line), number)
+        statement = self._add_code(statement, line, start, len(line), number)
         code = statement.code.rstrip()
         if self.hollerith and self.hollerith_text.rstrip().endswith("&"):
             kept = self.hollerith_text.rstrip()[:-1]
@@ -237,12 +234,12 @@ class _Scanner:
             statement = self.open = Statement(number, line, "", label)
             if continues:
                 statement.doubt = "it continues no statement"
-        if self.quote or self.hollerith or _NEEDS_LEXING.search(line, start, end):
-            statement = self._lex(statement, line, start, end, number)
-        elif not self.skipped_branches:
-            statement.code += line[start:end]
-        if end < len(line) and not statement.trailing and self._overflows(line, end):
-            statement.doubt = "it runs past column 72; give -ffixed-line-length-N to say where lines end"
+        statement = self._add_code(statement, line, start, end, number)
+        if end < len(line) and not statement.trailing:
+            if line[end:].lstrip(" \t").startswith("!"):
+                _cut_comment(statement, line, line.index("!", end))
+            elif self._overflows(line, end):
+                statement.doubt = "it runs past column 72; give -ffixed-line-length-N to say where lines end"
 
     def _overflows(self, line: str, end: int) -> bool:
         """Whether the text past the last column may be code that the user's compiler is told to read."""
@@ -251,9 +248,18 @@ class _Scanner:
             return False
         return len(line.rstrip(BLANKS)) > end + 8 or not _SEQUENCE_FIELD.fullmatch(rest)
 
-    def _lex(self, statement: Statement, line: str, position: int, end: int, number: int) -> Statement:
+    def _add_code(self, statement: Statement, line: str, start: int, end: int, number: int) -> Statement:
         """Add this line's code to the statement. After a `;`, another one is open and is returned."""
-        skipped = statement.code if self.skipped_branches else None
+        before = statement.code
+        if self.quote or self.hollerith or not _PLAIN_CODE.fullmatch(line, start, end):
+            statement = self._lex(statement, line, start, end, number)
+        else:
+            statement.code += line[start:end]
+        if self.skipped_branches:
+            statement.code = before + "&" * statement.code.rstrip().endswith("&")
+        return statement
+
+    def _lex(self, statement: Statement, line: str, position: int, end: int, number: int) -> Statement:
         visible = line[:end].rstrip("\r")
         # In fixed form a literal that is continued runs to the last column.
         padding = " " * (self.form.read_length - 6 - len(visible) + position) if self.form.fixed else ""
@@ -284,20 +290,16 @@ class _Scanner:
                 statement.code += token
                 self.quote = token
             elif token == "!":
-                code_end = len(line[: match.start()].rstrip(" \t"))
-                statement.trailing = line[code_end:]
-                statement.text = statement.text[: len(statement.text) - len(statement.trailing)]
+                _cut_comment(statement, line, match.start())
                 break
             elif token == ";":
                 rest = visible[position:].lstrip(BLANKS + ";")
-                if rest and rest[0] != "!" and statement.code.strip() and skipped is None:
+                if rest and rest[0] != "!" and statement.code.strip() and not self.skipped_branches:
                     statement = self._split(statement, line, position, number)
-            elif _may_precede_hollerith(statement.code) and int(token[:-1]) > 0:
+            elif _may_precede_hollerith(statement.code) and len(token) < 9 and int(token[:-1]) > 0:
                 self.hollerith = int(token[:-1])
             else:
                 statement.code += token
-        if skipped is not None:
-            statement.code = skipped + ("&" if statement.code.rstrip().endswith("&") else "")
         return statement
 
     def _split(self, statement: Statement, line: str, position: int, number: int) -> Statement:
@@ -309,6 +311,12 @@ class _Scanner:
     def _close_hollerith(self, statement: Statement) -> None:
         statement.code += f"{HOLLERITH_KIND}_{quote(self.hollerith_text)}"
         self.hollerith, self.hollerith_text = 0, ""
+
+
+def _cut_comment(statement: Statement, line: str, start: int) -> None:
+    """Move the comment on the statement's last line, and the blanks before it, out of its text."""
+    statement.trailing = line[len(line[:start].rstrip(" \t")) :]
+    statement.text = statement.text.removesuffix(statement.trailing)
 
 
 def _may_precede_hollerith(code: str) -> bool:

@@ -26,7 +26,7 @@ def read_source(
     """Procedures that are not `wanted` stay text, as XevUnparsed elements."""
     library = library or Library()
     form = form or library.forms.form_of(path)
-    root = parse_text(decode(data), path.name, form, wanted, pragmas or PragmaOptions())
+    root = parse_text(decode(data), path.name, form, wanted, pragmas)
     resolve_file(root, Scopes(root, path.parent, library))
     seal(root)
     return root

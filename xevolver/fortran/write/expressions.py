@@ -30,16 +30,8 @@ _TYPE_WORDS = {
 
 
 def parts(element: Element) -> list[Element]:
-    """The children, without comments. Raw text has no place among them."""
-    children = [child for child in element if child.tag != COMMENT]
-    stray = element.text or next((child.tail for child in element if child.tail), None)
-    if stray:
-        raise XevError(
-            f"raw text {stray.strip()[:40]!r} stands directly in {element.tag!s}, where it cannot be printed",
-            at=element,
-            hint="put raw text between statements, or build elements",
-        )
-    return children
+    """The children, without comments."""
+    return [child for child in element if child.tag != COMMENT]
 
 
 def required(element: Element, attribute: str) -> str:
@@ -90,14 +82,9 @@ class ExpressionSpeller:
             value = required(node, "value")
             return (Level.SUM if value.startswith(("-", "+")) else Level.PRIMARY), [value]
         if tag in ("SgAssignInitializer", "SgCastExp", "SgExprStatement"):
-            return (
-                self._pieces(children[0], tight)
-                if children[0].get("paren") != "1"
-                else (
-                    Level.PRIMARY,
-                    [(children[0], 0, tight)],
-                )
-            )
+            if children[0].get("paren") == "1":
+                return Level.PRIMARY, [(children[0], 0, tight)]
+            return self._pieces(children[0], tight)
         return Level.PRIMARY, self._primary(node, children, tight)
 
     def _binary(self, node: Element, children: list[Element], tight: bool) -> tuple[int, list[Piece]]:
@@ -122,7 +109,7 @@ class ExpressionSpeller:
             case "SgVarRefExp" | "SgFunctionRefExp":
                 return [required(node, "name")]
             case "SgPntrArrRefExp":
-                return [(children[0], 0, tight), "(", *_listed(children[1], True), ")"]
+                return [(children[0], Level.PRIMARY, tight), "(", *_listed(children[1], True), ")"]
             case "SgFunctionCallExp":
                 return [(children[0], 0, tight), "(", *_listed(children[1], tight, calls=True), ")"]
             case "SgCAFCoExpression":
@@ -133,13 +120,10 @@ class ExpressionSpeller:
                 return _listed(node, tight)
             case "SgSubscriptExpression":
                 low, high, *step = children
-                has_step = step and step[0].tag != NULL and step[0].attrib != {"value": "1"}
-                return [
-                    (low, 0, True),
-                    ":",
-                    (high, 0, True),
-                    *([":", (step[0], 0, True)] if has_step else []),
-                ]  # type: ignore[list-item]
+                bounds: list[Piece] = [(low, 0, True), ":", (high, 0, True)]
+                if step and step[0].tag != NULL and not _is_one(step[0]):
+                    bounds += ":", (step[0], 0, True)
+                return bounds
             case "SgActualArgumentExpression":
                 return [required(node, "name"), "=", (children[0], 0, tight)]
             case "SgLabelRefExp":
@@ -159,7 +143,7 @@ class ExpressionSpeller:
             case "SgAggregateInitializer":
                 opener, closer = ("[", "]") if node.get("square") else ("(/ ", " /)")
                 is_typed = len(children) > 1 and children[1].tag not in ("SgArrayType", "SgTypeDefault")
-                typed = f"{self.bare_type(children[1])} :: " if is_typed else ""
+                typed = f"{self.bare_type(children[1])} ::{' ' * bool(len(children[0]))}" if is_typed else ""
                 return [opener, typed, *_listed(children[0], tight), closer]
         if node.tag not in _SYMBOLS:
             raise unknown(node, "expression")
@@ -180,7 +164,7 @@ class ExpressionSpeller:
         values = [child for child in parts(type) if not is_type(child)]
         if type.tag == "SgTypeComplex" and type.find("SgTypeDouble") is not None and not values:
             return self.word("double complex")
-        if type.get("byte") and [value.attrib for value in values] == [{"value": "1"}]:
+        if type.get("byte") and len(values) == 1 and _is_one(values[0]):
             return self.word("byte")
         word = self.word("real" if values and type.tag == "SgTypeDouble" else _TYPE_WORDS[str(type.tag)])
         return word + self.selector(type)
@@ -204,10 +188,18 @@ class ExpressionSpeller:
 
 def string_literal(node: Element) -> str:
     value = required(node, "value")
+    if "\n" in value:
+        raise XevError(
+            "a Fortran string cannot hold a line break", at=node, hint="join its lines with new_line('a')"
+        )
     if node.get("hollerith"):
         return f"{HOLLERITH_KIND}_{quote(value)}"
     kind = f"{node.get('kind')}_" if node.get("kind") else ""
     return kind + quote(value, "'" if node.get("single") == "1" else '"')
+
+
+def _is_one(node: Element) -> bool:
+    return node.tag == "SgIntVal" and node.get("value") == "1" and not node.get("paren")
 
 
 def _dotted(node: Element) -> str:

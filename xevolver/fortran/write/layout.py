@@ -6,7 +6,7 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, STRING, as_typed
 from xevolver.fortran.read.scanner import fixed_margin
 from xevolver.fortran.sentinels import sentinel
-from xevolver.tree.text import bytewise, width
+from xevolver.tree.text import bytewise, fitting, width
 
 TOKEN = re.compile(
     r"(?i:(?:end\s*(?:do|if|where|select|type|interface|forall|associate|block|subroutine|function|program|module)"
@@ -59,7 +59,7 @@ def wrap(code: str, margin: str, label: str, form: Form) -> str:
     mark = "" if form.fixed else " &"
     pieces = _pieces(code)
     line = with_label(margin, label, form)
-    lines = []
+    lines: list[str] = []
     start = 0
     while start < len(pieces):
         room = limit - line_width(line, form)
@@ -111,9 +111,9 @@ def _cut(line: str, token: str, lines: list[str], form: Form) -> str:
     Each is filled to its last byte, since in fixed form a short line is padded inside the string.
     """
     mark, spare = ("", 0) if form.fixed else ("&", 2)
-    token = bytewise(token)
+    token = bytewise(token) if form.fixed else token
     while line_width(line + token, form) > form.write_length - spare:
-        count = min(len(token) - 1, form.write_length - line_width(line, form) - len(mark))
+        count = fitting(token[:-1], max(0, form.write_length - line_width(line, form) - len(mark)))
         lines.append(line + token[:count] + mark)
         line, token = ("     &" if form.fixed else "  &"), token[count:]
     return line + token

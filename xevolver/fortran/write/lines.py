@@ -3,16 +3,17 @@
 from collections.abc import Callable
 
 from xevolver.fortran.form import Form
-from xevolver.fortran.sentinels import sentinel
+from xevolver.fortran.labels import label_of
 from xevolver.fortran.write.layout import margin_of, wrap, wrap_directive
 from xevolver.fortran.write.neighbours import Indentation, is_upper_case
-from xevolver.fortran.write.retype import retype, scanned
+from xevolver.fortran.write.retype import retype
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.vocabulary import COMMENT, VERBATIM, Element
+from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
 
 Spell = Callable[[Speller], str]
 _SPELLERS = {upper: Speller(upper) for upper in (False, True)}
+_LONG_DIRECTIVE = 60
 _COLUMN = {"text": "column", "else_text": "else_column", "end_text": "end_column"}
 
 
@@ -22,33 +23,42 @@ class Page:
         self.reformat = reformat
         self.indentation = Indentation(form, reformat)
         self.lines: list[str] = []
+        self._last_code = 0
+        """How many lines there were when the last of them ended in code."""
 
     def statement(
-        self, node: Element, depth: int, is_intact: bool, spell: Spell, label: str = "", slot: str = "text"
+        self, node: Element, depth: int, is_intact: bool, spell: Spell, label: str, slot: str
     ) -> None:
         """One line of `node`: the one whose text is in the attribute `slot`."""
-        text = node.get(slot)
+        text = None if self.reformat else node.get(slot)
         column = node.get(_COLUMN[slot])
-        if is_intact and text is not None and not self.reformat and node.get("depth") == str(depth):
-            if column is None:
-                self.lines.append(text)
-                return
+        is_reusable = is_intact and node.get("depth") == str(depth)
+        if text is not None and is_reusable and column is None:
+            self.lines.append(text)
+        elif text is not None and is_reusable and self._ends_at(column):
+            self.lines[-1] += text
+        else:
             if self._ends_at(column):
-                self.lines[-1] += text
-                return
-        if slot == "text" and (node.get("verbatim") or (node.tag == VERBATIM and node.get("code") is None)):
-            self._kept_text(node, is_intact)
-            return
-        try:
-            self._respell(node, depth, spell, label, slot, None if self.reformat else text)
-        except (IndexError, KeyError, ValueError, StopIteration):
-            raise XevError(
-                f"{node.tag!s} lacks a child that it needs, or has a bad attribute", at=node
-            ) from None
+                self._drop_separator()
+            if slot != "text":
+                self._respell(node, depth, spell, label, slot, text)
+            elif node.get("verbatim") or (node.tag == VERBATIM and node.get("code") is None):
+                self._kept_text(node, is_intact)
+            else:
+                self._respell(node, depth, spell, label_of(node), slot, text)
+        self._last_code = len(self.lines)
 
-    def _ends_at(self, column: str) -> bool:
-        last = self.lines[-1].rpartition("\n")[2] if self.lines else ""
+    def _ends_at(self, column: str | None) -> bool:
+        """Whether the page ends in a `;` just before this column."""
+        if not self.lines or self._last_code != len(self.lines):
+            return False
+        last = self.lines[-1].rpartition("\n")[2]
         return last.endswith(";") and str(len(last)) == column
+
+    def _drop_separator(self) -> None:
+        """The `;` stays where the statement would be left unfinished without it."""
+        if "\n" not in self.lines[-1]:
+            self.lines[-1] = self.lines[-1].rstrip("; \t")
 
     def _kept_text(self, node: Element, is_intact: bool) -> None:
         if not is_intact and node.get("digest"):
@@ -62,27 +72,22 @@ class Page:
         self, node: Element, depth: int, spell: Spell, label: str, slot: str, text: str | None
     ) -> None:
         upper = self.reformat or is_upper_case(node)
+        inner = _inner_comments(node) if slot == "text" else []
         code = spell(_SPELLERS[upper])
-        within = [c for c in node.iterchildren(COMMENT) if c.get("within") == slot]
-        margin = self.indentation.margin(node, depth)
-        new = None
-        if text:
-            if node.get(_COLUMN[slot]):
-                text = margin + text.lstrip()
-            else:
-                margin = self.indentation.moved(margin_of(text, self.form), node, depth)
-            old = scanned(text, self.form)
-            if old and [note.text for note in old.within] == [comment.text for comment in within]:
-                codes = code, spell(_SPELLERS[not upper])
-                new = retype(text, codes, margin, label, self.form)
-        if new is None:
-            for comment in within:
-                self.lines.append(_off_column_six(comment.text or "", self.form))
-            first, *others = code.split("\n")
-            new = "\n".join(
-                wrap(line, margin, label * (line is first), self.form) for line in (first, *others)
-            )
-        self._add_new(new)
+        within = inner + [c.text or "" for c in node.iterchildren(COMMENT) if c.get("within") == slot]
+        if text and not node.get(_COLUMN[slot]):
+            margin = self.indentation.moved(margin_of(text, self.form), node, depth)
+        else:
+            margin = self.indentation.margin(node, depth)
+            text = text and margin + text.lstrip()
+        if text and (
+            new := retype(text, (code, spell(_SPELLERS[not upper])), within, margin, label, self.form)
+        ):
+            self.lines.append(new + "\r" * text.endswith("\r"))
+            return
+        self.lines += (_off_column_six(comment, self.form) for comment in within)
+        for number, line in enumerate(code.split("\n")):
+            self._add_new(wrap(line, margin, "" if number else label, self.form))
 
     def _add_new(self, text: str) -> None:
         """In a file of mixed line ends, new lines end as the one before does."""
@@ -91,38 +96,55 @@ class Page:
         self.lines.append(text)
 
     def trailing_comment(self, comment: Element) -> None:
-        text = comment.text or ""
-        self.lines[-1] = self.lines[-1].removesuffix("\r") + text
+        self.lines[-1] = self.lines[-1].removesuffix("\r") + (comment.text or "")
+        self._last_code = 0
 
-    def comment(self, comment: Element, owner: Element, depth: int) -> None:
-        text = comment.text or comment.get("blanks", "")
-        if comment.get("line") is None:
-            for line in text.split("\n"):
-                indented = line.startswith("!") and not self.form.fixed and not self.reformat
-                margin = self.indentation.margin(owner, depth) if indented else ""
-                self._add_new(wrap_directive(margin + line, self.form))
-        elif (
-            owner.get("depth", str(depth)) != str(depth) and text[:1] in (" ", "\t") and self._may_move(text)
-        ):
-            content = text.lstrip()
-            moved = self.indentation.moved(text[: len(text) - len(content)], owner, depth) + content
-            self.lines.append(_off_column_six(moved, self.form))
-        else:
-            self.lines.append(text)
+    def comments(self, comments: list[Element], owner: Element, depth: int) -> None:
+        """Whole lines. Indented comments move with their statement."""
+        has_moved = not self.reformat and owner.get("depth", str(depth)) != str(depth)
+        for comment in comments:
+            text = comment.text or comment.get("blanks", "")
+            if comment.get("line") is None:
+                self.new_comment(text, owner, depth)
+            elif has_moved and _may_move(text):
+                content = text.lstrip()
+                margin = self.indentation.moved(text.removesuffix(content), owner, depth)
+                self.lines.append(_off_column_six(margin + content, self.form))
+            else:
+                self.lines.append(_off_column_six(text, self.form) if text[5:6] == "!" else text)
 
-    def _may_move(self, comment: str) -> bool:
-        is_directive = "$" in comment or sentinel(comment)
-        return (
-            not self.reformat
-            and comment.lstrip().startswith("!")
-            and not (is_directive and len(comment) > 60)
-        )
+    def new_comment(self, text: str, owner: Element, depth: int) -> None:
+        for line in text.split("\n"):
+            is_indented = line.startswith("!") and not self.form.fixed and not self.reformat
+            margin = self.indentation.margin(owner, depth) if is_indented else ""
+            self._add_new(_off_column_six(wrap_directive(margin + line, self.form), self.form))
 
     def raw(self, text: str) -> None:
         """Text that a rule wrote between statements."""
         for line in text.split("\n"):
             if line.strip():
                 self._add_new(line)
+
+
+def _inner_comments(statement: Element) -> list[str]:
+    """The comments that a rule has hung on a statement's expressions. Raw text has no place among those."""
+    own = [node for child in statement if child.tag not in BODIES for node in child.iter()]
+    if statement.tag != "SgInterfaceStatement":
+        for node in (statement, *own):
+            stray = [None if node.tag == COMMENT else node.text, *(child.tail for child in node)]
+            for text in filter(None, stray):
+                raise XevError(
+                    f"raw text {text.strip()[:40]!r} cannot be printed directly in {node.tag!s}",
+                    at=node,
+                    hint="put raw text between statements, or build elements",
+                )
+    return [node.text or "" for node in own if node.tag == COMMENT and node.getparent() is not statement]
+
+
+def _may_move(comment: str) -> bool:
+    """A long directive stays, since it might pass the last column."""
+    is_indented = comment[:1] in (" ", "\t") and comment.lstrip().startswith("!")
+    return is_indented and not ("$" in comment and len(comment) > _LONG_DIRECTIVE)
 
 
 def _off_column_six(comment: str, form: Form) -> str:

@@ -3,14 +3,19 @@
 import re
 from collections import Counter
 from functools import cache
+from itertools import islice, pairwise
+
+from lxml.etree import XPath
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.write.layout import FIXED_MARGIN, margin_of
-from xevolver.tree.vocabulary import COMMENT, PROGRAM_UNITS, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, PROGRAM_UNITS, Element
 
 _DEFAULT_STEP = "  "
 _FIRST_WORD = re.compile(r"[A-Za-z]+")
 _NEIGHBOURS = 8
+_FARTHEST_MODEL = 400
+_ON_OWN_LINES = XPath(".//*[@text][@line > 0][not(@column)]")
 
 
 def is_upper_case(element: Element) -> bool:
@@ -18,7 +23,7 @@ def is_upper_case(element: Element) -> bool:
     for node in (element, *element.iterancestors()):
         near = [node]
         for siblings in (node.itersiblings(), node.itersiblings(preceding=True)):
-            near += [sibling for sibling, _ in zip(siblings, range(_NEIGHBOURS), strict=False)]
+            near += islice(siblings, _NEIGHBOURS)
         for candidate in near:
             text = candidate.get("end_text") or (candidate.tag != "SgExprStatement" and candidate.get("text"))
             if text and (word := _FIRST_WORD.search(text)):
@@ -36,13 +41,13 @@ class Indentation:
         self.step_in = cache(self._step_in)
 
     def _step_in(self, unit: Element) -> str:
-        """The commonest indentation of a construct's statements against its header."""
+        """The commonest indentation against a construct's header, in the order that lines were typed."""
+        typed = {int(s.get("line", "")): s for s in _ON_OWN_LINES(unit)}
         steps: Counter[str] = Counter()
-        for statement in unit.iterfind(".//SgBasicBlock/*[@text]"):
-            header = next(statement.iterancestors()).getparent()
-            if header is not None and header.get("text") and not statement.get("column"):
-                inner, outer = (margin_of(node.get("text", ""), self.form) for node in (statement, header))
-                if inner.startswith(outer) and statement.get("depth") != header.get("depth"):
+        for (_, header), (_, first) in pairwise(sorted(typed.items())):
+            if header.find(BLOCK) is not None and first.get("depth") != header.get("depth"):
+                outer, inner = (margin_of(node.get("text", ""), self.form) for node in (header, first))
+                if inner.startswith(outer):
                     steps[inner[len(outer) :]] += 1
         return steps.most_common(1)[0][0] if steps else _DEFAULT_STEP
 
@@ -85,7 +90,7 @@ def _model_among_siblings(statement: Element) -> Element | None:
         return statement
     # A labelled CONTINUE is often set out from the statements around it.
     for siblings in (statement.itersiblings(preceding=True), statement.itersiblings()):
-        for sibling, _ in zip(siblings, range(50 * _NEIGHBOURS), strict=False):
+        for sibling in islice(siblings, _FARTHEST_MODEL):
             if is_model(sibling) and sibling.tag not in ("SgLabelStatement", "SgFormatStatement"):
                 return sibling
     return None

@@ -30,7 +30,7 @@ def _key(token: str) -> str:
     return SYNONYMS.get(token, token)
 
 
-def scanned(text: str, form: Form) -> Statement | None:
+def _scanned(text: str, form: Form) -> Statement | None:
     """The one statement in the text."""
     try:
         found = [item for item in scan(text.split("\n"), form) if isinstance(item, Statement)]
@@ -66,7 +66,9 @@ def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
             start = fixed_margin(line)[2]
             end = fixed_code_end(line, start, form)
             head = line[:start] + shift
-            line = (line if "!" in line[start:end] else line[:end].rstrip())[start:].removeprefix(unshift)
+            if "!" not in line[start:end]:
+                line = line[:end].rstrip() + "\r" * line.endswith("\r")
+            line = line[start:].removeprefix(unshift)
         elif number:
             head = shift + line[: len(line) - len(content) + content.startswith("&")].removeprefix(unshift)
             line = content.removeprefix("&")
@@ -95,6 +97,8 @@ def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
                     gap = breaks
                 elif out and not gap and _WORD_JOIN.match(out[-1][-1] + token[0]):
                     gap = new_gap
+                elif out and out[-1] == "(" and gap == " " and position == new_start and not new_gap:
+                    gap = ""  # The blank belonged to a comma or a keyword that is gone.
                 is_respelt = position not in keywords and spelling.lower() == token.lower()
                 out += gap, spelling if is_respelt else token
                 breaks = ""
@@ -169,13 +173,18 @@ def _fits(text: str, form: Form) -> bool:
     for line in text.split("\n"):
         if line.strip() and not _is_comment(line, form):
             code = line if "'" in line or '"' in line else line.partition(" !")[0]
-            if line_width(code.rstrip(), form) > form.write_length or not code.strip(" \t&"):
+            if line_width(code.rstrip(), form) > form.write_length or not code.strip(" \t\r&"):
                 return False
     return True
 
 
-def retype(text: str, codes: tuple[str, str], margin: str, label: str, form: Form) -> str | None:
-    """`codes` is the new code with keywords in the wanted case and in the other. None if it cannot be."""
+def retype(
+    text: str, codes: tuple[str, str], comments: list[str], margin: str, label: str, form: Form
+) -> str | None:
+    """None if the text cannot be made to hold the new code and these comments between its lines.
+
+    `codes` is the new code with keywords in the wanted case and in the other.
+    """
     code, other_case = codes
     if HOLLERITH_KIND in code or "\n" in code:
         return None
@@ -186,8 +195,10 @@ def retype(text: str, codes: tuple[str, str], margin: str, label: str, form: For
     keywords = {n for n, (a, b) in enumerate(zip(new, _spaced_code(other_case), strict=True)) if a != b}
     old = _spaced_text(text, form, shift, unshift)
     result = with_label(margin, label, form) + _merged(old, _spaced_like(new, old), keywords)
-    check = scanned(result, form) if _fits(result, form) else None
-    if check is None or check.doubt or check.label != label:
+    check = _scanned(result, form) if _fits(result, form) else None
+    if check is None or check.doubt or check.label != label or check.trailing:
+        return None
+    if [note.text.strip() for note in check.within] != [comment.strip() for comment in comments]:
         return None
     agrees = _keys(_spaced_code(check.code)) == _keys(new)
     return result if agrees or (form.fixed and squeeze(check.code) == squeeze(code)) else None

@@ -8,8 +8,8 @@ from xevolver.fortran.write.expressions import ExpressionSpeller, parts, require
 from xevolver.tree.vocabulary import ATTRIBUTE_KEYWORDS, INTENTS, Element
 
 _INTENT_NAMES = {code: name for name, code in INTENTS.items()}
-_ATTRIBUTE_ORDER = """public private protected abstract extends bind parameter dimension allocatable pointer in
-    out inout optional value save target volatile asynchronous external intrinsic""".split()
+_ATTRIBUTE_ORDER = """public private protected abstract extends bind parameter dimension allocatable pointer
+    in out inout optional value save target volatile asynchronous external intrinsic""".split()
 _UNIT_WORDS = {"1": "function", "2": "subroutine", "3": "block data", "4": "procedure"}
 
 
@@ -193,7 +193,8 @@ class SpecificationSpeller(ExpressionSpeller):
         return f"{self.word('procedure')}{interface}{attributes}{colons} {self._bound(node)}"
 
     def _generic(self, node: Element) -> str:
-        return f"{self.word('generic')}{self._attributes(node)} :: {required(node, 'name')} => {self._bound(node)}"
+        head = self.word("generic") + self._attributes(node)
+        return f"{head} :: {required(node, 'name')} => {self._bound(node)}"
 
     def _derived_type(self, node: Element) -> str:
         attributes = self._attributes(node)
@@ -202,7 +203,8 @@ class SpecificationSpeller(ExpressionSpeller):
         return f"{self.word('type')}{attributes}{colons} {required(node, 'name')}{parameters}"
 
     def _interface(self, node: Element) -> str:
-        return f"{self.word('abstract ' * bool(node.get('abstract')) + 'interface')} {node.get('name', '')}".rstrip()
+        word = self.word("abstract interface" if node.get("abstract") else "interface")
+        return f"{word} {node.get('name', '')}".rstrip()
 
     def _signature(self, node: Element, is_function: bool) -> str:
         dummies = ", ".join(

@@ -1,0 +1,2 @@
+      INTEGER NSIZE
+      PARAMETER (NSIZE = 3)
