@@ -144,6 +144,11 @@ def test_malformed_trees(xml, message):
     assert found.startswith("t:1:1: error: ") and message in found
 
 
+def test_an_external_dtd_is_not_read(tmp_path):
+    (tmp_path / "a.dtd").write_text("not a DTD")
+    assert from_xml(f'<!DOCTYPE a SYSTEM "{tmp_path}/a.dtd"><SgSourceFile/>').tag == "SgSourceFile"
+
+
 def test_blocks_nested_past_all_reason():
     xml = f"<SgSourceFile>{'<SgBasicBlock>' * 1500}{'</SgBasicBlock>' * 1500}</SgSourceFile>"
     assert "too deep" in report(lambda: write_source(from_xml(xml)))
@@ -154,6 +159,7 @@ def test_blocks_nested_past_all_reason():
     [
         ("<SgSourceFile>\n<SgGlobal>", "t.xml:2:11: error: broken XML"),
         ("", "t.xml:1:1: error: broken XML"),
+        ('<!DOCTYPE a SYSTEM "a.dtd">\n<SgSourceFile file="&e;"/>', "t.xml:2:1: error: XML entities"),
         ("<html/>", "t.xml:1:1: error: the root element is html"),
         ('<SgSourceFile layout="99"/>', "t.xml:1:1: error: layout version 99 is newer"),
         ('<!DOCTYPE a [<!ENTITY e "x">]><SgSourceFile>&e;</SgSourceFile>', "t.xml:1:1: error: XML entities"),

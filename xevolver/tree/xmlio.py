@@ -11,6 +11,7 @@ MAX_DEPTH = 2048
 
 
 def safe_parser(*, remove_blank_text: bool = False) -> etree.XMLParser:
+    # Do not add `collect_ids=False`: with it libxml2 reads external DTDs, whatever `load_dtd` says.
     return etree.XMLParser(
         resolve_entities=False,
         no_network=True,
@@ -19,7 +20,6 @@ def safe_parser(*, remove_blank_text: bool = False) -> etree.XMLParser:
         remove_comments=True,
         remove_pis=True,
         remove_blank_text=remove_blank_text,
-        collect_ids=False,
     )
 
 
@@ -32,8 +32,11 @@ def parse_xml(data: bytes, path: str, parser: etree.XMLParser) -> Element:
         cause = error.msg.rpartition(", line ")[0] or error.msg
         raise XevError(f"broken XML: {cause}", at=Location(path, line or 1, column or 1)) from None
     declarations = root.getroottree().docinfo.internalDTD
-    if declarations is not None and declarations.entities():
-        raise XevError("XML entities are not expanded", at=Location(path, 1, 1), hint="write their text out")
+    # Where a document names an external DTD, an entity that it does not declare is only a warning.
+    lines = [entry.line for entry in parser.error_log if entry.type_name == "WAR_UNDECLARED_ENTITY"]
+    if lines or (declarations is not None and declarations.entities()):
+        where = Location(path, min(lines, default=1), 1)
+        raise XevError("XML entities are not expanded", at=where, hint="write their text out")
     return root
 
 

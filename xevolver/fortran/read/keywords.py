@@ -4,7 +4,7 @@ Keywords are not reserved, and blanks mean nothing in fixed form, so assignments
 """
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from xevolver.fortran.lexical import (
@@ -47,9 +47,6 @@ _PHRASES = [
     ).split(","),
 ]
 _PHRASE_BY_LETTERS = {phrase.replace(" ", ""): phrase for phrase in _PHRASES}
-_ALTERNATIVES = "|".join(p.replace(" ", r"\s*") for p in sorted(_PHRASES, key=len, reverse=True))
-_FREE_KEYWORD = re.compile(rf"(?:{_ALTERNATIVES})(?![\w$])", re.I)
-_FIXED_KEYWORD = re.compile(_ALTERNATIVES, re.I)
 
 _NAME = re.compile(rf"{NAME}\s*")
 _COMPONENT = re.compile(rf"%\s*{NAME}\s*")
@@ -58,6 +55,13 @@ _PROCEDURE = re.compile(rf"(subroutine|function)(\s*)({NAME})", re.I)
 _PROCEDURE_AFTER_MACRO = re.compile(rf"\b(subroutine|function)\s+{NAME}\s*(?:\(|$)", re.I)
 _THEN = re.compile(rf"then\s*(?:{NAME})?", re.I)
 _LEADING_DIGITS = re.compile(r"^\*?\d+")
+
+
+@cache
+def _keyword_pattern(fixed: bool) -> re.Pattern[str]:
+    """It is slow to compile, and most runs need it for one form only."""
+    phrases = "|".join(phrase.replace(" ", r"\s*") for phrase in sorted(_PHRASES, key=len, reverse=True))
+    return re.compile(phrases if fixed else rf"(?:{phrases})(?![\w$])", re.I | re.ASCII)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -74,7 +78,7 @@ def classify(code: str, fixed: bool, between_procedures: bool = False) -> Classi
         return Classified("assignment", code)
     if (between_procedures or not fixed) and (header := _procedure_header(code, fixed)):
         return header
-    match = (_FIXED_KEYWORD if fixed else _FREE_KEYWORD).match(code)
+    match = _keyword_pattern(fixed).match(code)
     if not match:
         after_macro = between_procedures and _PROCEDURE_AFTER_MACRO.search(code)
         return Classified(after_macro[1].lower() if after_macro else "unknown", code)

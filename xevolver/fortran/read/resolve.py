@@ -8,9 +8,9 @@ from xevolver.fortran.declared import base_name, statement_list
 from xevolver.fortran.intrinsics import PURE_FUNCTIONS
 from xevolver.fortran.scopes import SCOPING, Scope, Scopes
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import NULL, Element
+from xevolver.tree.vocabulary import NULL, PROGRAM_UNITS, Element
 
-_SUBSCRIPTED_NAMES = etree.XPath("descendant::SgPntrArrRefExp/*[1][self::SgVarRefExp]")
+_REFERENCE = "SgPntrArrRefExp"
 
 
 def resolve_file(root: Element, scopes: Scopes) -> None:
@@ -24,20 +24,22 @@ def resolve_file(root: Element, scopes: Scopes) -> None:
         if unit.tag == "SgProcedureHeaderStatement":
             for header in (unit, *statement_list(unit).iterchildren("SgEntryStatement")):
                 _type_signature(header, scope)
-    if len(units) == 1:
-        resolve_calls(root, scopes.of(units[0]))
-    else:
-        for name in _SUBSCRIPTED_NAMES(root):
-            _resolve(name, scopes.at(name))
+    # Inner units come later, so each reference is left with its innermost one.
+    holders = {reference: unit for unit in (root, *units) for reference in unit.iter(_REFERENCE)}
+    for reference, unit in holders.items():
+        _resolve(reference, scopes.of(unit) if unit.tag in PROGRAM_UNITS else scopes.at(reference))
 
 
 def resolve_calls(element: Element, scope: Scope) -> None:
     """For code that lies in one scope."""
-    for name in _SUBSCRIPTED_NAMES(element):
-        _resolve(name, scope)
+    for reference in list(element.iterdescendants(_REFERENCE)):
+        _resolve(reference, scope)
 
 
-def _resolve(name: Element, scope: Scope) -> None:
+def _resolve(reference: Element, scope: Scope) -> None:
+    name = reference[0]
+    if name.tag != "SgVarRefExp":
+        return
     spelling = name.get("name", "")
     symbol = scope.lookup(spelling)
     if symbol is not None:
@@ -45,8 +47,8 @@ def _resolve(name: Element, scope: Scope) -> None:
             return
         if "unknown" in symbol.flags and spelling.lower() not in PURE_FUNCTIONS:
             return
-    ancestors = name.iterancestors()
-    reference, parent = next(ancestors), next(ancestors)
+    ancestors = reference.iterancestors()
+    parent = next(ancestors)
     is_target = parent.tag in ("SgAssignOp", "SgPointerAssignOp") and parent[0] is reference
     if is_target and next(ancestors).tag != "SgStatementFunctionStatement":
         return

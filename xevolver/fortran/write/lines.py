@@ -72,17 +72,17 @@ class Page:
         self, node: Element, depth: int, spell: Spell, label: str, slot: str, text: str | None
     ) -> None:
         upper = self.reformat or is_upper_case(node)
-        inner = _inner_comments(node) if slot == "text" else []
+        _require_no_raw_text(node)
         code = spell(_SPELLERS[upper])
-        within = inner + [c.text or "" for c in node.iterchildren(COMMENT) if c.get("within") == slot]
+        within = _inner_comments(node) if slot == "text" else []
+        within += [c.text or "" for c in node.iterchildren(COMMENT) if c.get("within") == slot]
         if text and not node.get(_COLUMN[slot]):
             margin = self.indentation.moved(margin_of(text, self.form), node, depth)
         else:
             margin = self.indentation.margin(node, depth)
             text = text and margin + text.lstrip()
-        if text and (
-            new := retype(text, (code, spell(_SPELLERS[not upper])), within, margin, label, self.form)
-        ):
+        new = text and retype(text, (code, spell(_SPELLERS[not upper])), within, margin, label, self.form)
+        if text and new:
             self.lines.append(new + "\r" * text.endswith("\r"))
             return
         self.lines += (_off_column_six(comment, self.form) for comment in within)
@@ -110,8 +110,10 @@ class Page:
                 content = text.lstrip()
                 margin = self.indentation.moved(text.removesuffix(content), owner, depth)
                 self.lines.append(_off_column_six(margin + content, self.form))
+            elif text[5:6] == "!" and comment.get("trailing"):
+                self.lines.append(_off_column_six(text, self.form))
             else:
-                self.lines.append(_off_column_six(text, self.form) if text[5:6] == "!" else text)
+                self.lines.append(text)
 
     def new_comment(self, text: str, owner: Element, depth: int) -> None:
         for line in text.split("\n"):
@@ -126,19 +128,30 @@ class Page:
                 self._add_new(line)
 
 
+def _own_elements(statement: Element) -> list[Element]:
+    """Its descendants, without nested statements."""
+    return [node for child in statement if child.tag not in BODIES for node in child.iter()]
+
+
+def _require_no_raw_text(statement: Element) -> None:
+    if statement.tag == "SgInterfaceStatement":  # It is itself a list of statements.
+        return
+    for node in (statement, *_own_elements(statement)):
+        texts = [None if node.tag == COMMENT else node.text, *(child.tail for child in node)]
+        if text := next(filter(None, texts), None):
+            raise XevError(
+                f"raw text {text.strip()[:40]!r} cannot be printed directly in {node.tag!s}",
+                at=node,
+                hint="put raw text between statements, or build elements",
+            )
+
+
 def _inner_comments(statement: Element) -> list[str]:
-    """The comments that a rule has hung on a statement's expressions. Raw text has no place among those."""
-    own = [node for child in statement if child.tag not in BODIES for node in child.iter()]
-    if statement.tag != "SgInterfaceStatement":
-        for node in (statement, *own):
-            stray = [None if node.tag == COMMENT else node.text, *(child.tail for child in node)]
-            for text in filter(None, stray):
-                raise XevError(
-                    f"raw text {text.strip()[:40]!r} cannot be printed directly in {node.tag!s}",
-                    at=node,
-                    hint="put raw text between statements, or build elements",
-                )
-    return [node.text or "" for node in own if node.tag == COMMENT and node.getparent() is not statement]
+    """The comments that a rule has hung on a statement's expressions."""
+    if statement.tag == "SgInterfaceStatement":
+        return []
+    comments = (node for node in _own_elements(statement) if node.tag == COMMENT)
+    return [comment.text or "" for comment in comments if comment.getparent() is not statement]
 
 
 def _may_move(comment: str) -> bool:
