@@ -75,8 +75,8 @@ class Compiler:
     def accepts(self, source: Path, home: Path) -> bool:
         nearest = sorted(self.modules, key=lambda other: -len(os.path.commonpath([other, home])))
         search = [f"-I{folder}" for folder in (home, *(self.modules[other] for other in nearest))]
-        command = ["gfortran", "-fsyntax-only", "-w", f"-J{self.modules[home]}", *search, *self.flags, source]
-        return subprocess.run(command, capture_output=True).returncode == 0
+        command = ["gfortran", "-fsyntax-only", "-w", f"-J{self.modules[home]}", *search, *self.flags]
+        return subprocess.run([*command, source], capture_output=True).returncode == 0
 
     def rejected(self, copies: dict[Path, Path]) -> list[Path]:
         """The originals whose copies fail, once repeated passes have made all the modules that they can."""

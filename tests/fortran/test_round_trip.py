@@ -104,6 +104,28 @@ def test_files_with_next_to_nothing(data):
     assert write_source(through_xml(read(data))) == data
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("t.f90", "call f&\n&oo(1, 'a&\n! c\n  &b')\nend &\n program\n"),
+        ("t.f90", "x = 1;; y = 2;\n; z = 3\n10 a = 1; 20 b = 2\n99 end\n"),
+        ("t.f90", "module m; contains; subroutine a; end subroutine; end module\n"),
+        ("t.f90", "do 10 i = 1, 2\nif (a) then\n10 end if\nend\n"),
+        ("t.f90", "data: block\nend block data\nend\n"),
+        ("t.f90", "select case (i)\n#ifdef A\ncase (1)\n#endif\ncase (2)\nend select\nend\n"),
+        ("t.f", "      MODULE PROCEDURES\n      END\n      MODULE SUBROUTINES\n      E N D\n"),
+        ("t.f", "      REAL*8 H\n      CHARACTER*8 E1\n      DO 10 H=1,2\n   10 CONTINUE\n      END\n"),
+        ("t.f", "      CALL A(1H),1H(,2H'')\n    1 FORMAT(2HAB3HC E)\n      END\n"),
+        ("t.f", "      X = 1\n     *+2\n     !+3\n     ;+4\n     #+5\nD     X = 2\n      END\n"),
+    ],
+)
+def test_odd_but_legal_source(name, source):
+    root = read(source, name)
+    assert root.find(".//XevVerbatim") is None
+    assert printed(root) == source
+    assert meaning(read(printed(root, reformat=True), name)) == meaning(root)
+
+
 def test_a_sum_of_2000_terms(tmp_path):
     terms = " &\n".join("+1" * 50 for _ in range(40))
     source = f"program p\nn = 0 &\n{terms}\nprint '(i0)', n\nend\n"

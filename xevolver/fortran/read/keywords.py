@@ -53,6 +53,7 @@ _COMPONENT = re.compile(rf"%\s*{NAME}\s*")
 _CONSTRUCT_NAME = re.compile(rf"({NAME})\s*:(?!:)\s*")
 _PROCEDURE = re.compile(rf"(subroutine|function)(\s*)({NAME})", re.I)
 _PROCEDURE_AFTER_MACRO = re.compile(rf"\b(subroutine|function)\s+{NAME}\s*(?:\(|$)", re.I)
+_MODULE = re.compile(rf"module\s+({NAME})", re.I)
 _THEN = re.compile(rf"then\s*(?:{NAME})?", re.I)
 _LEADING_DIGITS = re.compile(r"^\*?\d+")
 
@@ -70,6 +71,9 @@ def classify(code: str, fixed: bool, between_procedures: bool = False) -> Classi
     if not code.isascii() and not re.sub(STRING, "", code).isascii():
         return Classified("unknown", code)
     if fixed:
+        # Without its blank, `MODULE PROCEDURES` would read as `MODULE PROCEDURE S`.
+        if between_procedures and (module := _MODULE.fullmatch(code)):
+            return Classified("module", module[1])
         code = squeeze(code)
     name = ""
     if match := _CONSTRUCT_NAME.match(code):

@@ -50,6 +50,8 @@ class Node:
         """Whether this END statement belongs to the construct."""
         if self.kind == "end":
             return construct.kind in UNIT_KINDS
+        if self.kind == "end block data" and construct.kind == "block":
+            return construct.name.lower() == f"data{self.rest.lower()}"
         if construct.do_label and construct.do_label != self.statement.label:
             return False
         return self.kind == f"end {END_WORDS[construct.kind]}"

@@ -48,6 +48,8 @@ Item: TypeAlias = Note | Statement
 
 # A count starts a token, or follows a dotted operator or, in a FORMAT, the likes of `3X`.
 _HOLLERITH = r"(?:(?<![\w.$])|(?<=[A-Za-z]\.)|(?<=[(, /]\d[Xx])|(?<=[(, /]\d\d[Xx]))\d+ *[Hh]"
+_COUNT = re.compile(r"\d+ *[Hh]")
+"""For a count directly after another constant, as in `2HAB3HCDE`."""
 _SPECIAL = re.compile(rf"""(?=['"!;\d])(?:['"!;]|{_HOLLERITH})""")
 # Most lines hold no string, comment, `;`, odd blank or Hollerith count, and are code from end to end.
 _PLAIN_CODE = re.compile(r"""(?:[^'"!;0-9\uf70b\uf70c\uf71a]++|[0-9]++(?! *[Hh]))*+""")
@@ -281,7 +283,7 @@ class _Scanner:
                     break
                 statement.code += visible[position : close + 1]
                 position, self.quote = close + 1, ""
-            match = _SPECIAL.search(visible, position)
+            match = _COUNT.match(visible, position) or _SPECIAL.search(visible, position)
             statement.code += visible[position : match.start() if match else end].translate(_ODD_BLANKS)
             if not match:
                 break
