@@ -57,6 +57,8 @@ def main(file: Path, runs: int) -> None:
         copy, output = Path(scratch, file.name), Path(scratch, "out")
         line = place_directive(file, copy, output)
         ours = min(run("xevdriver", output, "-t", copy, "-I", file.parent) for _ in range(runs))
+        if not ours.finished:
+            raise click.ClickException(f"xevdriver fails on the loop at line {line}")
         theirs = min(run("psyclone", form, "-o", output / "psyclone.f90", file) for _ in range(runs))
         copies = -(-MEMORY_LINES // count)
         copy.write_bytes(data * copies)
