@@ -1,0 +1,116 @@
+"""What a C file gets from its headers. Nothing is read, and no compiler is run, until it is asked for."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from xevolver.c.header_index import HeaderIndex
+from xevolver.c.preprocessor import Preprocessed, preprocess
+from xevolver.c.read.tokens import QUALIFIERS, SCALARS, cpp_lines, uncommented, without_cpp_lines
+from xevolver.tree.macros import Macros
+from xevolver.tree.text import BOM, decode
+from xevolver.tree.vocabulary import Element
+
+_INCLUDE = re.compile(r'^#\s*include\s*(["<])([^">\n]+)', re.M)
+_OPTIONAL = re.compile(r'__has_include\s*\(\s*["<]([^">\n]+)')
+_TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
+
+
+class _OwnHeaders:
+    """The user's own headers, followed through every #if branch."""
+
+    def __init__(self, path: Path, lines: str, include_folders: Sequence[Path]) -> None:
+        self.texts: dict[Path, str] = {}
+        self.lines = [lines]
+        """The cpp lines of the file, and then of each header."""
+        self.unfound: dict[str, None] = {}
+        pending = [(path, lines)]
+        for includer, lines in pending:
+            for bracket, name in _INCLUDE.findall(lines):
+                folders = [includer.parent] * (bracket == '"') + list(include_folders)
+                header = next(filter(None, (self._read(folder / name) for folder in folders)), None)
+                if header is None and name not in _OPTIONAL.findall(lines):
+                    self.unfound[name] = None
+                elif header and all(header != seen for seen, _ in pending):
+                    self.lines.append("\n".join(cpp_lines(self.texts[header])))
+                    pending.append((header, self.lines[-1]))
+
+    def _read(self, path: Path) -> Path | None:
+        try:
+            path = path.resolve()
+            if path not in self.texts and path.is_file():
+                self.texts[path] = decode(path.read_bytes()).removeprefix(BOM)
+        except (OSError, RuntimeError):
+            return None
+        return path if path in self.texts else None
+
+
+class Headers:
+    def __init__(
+        self, path: Path, text: str, include_folders: Sequence[Path], defines: Sequence[str]
+    ) -> None:
+        self._path, self._text = path, text
+        self._include_folders, self._defines = include_folders, defines
+
+    @cached_property
+    def _own(self) -> _OwnHeaders:
+        return _OwnHeaders(self._path, "\n".join(cpp_lines(self._text)), self._include_folders)
+
+    @cached_property
+    def _preprocessed(self) -> Preprocessed:
+        own = self._own
+        found = preprocess(own.lines[0], self._path.parent, self._include_folders, self._defines, own.unfound)
+        if found:
+            return found
+        as_written = [(uncommented(without_cpp_lines(text)), False) for text in reversed(own.texts.values())]
+        return Preprocessed(as_written, missing=list(own.unfound))
+
+    @cached_property
+    def _index(self) -> HeaderIndex:
+        return HeaderIndex(self._preprocessed.code)
+
+    @cached_property
+    def _own_macros(self) -> Macros:
+        macros = Macros()
+        for option in self._defines:
+            macros.read_option(option)
+        for lines in self._own.lines:
+            macros.read(lines)
+        return macros
+
+    @cached_property
+    def macros(self) -> Macros:
+        """The user's definitions in every #if branch, and the system's that are in force."""
+        macros = Macros()
+        macros.definitions = {name: list(known) for name, known in self._own_macros.definitions.items()}
+        for name, (parameters, body) in self._preprocessed.system_macros.items():
+            macros.define(name, parameters, body)
+        return macros
+
+    @cached_property
+    def typedef_names(self) -> frozenset[str]:
+        """With the macros that stand for types, such as `bool`."""
+        types = {*self._index.typedef_names, *SCALARS}
+        bodies = [
+            (name, set(_TAG.sub("int", macro.body).replace("*", " ").split()) - set(QUALIFIERS))
+            for name, known in self.macros.definitions.items()
+            for macro in known
+            if macro.parameters is None
+        ]
+        while new := {name for name, words in bodies if words and words <= types} - types:
+            types |= new
+        return frozenset(types.difference(SCALARS))
+
+    @property
+    def missing(self) -> list[str]:
+        """Without a compiler, that is every header but the user's own."""
+        return list(dict.fromkeys(self._preprocessed.missing))
+
+    def declarations(self, name: str) -> list[Element]:
+        """Of an ordinary name, or of `struct x`, `union x` or `enum x`. An enumerator gives its enum."""
+        return [declaration for declaration, _ in self._index.find(name)]
+
+    def is_system(self, name: str) -> bool:
+        is_declared = any(is_system for _, is_system in self._index.find(name))
+        return is_declared or name in self._preprocessed.system_macros

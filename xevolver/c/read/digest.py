@@ -1,0 +1,84 @@
+"""A C statement's fingerprint: its own attributes and expressions, without its bodies or its layout."""
+
+from hashlib import blake2b
+
+from lxml.etree import XPath, tostring
+
+from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, UNPARSED, Element
+
+_TYPED = XPath(f"descendant-or-self::*[@text and not(self::{BLOCK} or self::{UNPARSED})]")
+_NOT_OWN = LAYOUT | {"bare"}
+HEADER_CHILDREN = {
+    "SgForStatement": 3,
+    "SgIfStmt": 1,
+    "SgWhileStmt": 1,
+    "SgSwitchStatement": 1,
+    "SgCaseOptionStmt": 1,
+    "SgDefaultOptionStmt": 0,
+    "SgLabelStatement": 0,
+    "SgDoWhileStmt": 0,
+    "XevVerbatim": 0,
+}
+"""The statements that may have a body, and how many children come before it."""
+DECLARATORS = frozenset({"SgVariableDeclaration", "SgTypedefDeclaration", "SgFunctionDeclaration"})
+_DEFINITIONS = ("SgFunctionDefinition", "SgClassDefinition")
+
+
+def is_statement(element: Element) -> bool:
+    tag = str(element.tag)
+    return tag.endswith(("Statement", "Stmt", "Declaration")) or tag in (BLOCK, "XevVerbatim")
+
+
+def header_and_body(statement: Element) -> tuple[list[Element], list[Element]]:
+    """The children of one that may have a body. A rule may have put any number of statements there."""
+    children = [child for child in statement if child.tag != COMMENT]
+    count = HEADER_CHILDREN[str(statement.tag)]
+    header, body = children[:count], children[count:]
+    is_ranged = statement.tag == "SgCaseOptionStmt" and body and not is_statement(body[-1])
+    if is_ranged or statement.tag == "SgDoWhileStmt":
+        header += body[-1:]
+        del body[-1:]
+    return header, body
+
+
+def joined_to(declaration: Element) -> list[Element]:
+    """The declarators after this one that were typed in the same declaration."""
+    group = []
+    following = declaration.getnext()
+    while following is not None and following.get("joined"):
+        group.append(following)
+        following = following.getnext()
+    return group
+
+
+def digest(statement: Element, joined: list[Element]) -> str:
+    parts: list[str] = []
+    for member in (statement, *joined):
+        _add_own(member, parts)
+    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
+
+
+def _add_own(statement: Element, parts: list[str]) -> None:
+    tag = str(statement.tag)
+    parts += tag, *[f"{name}={value}" for name, value in statement.items() if name not in _NOT_OWN]
+    if tag in HEADER_CHILDREN:
+        parts += [tostring(child, encoding=str, with_tail=False) for child in header_and_body(statement)[0]]
+        parts += [comment.text or "" for comment in statement.iterchildren(COMMENT) if comment.get("within")]
+        return
+    parts.append(statement.text or "")
+    for child in statement:
+        child_tag = child.tag
+        if child_tag == COMMENT:
+            if child.get("within"):
+                parts.append(child.text or "")
+        elif child_tag == "SgClassDeclaration":
+            _add_own(child, parts)
+        else:
+            parts.append(str(child_tag) if child_tag in _DEFINITIONS else tostring(child, encoding=str))
+
+
+def seal(root: Element) -> None:
+    """Declare that every statement's text is true to its tree."""
+    for statement in _TYPED(root):
+        joined = joined_to(statement) if statement.tag in DECLARATORS else []
+        statement.set("digest", digest(statement, joined))

@@ -1,0 +1,43 @@
+"""Comments, cpp lines and pragmas as XML text."""
+
+import re
+
+from xevolver.c.read.scanner import PRAGMA_NOTE, Note
+from xevolver.c.read.tokens import STRING, uncommented
+from xevolver.tree.text import BLANKS, escape_attribute, escape_content
+from xevolver.tree.vocabulary import CPP_BRANCHES, CPP_OPENERS, CommentType
+
+
+def comments(notes: list[Note], position: str, extra: str = "") -> str:
+    return "".join([_comment(note, position, extra) for note in notes]) if notes else ""
+
+
+def _comment(note: Note, position: str, extra: str) -> str:
+    type = CommentType.OTHER if note.type == PRAGMA_NOTE else note.type
+    extra += f' column="{note.column}"' * bool(note.column) + ' dead="1"' * note.is_dead
+    head = f'<PreprocessingInfo pos="{position}" type="{type:d}" line="{note.line}"{extra}'
+    if type != CommentType.BLANK:
+        return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
+    return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
+
+
+def closing_count(notes: list[Note]) -> int:
+    """How many of these lines belong to the statement before: those up to the last that closes its #if."""
+    count = opened = 0
+    for position, note in enumerate(notes, 1):
+        if note.type in CPP_OPENERS:
+            opened += 1
+        elif note.type == CommentType.ENDIF or note.type in CPP_BRANCHES:
+            if not opened:
+                count = position
+            elif note.type == CommentType.ENDIF:
+                opened -= 1
+    return count
+
+
+def pragma_text(source: str) -> str:
+    """What a `#pragma` line or a `_Pragma` operator says."""
+    source = uncommented(source).strip(BLANKS)
+    if source[0] != "#" and (string := re.search(STRING, source, re.S)):
+        return re.sub(r'\\(["\\])', r"\1", string[0][1:-1]).strip()
+    return source.partition("pragma")[2].strip(BLANKS)

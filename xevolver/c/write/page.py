@@ -1,0 +1,217 @@
+"""Lines of output: where each piece of text goes, and how far it is indented."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+
+from xevolver.c.read.digest import HEADER_CHILDREN
+from xevolver.c.read.scanner import LINE_COMMENT
+from xevolver.c.write.retype import retype
+from xevolver.tree.cpp import comment_type
+from xevolver.tree.text import BLANKS
+from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, CommentType, Element
+
+_DEFAULT_STEP = "    "
+_NEIGHBOURS = 50
+_MARGINS = re.compile(r"(?<![^\n])(?<!\\\n)[ \t]*(?=[^\s#])")
+_UNINDENTED = (PRAGMA, "SgLabelStatement", COMMENT)
+
+
+def margin_of(text: str) -> str:
+    return text[: len(text) - len(text.lstrip(" \t"))]
+
+
+def _width(margin: str) -> int:
+    return len(margin.expandtabs())
+
+
+def _own_line(node: Element) -> str | None:
+    """Its text, if that starts a line and so shows its margin."""
+    return None if node.get("column") or node.tag in _UNINDENTED else node.get("text")
+
+
+def _owner(statement: Element) -> Element | None:
+    return next(statement.iterancestors(*HEADER_CHILDREN, "SgFunctionDeclaration"), None)
+
+
+class Habits:
+    """How the code around a place is laid out: its function's, or failing that its file's."""
+
+    def __init__(self) -> None:
+        self._steps = cache(self._count_steps)
+        self._braces = cache(self._count_braces)
+
+    def _commonest(self, count: Callable[[Element], Counter[str]], near: Element) -> str | None:
+        for scope in near.iterancestors("SgFunctionDeclaration", "SgGlobal"):
+            if counts := count(scope):
+                return counts.most_common(1)[0][0]
+        return None
+
+    def step(self, near: Element) -> str:
+        return self._commonest(self._steps, near) or _DEFAULT_STEP
+
+    def brace(self, near: Element) -> str:
+        """What comes between a header and its brace: blanks, or a line break and further indentation."""
+        found = self._commonest(self._braces, near)
+        return " " if found is None else found
+
+    def _count_steps(self, scope: Element) -> Counter[str]:
+        steps: Counter[str] = Counter()
+        for statement in scope.iterfind(".//*[@depth]"):
+            owner = _owner(statement)
+            if owner is not None and int(statement.attrib["depth"]) == int(owner.get("depth", "-2")) + 1:
+                steps[_further(statement, owner)] += 1
+        del steps[""]
+        return steps
+
+    def _count_braces(self, scope: Element) -> Counter[str]:
+        gaps: Counter[str] = Counter()
+        for block in scope.iterfind(f".//{BLOCK}[@text]"):
+            owner = next(block.iterancestors())
+            if owner.tag in HEADER_CHILDREN:
+                is_joined = block.get("column")
+                gaps[margin_of(block.attrib["text"]) if is_joined else "\n" + _further(block, owner)] += 1
+        return gaps
+
+
+def _further(inner: Element, outer: Element) -> str:
+    """How much more one is indented."""
+    texts = _own_line(inner), _own_line(outer)
+    if texts[0] is None or texts[1] is None:
+        return ""
+    more, less = margin_of(texts[0]), margin_of(texts[1])
+    return more[len(less) :] if more.startswith(less) else " " * (_width(more) - _width(less))
+
+
+class Page:
+    def __init__(self, reformat: bool) -> None:
+        self.lines: list[str] = []
+        self.reformat = reformat
+        self.habits = Habits()
+        self.is_closed = True
+        """Whether the last line can take no more: it is a cpp line, or ends in a `//` comment."""
+        self.is_original = False
+        """Whether the last piece came from the source."""
+        self._place: tuple[str | None, str | None, str] = None, None, ""
+        """The source line, column and text of the last statement, if nothing has followed it."""
+        self._models: dict[int, str] = {}
+        """For each depth, a line that shows the margin of the list being printed."""
+
+    def put(self, text: str, joins: bool, margin: Callable[[], str]) -> None:
+        """Continue the last line if it can be, or else start one at this margin."""
+        if joins and not self.is_closed:
+            self.lines[-1] += text
+        else:
+            self.lines.append(margin() + text.lstrip(BLANKS))
+        self.is_closed = False
+
+    def line(self, text: str, is_closed: bool = False) -> None:
+        self.lines.append(text)
+        self.is_closed = is_closed
+
+    def raw(self, text: str) -> None:
+        for line in text.split("\n"):
+            if line.strip():
+                self.line(line.rstrip(), is_closed=True)
+
+    def step(self, near: Element) -> str:
+        return _DEFAULT_STEP if self.reformat else self.habits.step(near)
+
+    def moved(self, text: str, node: Element, depth: int, from_line: int = 0) -> str:
+        """Text of this statement's, at the depth where it now stands."""
+        recorded = node.get("depth")
+        if recorded is None or not (levels := depth - int(recorded)):
+            return text
+        step = self.step(node)
+
+        def shifted(found: re.Match[str]) -> str:
+            margin = found[0]
+            if found.start() == 0 and from_line:
+                return margin
+            if levels > 0 and not (step.strip(" ") and margin.strip("\t")):
+                return margin + step * levels
+            width = max(0, _width(margin) + _width(step) * levels)
+            return "\t" * (width // 8) + " " * (width % 8) if "\t" in margin + step else " " * width
+
+        return _MARGINS.sub(shifted, text)
+
+    def margin(self, node: Element, depth: int) -> str:
+        """For a new line among the statements at this depth."""
+        if self.reformat:
+            return _DEFAULT_STEP * depth
+        if depth in self._models:
+            return margin_of(self._models[depth])
+        for sibling, _ in zip(node.itersiblings(), range(_NEIGHBOURS), strict=False):
+            if (text := _own_line(sibling)) and next(node.iterancestors()).tag not in HEADER_CHILDREN:
+                return margin_of(self.moved(text, sibling, depth))
+        known = max((level for level in self._models if level < depth), default=0)
+        return margin_of(self._models.get(known, "")) + self.step(node) * (depth - known)
+
+    def statement(self, node: Element, text: str | None, code: str, depth: int, joins: bool = False) -> None:
+        """The first piece of a statement: its old `text`, or else new `code`. `joins` is for `else if`."""
+        column, line = node.get("column"), node.get("line")
+        if text is None:
+            self.put(f" {code}", joins, lambda: self.margin(node, depth))
+        elif column:
+            joins = joins or self._follows(line, column)
+            self.put(self.moved(text, node, depth, 1), joins, lambda: self.margin(node, depth))
+        else:
+            self.line(self.moved(text, node, depth) if node.tag != PRAGMA or text[0] != "#" else text)
+        if not joins and node.tag not in _UNINDENTED:
+            self._models[depth] = self.lines[-1]
+        self._models.pop(depth + 1, None)
+        self.is_original = text is not None
+        self._place = line, column, text or ""
+
+    def _follows(self, line: str | None, column: str) -> bool:
+        """Whether a piece with this place in the source belongs on the last line."""
+        last_line, last_column, text = self._place
+        if last_line is None or line is None:
+            return self.is_original
+        breaks = text.count("\n")
+        return int(last_line) + breaks == int(line) and (breaks > 0 or int(last_column or 0) < int(column))
+
+    def later_piece(self, node: Element, text: str, depth: int, joins: bool) -> None:
+        """A brace, an `else` or a `while` with its old text. `joins` if it followed something on its line."""
+        if joins:
+            self.put(self.moved(text, node, depth, 1), self.is_original, lambda: self.margin(node, depth))
+        else:
+            self.line(self.moved(text, node, depth))
+        self.is_original = True
+        self._place = None, None, ""
+
+    def new_piece(self, node: Element, code: str, depth: int, gap: str) -> None:
+        """`gap` is blanks that join it to the last line, or a line break and further indentation."""
+        is_joined = not gap.startswith("\n")
+        self.put(
+            gap * is_joined + code, is_joined, lambda: self.margin(node, depth) + gap[1:] * (not is_joined)
+        )
+        self.is_original = False
+        self._place = None, None, ""
+
+    def comment(self, comment: Element, owner: Element, depth: int) -> None:
+        text, type = comment.text or comment.get("blanks", ""), comment_type(comment)
+        column, line = comment.get("column"), comment.get("line")
+        is_cpp = type > CommentType.BLANK or text.lstrip().startswith("#")
+        is_trailing = bool(column and comment.get("trailing"))
+        if type == CommentType.BLANK and self.reformat:
+            self.lines += [""] * (not column)
+        elif is_cpp and not column:
+            self.line(text)
+        elif self.reformat or line is None or comment.get("within"):
+            self.put(f" {text.strip(BLANKS)}", is_trailing, lambda: self.margin(owner, depth) * (not is_cpp))
+        elif column:
+            self.put(text, is_trailing or self._follows(line, column), lambda: self.margin(owner, depth))
+        else:
+            self.line(self.moved(text, owner, depth))
+        is_operator = text.lstrip().startswith("_Pragma")
+        self.is_closed = (is_cpp and not is_operator and type != CommentType.SKIPPED) or (
+            type == LINE_COMMENT or text.lstrip().startswith("//")
+        )
+        self.is_original = line is not None
+        self._place = line, column, text
+
+
+def retyped(text: str, code: str, keeps_comments: bool) -> str:
+    return margin_of(text) + retype(text.strip(BLANKS), code, keeps_comments)
