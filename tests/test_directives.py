@@ -101,7 +101,7 @@ def test_mistakes_are_located(workspace, directive, message):
             squares("loop unroll(2) at(k)"),
             "a.f90:6:3: error: loop unroll(2) at(k): the target has no loop over k",
         ),
-        ("!$xev loop unroll(2)\nx = 1\nend\n", "a.f90:2:1: error: loop unroll(2): it needs a counted loop"),
+        ("!$xev loop unroll(2)\nx = 1\nend\n", "a.f90:2:1: error: loop unroll(2): it needs a loop"),
         ("x = 1\n!$xev loop unroll(2)\nend\n", "a.f90:2:1: error: no statement follows this directive"),
         ("x = 1 + &\n!$xev loop unroll(2)\n 2\nend\n", "a.f90:2:1: error: a directive cannot stand here"),
     ],

@@ -4,42 +4,52 @@ from xevolver.analysis.access import Access
 from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import Jump, JumpKind
+from xevolver.engine.ranges import Counted, Ranges
 from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
+from xevolver.engine.versioning import Overlap
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
-from xevolver.tree.program import Grouping, LoopDirectives, Needs
+from xevolver.tree.linear import Linear
+from xevolver.tree.parallel import LoopDirectives
+from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import (
     AnyLoop,
     Assignment,
     Call,
+    ForLoop,
     If,
     Loop,
-    Range,
     Region,
     Statement,
     WhileLoop,
     assignment,
+    branch,
 )
+from xevolver.tree.vocabulary import Element
 
 __all__ = [
     "Access",
     "AnyLoop",
     "Assignment",
     "Call",
+    "Counted",
     "Dependence",
+    "Element",
     "Expr",
     "Facts",
-    "Grouping",
+    "ForLoop",
     "If",
     "Jump",
     "JumpKind",
     "Label",
+    "Linear",
     "Loop",
     "LoopDirectives",
-    "Needs",
+    "Overlap",
     "Range",
+    "Ranges",
     "Refusal",
     "Region",
     "Rewrite",
@@ -48,5 +58,6 @@ __all__ = [
     "Symbol",
     "WhileLoop",
     "assignment",
+    "branch",
     "rule",
 ]

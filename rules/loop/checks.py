@@ -1,11 +1,26 @@
 """Preconditions that several loop rules share. Each returns quietly or raises a Refusal."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from itertools import takewhile
 
-from xevolver.api import AnyLoop, Dependence, Facts, JumpKind, Refusal
+from xevolver.api import (
+    Access,
+    AnyLoop,
+    Dependence,
+    Facts,
+    JumpKind,
+    Loop,
+    Overlap,
+    Refusal,
+    Statement,
+    Symbol,
+)
 
 MAX_FACTOR = 1024
+MAX_SIZE = 1 << 20
 MAX_STATEMENTS = 100_000
+ORDER_KEEPING = frozenset(JumpKind) - {JumpKind.ENTER, JumpKind.UNKNOWN}
+"""The jumps that a rule can cope with if it runs the iterations in their old order."""
 
 
 def require_sane_factor(loop: AnyLoop, factor: int) -> None:
@@ -17,44 +32,109 @@ def require_sane_factor(loop: AnyLoop, factor: int) -> None:
         )
 
 
-def require_copyable_body(loop: AnyLoop, facts: Facts) -> None:
+def require_sane_sizes(sizes: Sequence[int]) -> None:
+    if not sizes or not all(1 <= size <= MAX_SIZE for size in sizes):
+        raise Refusal(f"each size must be from 1 to {MAX_SIZE}")
+
+
+def require_movable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpKind] = ORDER_KEEPING) -> None:
     if (line := facts.preprocessor_obstacle(loop)) is not None:
-        raise Refusal(
-            "this preprocessor line cannot be copied with the body",
-            line,
-            "keep each #if whole inside or outside the loop",
-        )
-    if kept := facts.kept_variable(loop):
-        raise Refusal(
-            f"each copy of the body would get its own saved {kept.name}", loop, "declare it outside the loop"
-        )
-
-
-def require_no_jumps(loop: AnyLoop, facts: Facts, allowed: Collection[JumpKind] = ()) -> None:
+        hint = "keep each #if whole inside or outside the loop"
+        raise Refusal("this preprocessor line cannot be moved with the body", line, hint)
     for jump in facts.jumps(loop):
         if jump.kind not in allowed:
             raise Refusal(
                 f"this statement {jump.kind.value}" + f": {jump.why}" * bool(jump.why), jump.element
             )
+    if not loop.body and facts.accesses(loop):
+        raise Refusal("its body is there only in some builds", loop)
 
 
-def require_divisible_directives(loop: AnyLoop, facts: Facts) -> None:
-    """The loop is about to become two, and each will carry its directives."""
+def require_copyable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpKind] = ORDER_KEEPING) -> None:
+    require_movable_body(loop, facts, allowed)
+    if kept := facts.kept_variable(loop):
+        hint = "declare it outside the loop"
+        raise Refusal(f"each copy of the body would get its own saved {kept.name}", loop, hint)
+
+
+def require_plain_directives(loop: AnyLoop, facts: Facts) -> None:
+    """Its directives are about to go on other loops, and must mean the same there."""
     directives = facts.directives(loop)
-    copied = [a.symbol.name for a in facts.accesses(loop) if a.writes and a.symbol.name in directives.copied]
+    written = (access.symbol.name for access in facts.accesses(loop) if access.writes)
+    copied = [name for name in written if name.lower() in directives.copied] if directives.copied else []
     obstacle = directives.obstacle or (copied and f"its directive, which copies in the changing {copied[0]}")
     if obstacle:
-        raise Refusal(f"the loop cannot be divided because of {obstacle}", loop)
+        raise Refusal(f"the loop cannot be rewritten because of {obstacle}", loop)
+
+
+def require_unshared(loop: AnyLoop, facts: Facts) -> None:
+    """Code is about to move out of it, where every thread would run it."""
+    require_plain_directives(loop, facts)
+    if facts.directives(loop).shares_work:
+        raise Refusal("code cannot leave a loop whose iterations threads share", loop)
+
+
+def require_no_synchronisation(loop: AnyLoop, facts: Facts, but_of: Iterable[AnyLoop] = ()) -> None:
+    own = {line for inner in but_of for line in facts.directives(inner).lines}
+    for line in facts.synchronisation(loop):
+        if line not in own:
+            raise Refusal("code cannot move across this directive", line)
+
+
+def is_index_seen(loop: Loop, facts: Facts) -> bool:
+    """Whether writing a value for the index's name is not enough: a callee, a macro or a jump sees it too."""
+    index = facts.symbol(loop.index)
+    return (
+        bool(facts.hidden_use(index, loop))
+        or facts.is_rebound(index, loop)
+        or facts.is_read_after_jumps(index, loop)
+    )
+
+
+def private_scalars(loop: Loop, pieces: Sequence[Sequence[Statement]], facts: Facts) -> set[Symbol]:
+    """Those that each of these runs of statements sets before it reads them."""
+    written = {access.symbol for access in facts.accesses(loop) if access.replaces}
+    return {
+        symbol
+        for symbol in written
+        if facts.is_plain_scalar(symbol) and not any(facts.reads_old_value(symbol, piece) for piece in pieces)
+        if not (hidden := facts.hidden_use(symbol, loop)) or hidden.symbol is symbol
+    }
+
+
+def conflict(first: Access, second: Access, message: str, hint: str) -> Refusal:
+    """The refusal for two accesses that may touch the same memory."""
+    if first.why or second.why:
+        hint = "assume(pure(f)) vouches for a procedure; -I finds modules and included files"
+    elif first.symbol is not second.symbol:
+        return Overlap(message, first, second)
+    elif first.symbol.shape is None and first.type_class == "real" and not first.subscripts:
+        hint += "; `reassociate` lets a real sum change its order"
+    return Refusal(message, [first, second], hint)
 
 
 def broken_dependence(dependence: Dependence, facts: Facts, action: str, hint: str) -> Refusal:
     source, sink = dependence.source, dependence.sink
-    if source.why or sink.why:
-        hint = "assume(pure(f)) vouches for a procedure; -I finds modules and included files"
-    elif source.symbol is not sink.symbol:
-        hint = f"if they never overlap, add assume(noalias({source.symbol.name},{sink.symbol.name}))"
-    return Refusal(
-        f"{action} could run {facts.describe(sink)} before {facts.describe(source)} of an earlier iteration",
-        at=[sink, source],
-        hint=hint,
+    message = (
+        f"{action} could run {facts.describe(sink)} before {facts.describe(source)}, which it depends on"
     )
+    return conflict(sink, source, message, hint)
+
+
+def dead_temporaries(loop: Loop, facts: Facts) -> set[Symbol]:
+    """The variables that carry nothing from one iteration to the next, or out of the loop."""
+    scalars = private_scalars(loop, [loop.body], facts)
+    return {s for s in scalars if not facts.is_read_after(s, loop)} | facts.work_arrays(loop, loop)
+
+
+def runs_every_trip(statement: Statement, loop: AnyLoop, facts: Facts) -> bool:
+    """Whether it stands directly in the body, after nothing that could jump or end the program."""
+    if statement.element.getparent() is not loop.block or facts.is_conditional(statement, loop):
+        return False
+    earlier = list(takewhile(lambda other: other.element is not statement.element, loop.body))
+    passed = {inner.element for other in earlier for inner in other.walk()}
+    may_jump = any(jump.element in passed for jump in facts.jumps(loop))
+    may_jump |= any(
+        source < len(earlier) and source != target for source, target in facts.jumps_between(loop.body)
+    )
+    return not may_jump and not any(access.why and access.writes for access in facts.accesses(earlier))

@@ -1,50 +1,63 @@
-from xevolver.api import JumpKind, Loop, Rewrite, Site, Statement, rule
+from xevolver.api import AnyLoop, ForLoop, Loop, Refusal, Rewrite, Site, Statement, rule
 
 from . import checks
-from .groups import advance, assemble, index_at, plan_groups
+from .body import Body
 
 
 @rule("loop unroll")
-def unroll(loop: Loop, factor: int, site: Site) -> Rewrite:
+def unroll(loop: AnyLoop, factor: int, site: Site) -> Rewrite:
     """Run several iterations in each trip. Their order stays, so no dependence can forbid it.
 
-    do i = 1, n               do i = 1, max(n, 1) - 1, 2
+    do i = 1, n               do i = 1, n/2*2, 2
       a(i) = b(i)      ->       a(i) = b(i)
     end do                      a(i+1) = b(i+1)
                               end do
-                              do i = max(n, 1)/2*2 + 1, n
+                              do i = n/2*2 + 1, n
                                 a(i) = b(i)
                               end do
+
+    A C `for` loop whose trips cannot be counted in advance is tested between the copies instead.
     """
-    facts = site.facts
+    facts, ranges = site.facts, site.ranges
     checks.require_sane_factor(loop, factor)
     checks.require_copyable_body(loop, facts)
-    checks.require_no_jumps(loop, facts, allowed=set(JumpKind) - {JumpKind.ENTER, JumpKind.UNKNOWN})
-    checks.require_divisible_directives(loop, facts)
-
-    index = facts.symbol(loop.index)
-    jumps = facts.jumps(loop)
-    # Writing i+1 for i is not enough where the variable itself is seen: by a callee, or after a jump.
-    true_index = (
-        any(jump.kind in (JumpKind.LEAVE, JumpKind.ESCAPE) for jump in jumps)
-        or facts.hidden_use(index, loop) is not None
-        or facts.is_rebound(index, loop)
-    )
-    grouping = plan_groups(loop, factor, site, true_index)
-    if grouping is None:
+    checks.require_plain_directives(loop, facts)
+    if factor == 1 or not loop.body:
         return None
+    if isinstance(loop, ForLoop) and (not isinstance(loop, Loop) or facts.count_obstacle(loop)):
+        return _with_tests(loop, factor, site)
+    if not isinstance(loop, Loop):
+        raise Refusal("it needs a counted loop", loop)
 
-    leaving = [jump.element for jump in jumps if jump.kind == JumpKind.LEAVE]
-    skipping = [jump.element for jump in jumps if jump.kind == JumpKind.NEXT]
-    done = [site.label()] if leaving else []
-    body: list[Statement] = []
-    for offset in range(factor):
-        skipped = [site.label()] if skipping else []
-        targets = {jump: label for jump in skipping for label in skipped}
-        targets |= {jump: label for jump in leaving for label in done}
-        values = {} if grouping.advances_index else {index: index_at(loop, grouping, offset)}
-        body += site.copy(loop.body, values, targets, remarks=offset == 0)
-        body += [label.landing for label in skipped]
-        if grouping.advances_index:
-            body.append(advance(loop, grouping, 1))
-    return [assemble(loop, grouping, body, site), [label.landing for label in done]]
+    counted = ranges.counted(loop, stride=factor, own_counter=checks.is_index_seen(loop, facts))
+    groups, rest = ranges.groups(counted, factor)
+    if groups is None:
+        site.undeclared.clear()
+        return None
+    body = Body(loop, site)
+    copies = [
+        s
+        for n in range(factor)
+        for s in body.iteration(counted, groups.index + n * counted.step, remarks=n == 0)
+    ]
+    main = site.loop_like(loop, groups, copies, private=counted.assigned)
+    leftover = [body.rest(counted, rest).as_leftover()] if rest else []
+    return [
+        counted.before,
+        main,
+        leftover,
+        ranges.finishing(counted) if counted.index_for else [],
+        body.landing,
+    ]
+
+
+def _with_tests(loop: ForLoop, factor: int, site: Site) -> Rewrite:
+    if site.facts.directives(loop).lines:
+        raise Refusal("its trips cannot be counted in advance, as its directive needs", loop)
+    between: list[Statement] = [loop.advance] if loop.advance else []
+    if loop.test:
+        between += site.statements("if (!{test}) break;", test=site.sealed(loop.test))
+    body = Body(loop, site, stays_one_loop=True)
+    copies = [[*body.copy(remarks=n == 0), *between] for n in range(factor - 1)]
+    last = site.scoped(body.copy(ends_iteration=True, remarks=False))
+    return [loop.with_body([*(s for copy in copies for s in copy), *last]), body.landing]

@@ -3,8 +3,8 @@ from collections.abc import Sequence
 from xevolver.api import Expr, Facts, JumpKind, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
 
 from . import checks
-from .groups import advance, assemble, index_at, plan_groups
-from .nest import Piece, pieces_of
+from .body import Body
+from .shared_loops import Piece, pieces_of
 from .unroll import unroll
 
 
@@ -12,22 +12,22 @@ from .unroll import unroll
 def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
     """Unroll an outer loop and merge the copies of the loops inside it, if no dependence is reversed.
 
-    do j = 1, m                 do j = 1, max(m, 1) - 1, 2
+    do j = 1, m                 do j = 1, m/2*2, 2
       do i = 1, n                 do i = 1, n
         a(i,j) = b(i)     ->        a(i,j) = b(i)
       end do                        a(i,j+1) = b(i)
     end do                        end do
                                 end do
-                                do j = max(m, 1)/2*2 + 1, m
+                                do j = m/2*2 + 1, m
                                   ...
     """
     facts = site.facts
     if factor == 1 or not any(inner != loop for inner in loop.loops()):
         return unroll(loop, factor, site)
     checks.require_sane_factor(loop, factor)
-    checks.require_copyable_body(loop, facts)
-    checks.require_no_jumps(loop, facts, allowed={JumpKind.NEXT})
-    checks.require_divisible_directives(loop, facts)
+    checks.require_copyable_body(loop, facts, allowed={JumpKind.NEXT})
+    checks.require_plain_directives(loop, facts)
+    site.ranges.of(loop)
     top = pieces_of(loop, facts)
     pieces = [piece for outer in top for piece in outer.walk()]
     _require_shared_loop(loop, pieces, facts)
@@ -37,40 +37,61 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
     _require_movable_directives(loop, pieces, renamed, facts)
     _require_order_kept(loop, factor, pieces, private, facts)
 
-    grouping = plan_groups(loop, factor, site)
-    if grouping is None:
+    counted = site.ranges.counted(loop, stride=factor)
+    groups, rest = site.ranges.groups(counted, factor)
+    if groups is None:
+        site.undeclared.clear()
         return None
     # The last copy keeps each scalar's own name, and so leaves its last value in it.
-    copies = [
-        {symbol: site.fresh(f"{name.name}_{offset}", name) for symbol, name in renamed.items()}
-        for offset in range(factor - 1)
+    names = [
+        {s: site.fresh(f"{like.name}_{n}", like) for s, like in renamed.items()} for n in range(factor - 1)
     ]
-    values = [names | {index: index_at(loop, grouping, offset)} for offset, names in enumerate([*copies, {}])]
+    declared = _declared_between(pieces, loop, facts)
+    values = []
+    for n, own in enumerate([*names, {}]):
+        value = groups.index + n * counted.step
+        own = own | {symbol: site.fresh_name(f"{symbol.name}_{n}") for symbol in declared if n < factor - 1}
+        values.append(own | {index: counted.index_for(value) if counted.index_for else value})
     body = _jammed(loop, top, values, site)
-    if renamed and facts.directives(loop).shares_work:
-        body = [site.local_block((name for names in copies for name in names.values()), body)]
-    if grouping.advances_index:
-        body.append(advance(loop, grouping, factor))
-    return assemble(loop, grouping, body, site)
+    if facts.directives(loop).claims_independence or site.is_c:
+        body = site.local_block((name for own in names for name in own.values()), body)
+    return [
+        counted.before,
+        site.loop_like(loop, groups, body),
+        [Body(loop, site).rest(counted, rest).as_leftover()] if rest else [],
+        site.ranges.finishing(counted) if counted.index_for else [],
+    ]
 
 
 def _jammed(
     loop: Loop, pieces: Sequence[Piece], values: list[dict[Symbol, Expr]], site: Site
 ) -> list[Statement]:
-    skipping = [jump.element for jump in site.facts.jumps(loop) if jump.kind == JumpKind.NEXT]
+    skips = [jump.element for jump in site.facts.jumps(loop) if jump.kind == JumpKind.NEXT]
     body: list[Statement] = []
     for piece in pieces:
         if piece.loop:
-            body.append(
-                site.loop_like(piece.loop, piece.loop.range, _jammed(piece.loop, piece.inner, values, site))
-            )
+            body.append(site.loop_like(piece.loop, None, _jammed(piece.loop, piece.inner, values, site)))
             continue
-        for offset, replacements in enumerate(values):
-            skipped = [site.label()] if skipping and piece is pieces[-1] else []
-            targets = {jump: label for jump in skipping for label in skipped}
-            body += site.copy(piece.statements, replacements, targets, remarks=offset == 0)
+        for n, replacements in enumerate(values):
+            skipped = [site.label()] if skips and piece.is_last else []
+            jumps = {jump: [label.jump] for jump in skips for label in skipped}
+            copy = site.copy(piece.statements, replacements, jumps, remarks=n == 0)
+            body += site.scoped(copy) if piece.is_last else copy
             body += [label.landing for label in skipped]
     return body
+
+
+def _declared_between(pieces: list[Piece], loop: Loop, facts: Facts) -> list[Symbol]:
+    """What is declared before a shared loop, where the copies must share one scope and so need names."""
+    symbols: list[Symbol] = []
+    for statement in (
+        s for piece in pieces if not piece.loop and not piece.is_last for s in piece.statements
+    ):
+        names = facts.declared_by(statement)
+        if statement.declares and (not names or any(facts.hidden_use(name, loop) for name in names)):
+            raise Refusal("each copy would need its own names for what this declares", statement)
+        symbols += names
+    return symbols
 
 
 def _require_shared_loop(loop: Loop, pieces: list[Piece], facts: Facts) -> None:
@@ -121,7 +142,7 @@ def _scalars(loop: Loop, pieces: list[Piece], facts: Facts) -> tuple[set[Symbol]
             private.add(symbol)
         elif not headers and not hidden and (is_last_kept or not facts.is_read_after(symbol, loop)):
             private.add(symbol)
-            renamed[symbol] = write.variable
+            renamed[symbol] = Expr(write.element) if write.element is write.reference else write.variable
     return private, renamed
 
 
@@ -129,15 +150,13 @@ def _require_movable_directives(
     loop: Loop, pieces: list[Piece], renamed: dict[Symbol, Expr], facts: Facts
 ) -> None:
     own = {piece.loop: facts.directives(piece.loop) for piece in pieces if piece.loop}
-    for line in facts.synchronisation(loop):
-        if not any(line in directives.lines for directives in own.values()):
-            raise Refusal("jamming would move code across this directive", line)
+    checks.require_no_synchronisation(loop, facts, but_of=own)
     for inner, directives in own.items():
-        named = [symbol.name for symbol in renamed if symbol.name in directives.names]
-        is_set_inside = directives.shares_work and any(
+        named = [symbol.name for symbol in renamed if symbol.name.lower() in directives.names]
+        is_set_inside = directives.claims_independence and any(
             a.writes and a.symbol in renamed for a in facts.accesses(inner)
         )
-        if named or is_set_inside or (directives.obstacle and directives.shares_work):
+        if named or is_set_inside or (directives.obstacle):
             cause = (
                 directives.obstacle
                 or f"its directive, which cannot cover the copies of {min(s.name for s in renamed)}"
@@ -168,5 +187,4 @@ def _require_order_kept(
         reversals = [(*["="] * depth, direction) for depth, direction in enumerate(wrong)]
         reversals += [("=",) * len(common)] * (place[sink] < place[source])
         if any(dependence.may_have_direction("<", *inner, within=factor - 1) for inner in reversals):
-            hint = "try a smaller factor; `reassociate` lets a real sum change its order"
-            raise checks.broken_dependence(dependence, facts, "jamming", hint)
+            raise checks.broken_dependence(dependence, facts, "jamming", "try a smaller factor")

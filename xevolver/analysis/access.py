@@ -10,7 +10,8 @@ from xevolver.tree.vocabulary import Element
 OUTSIDE = Symbol("whatever a procedure can reach")
 EVERYTHING = Symbol("any variable")
 FILES = Symbol("input and output")
-UNKNOWN_MEMORY = (OUTSIDE, EVERYTHING, FILES)
+ANY_TARGET = Symbol("whatever a pointer points to", {"pointer"})
+UNKNOWN_MEMORY = (OUTSIDE, EVERYTHING, FILES, ANY_TARGET)
 
 
 class Part(NamedTuple):
@@ -39,6 +40,9 @@ class Access:
     bounds_only: bool = False
     why: str = ""
     """Where it comes from, if no expression shows that."""
+    type_class: str = ""
+    follows_write: bool = False
+    """A read of what the same line has just stored."""
 
     @property
     def element(self) -> Element:
@@ -64,4 +68,4 @@ class Access:
     def kind(self) -> tuple[object, ...]:
         """Accesses of one kind differ only in their subscripts, so they may overlap with the same others."""
         path = tuple((part.name, part.is_pointer, len(part.subscripts or ())) for part in self.parts)
-        return self.symbol, self.writes, self.bounds_only, path
+        return self.symbol, self.writes, self.bounds_only, self.type_class, path

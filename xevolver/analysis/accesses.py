@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from xevolver.analysis.access import Access
-from xevolver.analysis.statements import StatementWalker
+from xevolver.analysis.c_statements import CWalker
+from xevolver.analysis.fortran_statements import FortranWalker
+from xevolver.analysis.walker import Walker
 from xevolver.tree.program import Callee, Program
 from xevolver.tree.vocabulary import BLOCK, PRAGMA, PROGRAM_UNITS, UNPARSED, Element
 
@@ -22,7 +24,7 @@ class Accesses:
     def own(self, statement: Element) -> list[Access]:
         """Those of its own line, and of the conditional lines and directives that hang on it."""
         if statement not in self._own:
-            self._own[statement] = StatementWalker(self, statement).walk()
+            self._own[statement] = self._walker(statement).walk()
         return self._own[statement]
 
     def inside(self, statements: Iterable[Element]) -> list[Access]:
@@ -30,9 +32,10 @@ class Accesses:
         return [access for statement in nested_statements(statements) for access in self.own(statement)]
 
     def of_expression(self, expression: Element, statement: Element) -> list[Access]:
-        walker = StatementWalker(self, statement)
-        walker.read(expression)
-        return walker.found
+        return self._walker(statement).walk_expression(expression)
+
+    def _walker(self, statement: Element) -> Walker:
+        return CWalker(self, statement) if self.program.is_c else FortranWalker(self, statement)
 
     def summary(self, callee: Callee) -> list[Access] | None:
         """All that a procedure's body does. None if it cannot be followed."""

@@ -1,7 +1,8 @@
 """Subscripts, loop ranges and conditions as constraints for isl. What is not polynomial is left free."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
+from typing import Protocol
 
 from xevolver.analysis.polynomial import Polynomial
 from xevolver.tree.program import Program, Purity
@@ -18,6 +19,7 @@ _COMPARISONS = {
     "SgGreaterOrEqualOp": (">=", "<"),
 }
 """The relation when the test holds, and when it does not."""
+_MACRO_USES = ("SgVarRefExp", "SgFunctionCallExp")
 _MOST_NODES = 200
 _MOST_GUARDS = 6
 
@@ -26,16 +28,26 @@ def _is_small(expression: Element) -> bool:
     return next(islice(expression.iter(), _MOST_NODES, None), None) is None
 
 
+class Nest(Protocol):
+    """What is known of the loop nest under study."""
+
+    program: Program
+
+    @property
+    def has_plain_flow(self) -> bool:
+        """Whether a statement under an IF runs only when its test holds."""
+
+    def is_invariant(self, expression: Element, at: Element) -> bool: ...
+
+    def is_counted(self, loop: Loop) -> bool: ...
+
+
 class Space:
     """The parameters of one loop nest: integers that keep their value throughout it."""
 
-    def __init__(
-        self, program: Program, is_invariant: Callable[[Element, Element], bool], has_plain_flow: bool
-    ) -> None:
-        self.program = program
-        self.is_invariant = is_invariant
-        self.has_plain_flow = has_plain_flow
-        """Whether a statement under an IF runs only when its test holds."""
+    def __init__(self, nest: Nest) -> None:
+        self.nest = nest
+        self.program = nest.program
         self._parameters: dict[tuple[object, ...], Polynomial | None] = {}
 
     def parameter(self, expression: Element, at: Element) -> Polynomial | None:
@@ -51,7 +63,7 @@ class Space:
         )
         if key not in self._parameters:
             name = f"p{len(self._parameters)}"
-            self._parameters[key] = Polynomial.of(name) if self.is_invariant(expression, at) else None
+            self._parameters[key] = Polynomial.of(name) if self.nest.is_invariant(expression, at) else None
         return self._parameters[key]
 
 
@@ -65,6 +77,8 @@ class Instance:
         self.constraints: list[str] = list(outer.constraints) if outer else []
         self.orders: list[tuple[Polynomial, int]] = list(outer.orders) if outer else []
         """For each loop, a term that grows from each iteration to the next, and by how much."""
+        self.unordered: dict[str, Polynomial] = dict(outer.unordered) if outer else {}
+        """Where the step is unknown the order is a variable of its own. This gives the index for it."""
         self._variables: int = outer._variables if outer else 0
 
     def _free(self) -> Polynomial:
@@ -83,23 +97,22 @@ class Instance:
     def _enter(self, loop: Loop) -> None:
         at = loop.element
         index = self._free()
-        if (
-            self.program.expansions(at) is not None
-            or self.program.is_integer(loop.index.element, at) is False
-        ):
+        if not self.space.nest.is_counted(loop):
             self.orders.append((index, 1))
             return
+        range = loop.range_of([self.program.expander.sealed(bound) for bound in loop.bounds])
         # A bound is a scalar whatever its type, so an unchanging one is at least a parameter.
         start, stop = (
             self.term(bound.element, at) or self.space.parameter(bound.element, at)
-            for bound in (loop.start, loop.stop)
+            for bound in (range.start, range.stop)
         )
-        step = self.program.constant(loop.step.element, at)
+        step = self.program.constant(range.step.element, at)
         if step:
             self.orders.append((index * (1 if step > 0 else -1), abs(step)))
             self._range(index, start, stop, step)
         else:
             self.orders.append((self._free(), 1))
+            self.unordered[f"s{self._variables - 1}"] = index
         self.indices[self.program.symbol(loop.index.name, at)] = at, index
 
     def _range(self, value: Polynomial, start: Polynomial | None, stop: Polynomial | None, step: int) -> None:
@@ -108,17 +121,21 @@ class Instance:
         if start and start.is_affine and abs(step) > 1:
             self._require(value, "=", start + self._free() * step)
 
-    def at(self, statement: Element, outermost: Element) -> "Instance":
+    def at(self, statement: Element, outermost: Collection[Element]) -> "Instance":
         """This with the conditions under which the statement runs."""
         guarded = Instance(self.space, self)
         for name in statement.xpath("ancestor-or-self::SgForAllStatement/*[1]/SgAssignOp/*[1]/@name"):
             guarded.indices.pop(self.program.symbol(name, statement), None)
         tests = []
-        for inner in statement.iterancestors() if self.space.has_plain_flow else ():
+        for inner in statement.iterancestors() if self.space.nest.has_plain_flow else ():
             outer = next(inner.iterancestors())
-            if outer is outermost:
+            if outer in outermost:
                 break
-            if outer.tag == "SgIfStmt" and inner.tag == BLOCK and self.program.expansions(outer) is None:
+            if (
+                outer.tag == "SgIfStmt"
+                and inner.tag == BLOCK
+                and self.program.expander.of_statement(outer) is None
+            ):
                 tests.append((outer[0][0], outer, inner is outer[1]))
         for test, construct, holds in tests[:_MOST_GUARDS]:
             if _is_small(test):
@@ -131,9 +148,18 @@ class Instance:
         elif test.tag == ("SgAndOp" if holds else "SgOrOp"):
             for operand in test:
                 self._condition(operand, at, holds)
-        elif test.tag in _COMPARISONS:
+        elif test.tag in _COMPARISONS and all(self._is_signed(operand, at) for operand in test):
             relation = _COMPARISONS[str(test.tag)][not holds]
             self._require(self.term(test[0], at), relation, self.term(test[1], at))
+
+    def _is_signed(self, expression: Element, at: Element) -> bool:
+        """Unsigned arithmetic wraps, and so says nothing of the numbers that it is made of."""
+        type = self.program.integer_type(expression, at)
+        return type is not None and type.is_signed
+
+    def may_fall_outside(self, value: Polynomial, low: Polynomial, high: Polynomial) -> str:
+        outside = f"({(value - low).compared('<')} or {(value - high).compared('>')})"
+        return " and ".join([*self.constraints, outside])
 
     def subscripts(self, subscripts: Sequence[Element], at: Element) -> list[Polynomial | None]:
         return [
@@ -152,6 +178,11 @@ class Instance:
         return self._term(expression, at) if expression.tag != NULL and _is_small(expression) else None
 
     def _term(self, node: Element, at: Element) -> Polynomial | None:
+        if (node.get("sealed") or node.tag in _MACRO_USES) and self.program.expander.used_by(node):
+            expansions = self.program.expander.of_expression(node) or []
+            if len(expansions) == 1 and not self.program.expander.used_by(expansions[0]):
+                return self.term(expansions[0], at)
+            return self.space.parameter(node, at) if self.program.integer_type(node, at) else None
         value = self.program.constant(node, at)
         if value is not None:
             return Polynomial(constant=value)
@@ -160,14 +191,18 @@ class Instance:
             return self.indices[symbol][1]
         if term := self._operation(node, at):
             return term
-        return self.space.parameter(node, at) if self.program.is_integer(node, at) else None
+        return self.space.parameter(node, at) if self.program.integer_type(node, at) else None
 
     def _operation(self, node: Element, at: Element) -> Polynomial | None:
+        if extreme := self.program.extreme_operands(node, at):
+            return self._intrinsic(extreme[0], extreme[1], at)
+        if node.tag == "SgModOp":
+            return self._intrinsic("mod", list(node), at)
         if node.tag == "SgFunctionCallExp":
             callee = self.program.callee(node, at)
             is_intrinsic = callee is not None and callee.purity == Purity.INTRINSIC
             return (
-                self._intrinsic(self.program.key(node[0].get("name", "")), node[1], at)
+                self._intrinsic(self.program.key(node[0].get("name", "")), list(node[1]), at)
                 if is_intrinsic
                 else None
             )
@@ -182,7 +217,7 @@ class Instance:
             return left * right if len(left.terms) * len(right.terms) <= _MOST_GUARDS else None
         return left + right if node.tag == "SgAddOp" else left - right
 
-    def _intrinsic(self, name: str, arguments: Element, at: Element) -> Polynomial | None:
+    def _intrinsic(self, name: str, arguments: list[Element], at: Element) -> Polynomial | None:
         if name == "int":
             return self._term(arguments[0], at)
         found = [self._term(argument, at) for argument in arguments] if name in ("mod", "min", "max") else []

@@ -1,6 +1,6 @@
 """Whether two accesses may touch the same memory."""
 
-from xevolver.analysis.access import EVERYTHING, FILES, OUTSIDE, Access
+from xevolver.analysis.access import ANY_TARGET, EVERYTHING, FILES, OUTSIDE, Access
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
 
@@ -38,7 +38,9 @@ class Aliasing:
             if one.bounds_only and not _may_change_bounds(other, one):
                 return None
         linkage = self.program.linkage(first.symbol)
-        if first.symbol is second.symbol or (linkage and linkage == self.program.linkage(second.symbol)):
+        if (first.symbol is second.symbol is not ANY_TARGET) or (
+            linkage and linkage == self.program.linkage(second.symbol)
+        ):
             return _same_variable(first, second)
         if (
             FILES in (first.symbol, second.symbol)
@@ -58,10 +60,10 @@ class Aliasing:
                 return True
             if "unknown" in this.flags and (that.common is not None or "unknown" in that.flags):
                 return True
-        if len(first.parts) == len(second.parts) == 1:
-            classes = {self.program.numeric_class(one), self.program.numeric_class(other)}
-            if classes == {"integer", "real"}:
-                return False
+        if "" not in (first.type_class, second.type_class) and first.type_class != second.type_class:
+            return False
+        if _is_exclusive(first, second) or _is_exclusive(second, first):
+            return False
         return any(
             _may_point(this) and (that.is_indirect or bool(that.symbol.flags & _POINTED_AT))
             for this, that in ((first, second), (second, first))
@@ -72,6 +74,18 @@ def _may_change_bounds(access: Access, inquiry: Access) -> bool:
     symbol = inquiry.symbol
     is_fixed = len(inquiry.parts) == 1 and not symbol.flags & {"allocatable", "pointer", "unknown"}
     return access.writes and not is_fixed and not any(part.subscripts for part in access.parts[-1:])
+
+
+def _is_exclusive(access: Access, other: Access) -> bool:
+    """A `restrict` pointer's target is reached only through pointers that are made from it."""
+    holder = other.symbol.holder
+    is_unrelated = "pointer" not in other.symbol.flags if holder is None else "underived" in holder.flags
+    return (
+        "restrict" in access.symbol.flags
+        and is_unrelated
+        and not access.is_indirect
+        and not other.is_indirect
+    )
 
 
 def _may_point(access: Access) -> bool:

@@ -87,11 +87,13 @@ class _Family:
 
 
 class Dependences:
-    def __init__(self, loop: Loop, space: Space, aliasing: Aliasing) -> None:
-        self.loop = loop
+    def __init__(self, loops: Sequence[Loop], space: Space, aliasing: Aliasing) -> None:
+        """Several loops with one range are taken as a single loop: the first."""
+        self.loop = loops[0]
         self.space = space
         self.aliasing = aliasing
-        self._nests = {loop.element: ([loop], Instance(space).inside(loop))}
+        self._roots = {loop.element for loop in loops}
+        self._nests = {loop.element: ([self.loop], Instance(space).inside(loop)) for loop in loops}
         self._statements: dict[Element, Instance] = {}
 
     def between(
@@ -124,14 +126,17 @@ class Dependences:
             self._nests[loop.element] = [*loops, loop], instance.inside(loop)
         return self._nests[loop.element]
 
+    def instance(self, statement: Element) -> Instance:
+        """A new one, for an execution of this statement."""
+        if statement not in self._statements:
+            self._statements[statement] = self._nest(statement)[1].at(statement, self._roots)
+        return Instance(self.space, self._statements[statement])
+
     def _families(self, accesses: list[Access]) -> list[_Family]:
         families: dict[object, _Family] = {}
         for access in accesses:
             statement = access.statement
-            loops, nest = self._nest(statement)
-            if statement not in self._statements:
-                self._statements[statement] = nest.at(statement, self.loop.element)
-            instance = Instance(self.space, self._statements[statement])
+            loops, instance = self._nest(statement)[0], self.instance(statement)
             terms = instance.subscripts(access.subscripts, statement)
             varying = [term and replace(term, constant=0) for term in terms]
             key = (loops[-1], *instance.constraints, *varying)
@@ -183,18 +188,13 @@ class Dependences:
             (order.renamed(_in_sink) - order, stride) for order, stride in source.orders[: len(loops)]
         )
         for loop, (distance, _) in zip(loops, distances, strict=True):
-            program = self.space.program
-            index = source.indices.get(program.symbol(loop.index.name, loop.element))
-            if (
-                index
-                and program.constant(loop.step.element, loop.element) is None
-                and self._has_one_range(loop)
-            ):
-                # The step is unknown, but it is not zero.
-                moved = index[1].renamed(_in_sink) - index[1]
+            # The step may be unknown, but it is not zero.
+            [((order,), _)] = source.orders[loops.index(loop)][0].terms
+            if order in source.unordered and self._has_one_range(loop):
+                moved = source.unordered[order].renamed(_in_sink) - source.unordered[order]
                 constraints.append(f"({distance} = 0 and {moved} = 0 or {distance} != 0 and {moved} != 0)")
         return " and ".join(constraints), distances
 
     def _has_one_range(self, loop: Loop) -> bool:
         bounds = (loop.start, loop.step)
-        return loop == self.loop or all(self.space.is_invariant(b.element, loop.element) for b in bounds)
+        return loop == self.loop or all(self.space.nest.is_invariant(b.element, loop.element) for b in bounds)

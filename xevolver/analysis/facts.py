@@ -7,15 +7,24 @@ from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access
 from xevolver.analysis.accesses import Accesses
 from xevolver.analysis.affine import Space
 from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.changes import Changes
 from xevolver.analysis.dependence import Dependence, Dependences
-from xevolver.analysis.flow import Flow, Jump, is_inside
+from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
 from xevolver.analysis.reductions import reductions
-from xevolver.tree.cpp import comment_type, in_source_order, unbalanced_line
+from xevolver.analysis.work_arrays import WorkArrays
+from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import Expr, variables_in
-from xevolver.tree.program import LoopDirectives, Program
+from xevolver.tree.parallel import LoopDirectives
+from xevolver.tree.program import IntegerType, Program, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import AnyLoop, Loop, Statement, statement_of
-from xevolver.tree.vocabulary import COMMENT, CommentType, Element
+from xevolver.tree.views import AnyLoop, Loop, Statement, directives_before, statements_of
+from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, PRAGMA, CommentType, Element
+
+_HARMLESS = frozenset(
+    """SgVarRefExp SgIntVal SgBoolValExp SgAddOp SgSubtractOp SgMultiplyOp SgMinusOp SgAndOp SgOrOp SgNotOp
+    SgEqualityOp SgNotEqualOp SgLessThanOp SgLessOrEqualOp SgGreaterThanOp SgGreaterOrEqualOp SgFloatVal
+    SgDoubleVal SgConditionalExp SgExprListExp SgFunctionRefExp""".split()
+)
 
 
 @dataclass(frozen=True)
@@ -42,73 +51,99 @@ class Facts:
         self._aliasing = Aliasing(program, assumed.distinct)
         self._flow = Flow(self._accesses, self._aliasing, at)
         self._directives: dict[Element, LoopDirectives] = {}
-        self._writes: dict[Element, list[Access]] = {}
+        self._known_changes: dict[tuple[Element, ...], Changes] = {}
+        self._jumps: dict[Element, list[Jump]] = {}
 
-    # Variables.
+    def _changes(self, *loops: AnyLoop) -> Changes:
+        key = tuple(_elements(loops))
+        if key not in self._known_changes:
+            self._known_changes[key] = Changes(key, self._accesses, self._aliasing, self._flow)
+        return self._known_changes[key]
+
+    # Variables and expressions.
 
     def symbol(self, variable: Expr) -> Symbol:
         """The entity that a name in the tree refers to."""
         return self._program.symbol(variable.name, variable.element)
+
+    def member(self, owner: Symbol | None, name: str) -> Symbol | None:
+        return owner and self._program.member(owner, name)
+
+    def is_intrinsic_call(self, call: Expr) -> bool:
+        callee = self._program.callee(call.element, call.element)
+        return callee is not None and callee.purity in (Purity.INTRINSIC, Purity.INQUIRY)
+
+    def integer_type(self, expression: Expr, statement: Statement) -> IntegerType | None:
+        return self._program.integer_type(expression.element, statement.element)
 
     def accesses(self, code: AnyLoop | Iterable[Statement]) -> list[Access]:
         """Every read and write in a loop's body, or in some statements."""
         return self._accesses.inside([code.block] if isinstance(code, AnyLoop) else _elements(code))
 
     def reads(self, expression: Expr, statement: Statement) -> list[Access]:
+        """The accesses of an expression that stands in the statement."""
         return self._accesses.of_expression(expression.element, statement.element)
+
+    def may_overlap(self, first: Access, second: Access) -> bool:
+        """Whatever their subscripts."""
+        return self._aliasing.overlap(first, second) is not None
 
     def describe(self, access: Access) -> str:
         verb = "write" if access.writes else "read"
         if access.reference is not None:
-            return f"the {verb} of {self._program.spell(access.reference)}"
+            return f"the {verb} of {self._program.writer.spell(access.reference)}"
         what = "a statement" if access.symbol in UNKNOWN_MEMORY else f"a {verb} of {access.symbol.name}"
         return f"{what} ({access.why})"
 
-    def _written(self, loop: AnyLoop) -> list[Access]:
-        """One write of each kind."""
-        if loop.element not in self._writes:
-            writes = {a.kind: a for a in self._accesses.inside([loop.element]) if a.writes}
-            self._writes[loop.element] = list(writes.values())
-        return self._writes[loop.element]
-
     def changes(self, loop: AnyLoop, read: Access) -> bool:
         """Whether running the loop may change what this access reads."""
-        return self.is_local_to(read.symbol, loop) or any(
-            self._aliasing.overlap(write, read) is not None for write in self._written(loop)
-        )
+        return self._changes(loop).affects(read)
 
-    def is_invariant(self, expression: Expr, loop: AnyLoop) -> bool:
-        """Whether it has no side effect and one value throughout the loop, where it stands."""
-        return expression.value is not None or self._is_invariant(
-            expression.element, statement_of(expression.element), loop
-        )
+    def is_invariant(self, expression: Expr, loop: AnyLoop, statement: Statement | None = None) -> bool:
+        """Whether it has no side effect, and one value throughout the loop. It stands in the statement."""
+        return self._changes(loop).is_invariant(expression.element, (statement or loop).element)
 
-    def _is_invariant(self, expression: Element, statement: Element, loop: AnyLoop) -> bool:
-        if self.has_macros(Statement(statement)) and is_inside(expression, statement):
-            return False
-        reads = self._accesses.of_expression(expression, statement)
-        return not any(read.writes or self.changes(loop, read) for read in reads)
+    def may_fail(self, expression: Expr, statement: Statement) -> bool:
+        """Whether evaluating it where the program did not could trap, or touch memory that is not there."""
+        program, at = self._program, statement.element
+        expansions = program.expander.of_expression(expression.element)
+        for node in (node for expansion in expansions or () for node in expansion.iter()):
+            is_safe_division = node.tag in ("SgDivideOp", "SgModOp") and program.constant(node[1], at)
+            if node.tag not in _HARMLESS and not is_safe_division and not program.extreme_operands(node, at):
+                return True
+        absent = {"optional", "pointer", "allocatable", "unknown"}
+        return expansions is None or any(
+            read.symbol.flags & absent for read in self.reads(expression, statement)
+        )
 
     def has_macros(self, statement: Statement) -> bool:
         """Whether its own line uses a macro that is not a plain number."""
-        return self._program.expansions(statement.element) is not None
+        return self._program.expander.of_statement(statement.element) is not None
+
+    def count_obstacle(self, loop: Loop) -> str:
+        """Why the header does not tell which values the index takes. Empty if it does."""
+        return self._changes(loop).count_obstacle(loop)
 
     def is_local_to(self, symbol: Symbol, loop: AnyLoop) -> bool:
-        """Whether it is declared inside the loop, so that each iteration has its own."""
-        home = self._program.declaring_element(symbol)
-        return home is not None and is_inside(home, loop.element) and not self._program.keeps_value(symbol)
+        """Whether it is declared in the loop's body, so that each iteration has its own."""
+        return self._changes(loop).is_local(symbol)
 
     def is_plain_scalar(self, symbol: Symbol) -> bool:
         """Whether it holds one value that has no other name."""
-        is_special = symbol in UNKNOWN_MEMORY or bool(symbol.flags & {"allocatable", "optional"})
-        return not is_special and symbol.shape is None and not self._aliasing.has_other_names(symbol)
+        return symbol.shape is None and self._is_plain(symbol)
+
+    def _is_plain(self, symbol: Symbol) -> bool:
+        is_special = symbol in UNKNOWN_MEMORY or "optional" in symbol.flags
+        is_reallocated = "allocatable" in symbol.flags and symbol.shape is None
+        return not is_special and not is_reallocated and not self._aliasing.has_other_names(symbol)
 
     def hidden_use(self, symbol: Symbol, loop: AnyLoop) -> Access | None:
         """An access to the variable in the body that replacing its name there would miss."""
-        probe = Access(symbol, True, loop.element, parts=(Part(symbol.name),))
+        type_class = self._program.type_class(symbol)
+        probe = Access(symbol, True, loop.element, parts=(Part(symbol.name),), type_class=type_class)
         for access in self.accesses(loop):
             is_plain = access.symbol is symbol and not access.is_hidden
-            if not is_plain and self._aliasing.overlap(probe, access) is not None:
+            if not is_plain and self.may_overlap(probe, access):
                 return access
         return None
 
@@ -123,32 +158,36 @@ class Facts:
             is_argument = holder is not None and holder.tag in ("SgExprListExp", "SgActualArgumentExpression")
             if access.symbol is index and access.writes and not is_argument:
                 return True
-        named = (name for holder in loop.block.iter("XevLocality", "SgPointerAssignOp") for name in holder)
-        return any(self._program.key(name.get("name", "")) == index.name for name in named)
+        holders = loop.block.iter("XevLocality", "SgPointerAssignOp", "SgAddressOfOp", "SgSizeOfOp")
+        return any(
+            self._program.key(name.get("name", "")) == index.name for holder in holders for name in holder
+        )
 
     def uses(self, symbol: Symbol, statements: Iterable[Statement]) -> Iterator[Element]:
-        """Each place where the variable is named."""
+        """Each place where the variable is named, or declared."""
+        program = self._program
         for statement in statements:
-            for name in variables_in(statement.element):
+            for name in (*variables_in(statement.element), *statement.element.iter("SgInitializedName")):
                 spelling = name.get("name", "")
-                if (
-                    self._program.key(spelling) == symbol.name
-                    and self._program.symbol(spelling, name) is symbol
-                ):
+                if program.key(spelling) == symbol.name and program.symbol(spelling, name) is symbol:
                     yield name
+
+    def declared_by(self, statement: Statement) -> list[Symbol]:
+        """What a declaration among executable statements declares."""
+        names = statement.element.iterchildren("SgInitializedName")
+        return [self._program.symbol(name.get("name", ""), name) for name in names]
 
     def kept_variable(self, loop: AnyLoop) -> Symbol | None:
         """One that is declared in the body but keeps its value between iterations."""
-        for entity in loop.block.iter("SgInitializedName"):
-            symbol = self._program.symbol(entity.get("name", ""), entity)
-            if self._program.keeps_value(symbol):
-                return symbol
-        return None
+        symbols = (self._program.symbol(e.get("name", ""), e) for e in loop.block.iter("SgInitializedName"))
+        return next(filter(self._program.keeps_value, symbols), None)
 
     # Control flow.
 
     def jumps(self, loop: AnyLoop) -> list[Jump]:
-        return list(self._flow.jumps(loop.element))
+        if loop.element not in self._jumps:
+            self._jumps[loop.element] = list(self._flow.jumps(loop.element))
+        return self._jumps[loop.element]
 
     def jumps_between(self, statements: Sequence[Statement]) -> Iterator[tuple[int, int]]:
         """The positions of each statement that holds a jump, and of the one that holds its label."""
@@ -169,19 +208,51 @@ class Facts:
         return bool(statements) and self._flow.always_sets(symbol, _elements(statements))
 
     def is_read_after(self, symbol: Symbol, statement: Statement) -> bool:
-        return self._flow.is_read_after(symbol, statement.element)
+        return self._flow.is_read_from(symbol, (statement.element, Point.END))
+
+    def is_read_after_jumps(self, symbol: Symbol, loop: AnyLoop) -> bool:
+        """Whether the value that it has when a jump leaves the loop may be read."""
+        leaving = (j for j in self.jumps(loop) if j.kind in (JumpKind.LEAVE, JumpKind.ESCAPE))
+        return any(self._flow.is_read_after_jump(symbol, jump.element) for jump in leaving)
 
     # Lines that are not statements.
 
-    def preprocessor_obstacle(self, loop: AnyLoop) -> Element | None:
-        """A cpp line that keeps the body from being copied: a definition, or half an #if."""
-        lines = [line for line in in_source_order([loop.block]) if line.tag == COMMENT]
+    def preprocessor_obstacle(self, code: AnyLoop | Iterable[Statement]) -> Element | None:
+        """A cpp line that keeps a loop's body, or some statements, from moving: a definition, or half an #if."""
+        elements = [code.block] if isinstance(code, AnyLoop) else _elements(code)
+        lines = [line for line in in_source_order(elements) if line.tag == COMMENT]
         defining = (line for line in lines if comment_type(line) in (CommentType.DEFINE, CommentType.UNDEF))
         return next(defining, unbalanced_line(lines))
 
-    def is_conditional(self, statement: Statement, loop: AnyLoop) -> bool:
-        """Whether an #if inside the loop decides if the statement is there."""
-        return self._flow.is_conditional(statement.element, loop.element)
+    def has_whole_blocks(self, statement: Statement) -> bool:
+        """Whether each of its statement lists can be taken out alone: it holds whole #ifs, and no code as text."""
+        blocks = list(statement.element.iterchildren(BLOCK))
+        is_bare = any(self._program.loose_code(line) for b in blocks if not statements_of(b) for line in b)
+        return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in blocks)
+
+    def barrier_between(self, first: Statement, second: Statement) -> Element | None:
+        """A cpp line, directive or conditional statement between two neighbours that is not their own."""
+        own = {line for s in (first, second) if isinstance(s, AnyLoop) for line in self.directives(s).lines}
+        pragmas = directives_before(second.element)
+        holders = (*pragmas, second.element)
+        lines = [
+            *lines_beside(first.element, AFTER),
+            *pragmas,
+            *(c for h in holders for c in lines_beside(h, BEFORE)),
+        ]
+        is_inert = (
+            line.tag == COMMENT
+            and comment_type(line) <= CommentType.BLANK
+            and not self._program.loose_code(line)
+            for line in lines
+        )
+        return next(
+            (line for line, inert in zip(lines, is_inert, strict=True) if not inert and line not in own), None
+        )
+
+    def is_conditional(self, statement: Statement, given: Statement) -> bool:
+        """Whether an #if may drop the statement while keeping the given one."""
+        return self._flow.is_conditional(statement.element, given.element)
 
     def has_conditional_lines(self, loop: AnyLoop) -> bool:
         """Whether code that is only text, such as a `!$` line, adjoins the loop's header or its end."""
@@ -198,31 +269,62 @@ class Facts:
 
     def synchronisation(self, loop: AnyLoop) -> list[Element]:
         """The OpenMP and OpenACC lines in the body."""
-        return [line for line in loop.block.iter(COMMENT) if self._program.is_synchronising(line)]
+        return [line for line in loop.block.iter(COMMENT, PRAGMA) if self._program.is_synchronising(line)]
 
     # Dependences.
 
-    def _is_private(self, access: Access, loop: Loop) -> bool:
-        is_indirect = access.is_indirect or "pointer" in access.symbol.flags
-        return self.is_local_to(access.symbol, loop) and not is_indirect
+    def _dependences(self, *loops: Loop) -> Dependences:
+        return Dependences(loops, Space(self._changes(*loops)), self._aliasing)
+
+    def work_arrays(self, loop: Loop, nest: Loop) -> set[Symbol]:
+        """Arrays that each iteration fills before it reads them, and that nothing reads after the nest."""
+        by_array: dict[Symbol, list[Access]] = {}
+        for access in self.accesses(loop) if not any(self.jumps(inner) for inner in loop.loops()) else ():
+            if access.symbol.shape is not None and self._is_plain(access.symbol):
+                is_dropped = access.writes and self._flow.is_conditional(access.statement, loop.element)
+                by_array.setdefault(access.symbol, []).extend([] if is_dropped else [access])
+        candidates = [
+            array
+            for array, accesses in by_array.items()
+            if accesses and accesses[0].writes and not self.hidden_use(array, loop)
+            if not self._flow.is_read_from(array, (nest.element, Point.END), ignoring=loop.element)
+        ]
+        finder = WorkArrays(loop, self._dependences(loop), self._program) if candidates else None
+        return {array for array in candidates if finder and finder.is_filled_first(by_array[array])}
+
+    def reductions(self, *loops: Loop) -> set[Symbol]:
+        """Scalars that are only summed into, where the order does not matter."""
+        accesses = [access for loop in loops for access in self.accesses(loop)]
+        found = reductions(accesses, self._program, self._assumed.reassociate)
+        return {symbol for symbol in found if not any(self.hidden_use(symbol, loop) for loop in loops)}
 
     def dependences(
-        self, loop: Loop, *directions: str, within: int | None = None, ignoring: Collection[Symbol] = ()
+        self,
+        loop: Loop,
+        *directions: str,
+        within: int | None = None,
+        ignoring: Collection[Symbol] = (),
+        among: Iterable[Statement] | None = None,
+        fused_with: Loop | None = None,
     ) -> Iterator[Dependence]:
-        """Each ordered pair of accesses in the body that may conflict in these directions.
+        """Each ordered pair of accesses in the body, or `among` its statements, that may conflict so.
 
-        See `Dependence.may_have_direction`. Left out are variables declared in the body, and sums whose order
-        does not matter.
+        See `Dependence.may_have_direction`. Left out are variables declared in the body, and reductions.
+        `fused_with` adds the body of a loop over the same range.
         """
         if self._assumed.independent:
             return iter(())
-        accesses = self.accesses(loop)
-        free = {*ignoring, *reductions(accesses, self._program, self._assumed.reassociate)}
-        free = {symbol for symbol in free if symbol in ignoring or self.hidden_use(symbol, loop) is None}
-        kept = [a for a in accesses if a.symbol not in free and not self._is_private(a, loop)]
-        space = Space(
-            self._program,
-            lambda expression, at: self._is_invariant(expression, at, loop),
-            not any(self._flow.hidden_jump(statement.element) for statement in loop.walk()),
+        loops = [loop, *([fused_with] if fused_with else [])]
+        changes = self._changes(*loops)
+        free = {*ignoring, *self.reductions(*loops)}
+        accesses = (
+            self.accesses(among) if among is not None else [a for one in loops for a in self.accesses(one)]
         )
-        return Dependences(loop, space, self._aliasing).between(kept, directions, within)
+        kept = [
+            changes.settled(access)
+            for access in accesses
+            if access.is_indirect
+            or "pointer" in access.symbol.flags
+            or not (access.symbol in free or changes.is_local(access.symbol))
+        ]
+        return self._dependences(*loops).between(kept, directions, within)

@@ -9,15 +9,16 @@ from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
 from xevolver.analysis.accesses import Accesses, nested_statements
 from xevolver.analysis.aliasing import Aliasing
 from xevolver.tree.cpp import Branches, branches_of
-from xevolver.tree.program import LooseCode
+from xevolver.tree.expansion import LooseCode
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, Element
 
-LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement")
+LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement", "SgForStatement", "SgDoWhileStmt")
 _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
 _STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
+_JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
 
 
 class Point(Enum):
@@ -43,6 +44,11 @@ class Jump:
     kind: JumpKind
     element: Element
     why: str = ""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it names no label or construct, and so goes with whichever loop it is put in."""
+        return self.element.tag in ("SgContinueStmt", "SgBreakStmt") and not self.element.get("slabel")
 
 
 def is_inside(element: Element, outer: Element) -> bool:
@@ -81,10 +87,14 @@ class Flow:
         ]
         return found + [(self.unit, Point.END)] * (statement.tag == "SgReturnStmt")
 
-    def hidden_jump(self, statement: Element) -> LooseCode | None:
+    def _loose(self, statement: Element) -> list[LooseCode]:
         texts = [self.program.loose_code(node) for node in (statement, *statement.iterchildren(COMMENT))]
-        expansions = None if statement.tag == COMMENT else self.program.expansions(statement)
-        return next((t for t in (*texts, expansions) if isinstance(t, LooseCode) and t.may_jump), None)
+        return [
+            t for t in (*texts, self.program.expander.of_statement(statement)) if isinstance(t, LooseCode)
+        ]
+
+    def hidden_jump(self, statement: Element) -> LooseCode | None:
+        return next((loose for loose in self._loose(statement) if loose.may_jump), None)
 
     def jumps(self, loop: Element) -> Iterator[Jump]:
         """Every way but the plain one into, round and out of the loop's body."""
@@ -92,6 +102,8 @@ class Flow:
         for statement in nested_statements([block]):
             if loose := self.hidden_jump(statement):
                 yield Jump(JumpKind.UNKNOWN, statement, loose.why)
+            if any(loose.may_return for loose in self._loose(statement)):
+                yield Jump(JumpKind.ESCAPE, statement)
             if statement.tag in _STOPS:
                 yield Jump(JumpKind.STOP, statement)
             for target, point in self.destinations(statement):
@@ -107,7 +119,7 @@ class Flow:
                     yield Jump(JumpKind.ESCAPE, statement)
                 elif statement.tag == "SgAssignStatement":
                     yield Jump(JumpKind.UNKNOWN, statement, "it stores a label")
-        for reference in self.body.iter("SgGotoStatement", "SgLabelRefExp"):
+        for reference in self.body.iter(*_JUMPERS):
             statement = statement_of(reference)
             for target, point in self.destinations(statement):
                 entered = [outer for outer in (target, *target.iterancestors()) if outer.tag in LOOPS]
@@ -127,7 +139,9 @@ class Flow:
             first = next((child for child in node if child.tag != PRAGMA), None)
             return [(node, Point.END) if first is None else (first, Point.START)]
         following: list[Position] = [(block, Point.START) for block in blocks]
-        if node.tag in _SELECTS:
+        if node.tag in _SELECTS and self.program.is_c:
+            following, may_skip = [], True
+        elif node.tag in _SELECTS:
             following = [(case, Point.START) for case in blocks[0]]
             may_skip = blocks[0].find("SgDefaultOptionStmt") is None
         elif node.tag in LOOPS:
@@ -150,7 +164,7 @@ class Flow:
         if parent.tag != BLOCK:
             return [(parent, Point.NEXT_TRIP if parent.tag in LOOPS else Point.END)]
         holder = next(parent.iterancestors())
-        if holder.tag in _SELECTS:
+        if holder.tag in _SELECTS and not self.program.is_c:
             return [(holder, Point.END)]
         following = next((sibling for sibling in node.itersiblings() if sibling.tag != PRAGMA), None)
         if following is None or following.tag == "SgContainsStatement":
@@ -160,10 +174,12 @@ class Flow:
     def _reads(self, access: Access, symbol: Symbol) -> bool:
         if access.symbol is EVERYTHING or (access.symbol is OUTSIDE and self.aliasing.is_reachable(symbol)):
             return True
-        return access.symbol is symbol and not access.bounds_only and not access.replaces
+        return access.symbol is symbol and not access.bounds_only and not access.writes
 
-    def _search(self, symbol: Symbol, start: Position, stop: Position | None) -> tuple[bool, bool]:
-        """Whether the value at `start` can be read, and whether it can last until `stop`."""
+    def _search(
+        self, symbol: Symbol, start: Position, stop: Position | None, ignoring: Element | None = None
+    ) -> tuple[bool, bool]:
+        """Whether the value at `start` can be read, outside `ignoring`, and whether it can last until `stop`."""
         is_read = lasts = False
         seen, pending = {start}, [start]
         while pending:
@@ -171,19 +187,22 @@ class Flow:
             if position == stop or position == (self.unit, Point.END):
                 lasts |= position == (stop or position)
                 continue
-            if point == Point.START or (point == Point.NEXT_TRIP and node.tag != "SgFortranDo"):
-                own = self.accesses.own(node) if node.tag != BLOCK else []
-                is_read |= any(self._reads(access, symbol) for access in own)
-                if own and self.hidden_jump(node):
+            is_evaluated = point == Point.START or (point == Point.NEXT_TRIP and node.tag != "SgFortranDo")
+            own = self.accesses.own(node) if is_evaluated and node.tag != BLOCK else []
+            if any(access.is_hidden for access in own):
+                if self.hidden_jump(node):
                     return True, True
-                if any(a.symbol is symbol and a.replaces for a in own) and not self.is_conditional(
-                    node, start[0]
-                ):
-                    continue
-            for successor in self._successors(position, start[0]):
-                if successor not in seen:
-                    seen.add(successor)
-                    pending.append(successor)
+                lasts |= stop is None and any(loose.may_return for loose in self._loose(node))
+            reads = (
+                a for a in own if self._reads(a, symbol) and not (a.follows_write and point == Point.START)
+            )
+            is_read |= any(reads) and (ignoring is None or not is_inside(node, ignoring))
+            is_set = point == Point.START and any(a.symbol is symbol and a.replaces for a in own)
+            if is_set and not self.is_conditional(node, start[0]):
+                continue
+            following = [found for found in self._successors(position, start[0]) if found not in seen]
+            seen.update(following)
+            pending += following
         return is_read, lasts
 
     def reads_old_value(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
@@ -193,15 +212,21 @@ class Flow:
     def always_sets(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
         return not self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))[1]
 
-    def is_read_after(self, symbol: Symbol, statement: Element) -> bool:
+    def is_read_from(self, symbol: Symbol, start: Position, ignoring: Element | None = None) -> bool:
+        home = self.program.declaring_element(symbol)
+        is_in_scope = home is not None and (
+            is_inside(start[0], home) or start == (self.unit, Point.END) == (home, Point.END)
+        )
+        is_local = home is not None and (home is self.unit or is_inside(home, self.unit))
+        is_kept = self.program.keeps_value(symbol)
+        if is_local and not is_in_scope and not is_kept:
+            return False
         if self.aliasing.has_other_names(symbol):
             return True
-        is_read, lasts = self._search(symbol, (statement, Point.END), None)
-        home = self.program.declaring_element(symbol)
-        is_local = (
-            home is not None and (home is self.unit or is_inside(home, self.unit)) and symbol.common is None
-        )
-        outlives = (
-            not is_local or bool(symbol.flags & {"dummy", "result"}) or self.program.keeps_value(symbol)
-        )
-        return is_read or (lasts and outlives)
+        is_read, lasts = self._search(symbol, start, None, ignoring)
+        outlives = not is_local or is_kept or symbol.common is not None or "result" in symbol.flags
+        return is_read or (lasts and (outlives or ("dummy" in symbol.flags and "value" not in symbol.flags)))
+
+    def is_read_after_jump(self, symbol: Symbol, jump: Element) -> bool:
+        targets = self.destinations(jump) if not self._loose(jump) else []
+        return not targets or any(self.is_read_from(symbol, target) for target in targets)

@@ -7,6 +7,14 @@ from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import Element
 
+_UPDATES = {
+    "SgPlusAssignOp": "+",
+    "SgMinusAssignOp": "+",
+    "SgPlusPlusOp": "+",
+    "SgMinusMinusOp": "+",
+    "SgMultAssignOp": "*",
+}
+
 
 def reductions(accesses: Sequence[Access], program: Program, reassociate: bool) -> set[Symbol]:
     """Scalars whose updates may run in any order: integers always, reals only if the user allows it."""
@@ -15,7 +23,7 @@ def reductions(accesses: Sequence[Access], program: Program, reassociate: bool) 
         by_symbol.setdefault(access.symbol, {}).setdefault(access.statement, []).append(access)
     found = set()
     for symbol, statements in by_symbol.items():
-        numeric = program.numeric_class(symbol)
+        numeric = program.type_class(symbol)
         if symbol.shape is None and (numeric == "integer" or (numeric == "real" and reassociate)):
             operations = {_operation(uses, program, numeric == "integer") for uses in statements.values()}
             if len(operations) == 1 and None not in operations:
@@ -33,10 +41,12 @@ def _operation(uses: list[Access], program: Program, is_integer: bool) -> str | 
     ):
         return None
     statement = uses[0].statement
-    if statement.tag != "SgExprStatement" or program.expansions(statement):
+    if statement.tag != "SgExprStatement" or program.expander.of_statement(statement):
         return None
-    value = statement[0][1]
-    if is_integer and not program.is_integer(value, statement):
+    update, value = statement[0], statement[0][-1]
+    if update.tag in _UPDATES:
+        return _UPDATES[str(update.tag)] if not is_integer or program.integer_type(value, statement) else None
+    if update.tag != "SgAssignOp" or (is_integer and not program.integer_type(value, statement)):
         return None
     operations = set()
     node = uses[0].element

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 
+from xevolver.engine.attempt import attempt
 from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
-from xevolver.engine.registry import blame
-from xevolver.engine.site import Site
-from xevolver.engine.splice import flattened, splice
+from xevolver.engine.splice import splice
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.program import Program
-from xevolver.tree.views import Region, Statement
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 MAX_ROUNDS = 32
@@ -82,27 +80,15 @@ class Applier:
         """Returns what now stands where the directive's target did."""
         current = [element for part in parts for element in part]
         for target in aim(step, parts, self.program):
-            old = [s.element for s in (target.statements if isinstance(target, Region) else [target])]
-            new = self._call(step, target, old)
-            if new is not None and old[0] in current:
-                current[current.index(old[0]) : current.index(old[-1]) + 1] = new
+            rewritten = attempt(step, target, self.program)
+            if rewritten is None:
+                continue
+            old, new = rewritten.old, splice(*rewritten, self.program)
+            if old[0] in current:
+                position = current.index(old[0])
+                current = [*current[:position], *new, *(e for e in current[position:] if e not in old)]
                 parts = [current]
         return parts
-
-    def _call(self, step: Step, target: Statement | Region, old: list[Element]) -> list[Element] | None:
-        site = Site(self.program, old[0], step.assumptions(self.program))
-        positional, named = step.rule.bind(step.arguments, step.own_clauses, site)
-        try:
-            rewrite = step.rule.function(target, *positional, **named)
-            result = None if rewrite is None else list(flattened(rewrite))
-        except XevError:
-            raise
-        except (Exception, SystemExit) as error:
-            code = step.rule.function.__code__
-            where = blame(error, code.co_filename)
-            where = where if where.line else Location(code.co_filename, code.co_firstlineno, 1)
-            raise XevError(f"the rule raised {type(error).__name__}: {error}", where) from None
-        return None if result is None else splice(old, result, site.undeclared, self.program)
 
 
 def _anchor(pragma: Element, openers: set[Element]) -> Element | None:

@@ -7,14 +7,20 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
-from xevolver.tree.cpp import comment_type
+from xevolver.engine.ranges import Ranges
+from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
+from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, duplicate, substitute
-from xevolver.tree.program import Fresh, Grouping, Needs, Program
+from xevolver.tree.linear import code_shape
+from xevolver.tree.program import Program
+from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Loop, Range, Region, Statement, block_of, statement_of, statements_of, view
-from xevolver.tree.vocabulary import COMMENT, CommentType, Element
+from xevolver.tree.views import Loop, Region, Statement, block_of, statement_of, statements_of, view
+from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, CommentType, Element
+from xevolver.tree.writer import Fresh
 
 Hole: TypeAlias = Expr | int | str | Statement | Region | Iterable[Statement]
+Replacement: TypeAlias = Expr | Sequence[Statement]
 
 
 @dataclass(frozen=True)
@@ -25,61 +31,115 @@ class Label:
     landing: Statement
 
 
+def _views(block: Element) -> list[Statement]:
+    return [view(element) for element in statements_of(block)]
+
+
 class Site:
     """The place where a rule applies."""
 
     def __init__(self, program: Program, at: Element, assumed: Assumptions) -> None:
         self._program = program
+        self._writer = program.writer
         self._at = at
         self.facts = Facts(program, at, assumed)
+        self.ranges = Ranges(program, self.facts, at, self.fresh)
+        self.is_c = program.is_c
+        self.wide_integer = self._writer.wide_type
+        """The spelling of a signed 64-bit type."""
         self.undeclared: list[Fresh] = []
         """The engine declares these once the rule has succeeded."""
+        self.absorbed: list[Statement] = []
+        """Statements after the target that the rule's result replaces too."""
 
     def text(self, code: Expr | Statement) -> str:
         """An expression, or a statement's first line, as source."""
-        return self._program.spell(code.element)
+        return self._writer.spell(code.element)
 
     def statements(self, source: str, **holes: Hole) -> list[Statement]:
         """Parse source. `{name}` stands for an expression or text, or on its own line for statements."""
         source, trees = _filled(textwrap.dedent(source), holes)
-        return [view(element) for element in statements_of(self._program.snippet(source, trees, self._at))]
+        return _views(self._writer.snippet(source, trees, self._at))
 
     def expression(self, source: str, **holes: Expr | int | str) -> Expr:
         source, trees = _filled(source, holes)
         expressions = {name: tree for name, tree in trees.items() if not isinstance(tree, list)}
-        return Expr(self._program.expression(source, expressions, self._at))
+        return Expr(self._writer.expression(source, expressions, self._at))
 
     def string(self, text: str) -> Expr:
         """A string literal, quoted as the language needs."""
-        return Expr(self._program.string(text))
+        return Expr(self._writer.string(text))
+
+    def key(self, name: str) -> str:
+        """Equal for spellings of one name."""
+        return self._program.key(name)
+
+    def intrinsic(self, name: str, *arguments: Expr | int) -> Expr:
+        return self._writer.intrinsic(name, [Expr.of(argument) for argument in arguments], self._at)
+
+    def are_alike(self, first: Sequence[Statement], second: Sequence[Statement]) -> bool:
+        """Whether they are the same code, but for layout, comments and the way that subscripts are summed."""
+        return [code_shape(s.element, self.key) for s in first] == [
+            code_shape(s.element, self.key) for s in second
+        ]
+
+    def sealed(self, expression: Expr) -> Expr:
+        """An expression of the tree, fit to be an operand whatever its macros expand to."""
+        return self._program.expander.sealed(expression)
+
+    def type_of(self, expression: Expr) -> str | None:
+        """The spelling of a scalar's type, if it is known."""
+        is_in_tree = expression.element.getroottree().getroot() is self._program.root
+        return self._writer.type_spelling(expression.element, expression.element if is_in_tree else self._at)
 
     def fresh(self, stem: str, type: Expr | str) -> Expr:
-        """A new, declared variable. `type` is a type's spelling, or a variable of that type."""
-        self.undeclared.append(Fresh(self._program.fresh_name(stem, self._at), type))
+        """A new, declared variable. `type` is a type's spelling, or an expression of that type."""
+        spelling = type if isinstance(type, str) else self.type_of(type)
+        if spelling is None:
+            assert isinstance(type, Expr)
+            missing = self._program.missing_fact(type.element, self._at)
+            cause = f"it is in {missing}, which was not found" if missing else "it is not a known scalar type"
+            raise Refusal(f"a new variable needs the type of {self.text(type)}, but {cause}", self._at)
+        self.undeclared.append(Fresh(self._writer.fresh_name(stem, self._at), spelling))
+        self._writer.announce(self.undeclared[-1], self._at)
         return Expr.variable(self.undeclared[-1].name)
 
-    def local_block(self, variables: Iterable[Expr], statements: Iterable[Statement]) -> Statement:
+    def fresh_name(self, stem: str) -> Expr:
+        """A name that clashes with nothing, for the rule to declare."""
+        return Expr.variable(self._writer.fresh_name(stem, self._at))
+
+    def local_block(self, variables: Iterable[Expr], statements: Iterable[Statement]) -> list[Statement]:
         """Declare these fresh variables around the statements, and not in the procedure."""
         names = {variable.name for variable in variables}
         taken = [fresh for fresh in self.undeclared if fresh.name in names]
         self.undeclared = [fresh for fresh in self.undeclared if fresh.name not in names]
-        return Statement(self._program.local_block(taken, block_of(statements), self._at))
+        block = block_of(statements)
+        return _views(self._writer.local_block(taken, block, self._at) if taken else block)
+
+    def scoped(self, statements: Iterable[Statement]) -> list[Statement]:
+        """In braces if they declare anything, so that they can stand beside other code."""
+        return _views(self._writer.scoped(block_of(statements)))
+
+    def absorb(self, statement: Statement) -> None:
+        """Have the result replace this statement too. It must follow the target, or the last one absorbed."""
+        self.absorbed.append(statement)
 
     def label(self) -> Label:
-        jump, landing = self._program.landing(self._at)
+        jump, landing = self._writer.landing(self._at)
         return Label(Statement(jump), Statement(landing))
 
     def copy(
         self,
         statements: Sequence[Statement],
         values: Mapping[Symbol, Expr] | None = None,
-        jumps: Mapping[Element, Label] | None = None,
+        replacing: Mapping[Element, Replacement] | None = None,
         remarks: bool = True,
+        is_only_copy: bool = False,
     ) -> list[Statement]:
-        """A second copy of statements of the tree, with labels and construct names of its own.
+        """A copy of statements of the tree, with labels and construct names of its own.
 
-        `values` replace variables, and the statements in `jumps` become jumps to those labels.
-        Without `remarks`, plain comments and blank lines are left out.
+        `values` replace variables, and `replacing` replaces expressions or statements inside. Without `remarks`,
+        plain comments and blank lines are left out. The only copy in the result may keep its labels and names.
         """
         block = block_of(statements)
         twins: dict[Element, Element] = {}
@@ -87,27 +147,48 @@ class Site:
             twins.update(zip(original.element.iter(), twin.iter(), strict=False))
         for symbol, value in (values or {}).items():
             for use in self.facts.uses(symbol, statements):
-                self._replace(use, twins[use], value)
-        for jump, label in (jumps or {}).items():
-            if jump in twins:
-                _become(twins[jump], label.jump.element)
+                self._substitute(use, twins[use], value)
+        for old, new in (replacing or {}).items():
+            if old in twins:
+                self._replace(twins[old], new, twins)
         if not remarks:
             self._drop_remarks(block)
-        self._program.relabel(block, self._at)
-        return [view(element) for element in statements_of(block)]
+        self._writer.relabel(block, self._at, is_only_copy)
+        return _views(block)
 
-    def _replace(self, use: Element, twin: Element, value: Expr) -> None:
+    def _substitute(self, use: Element, twin: Element, value: Expr) -> None:
+        key = self._program.key
         if value.name:
-            if self._program.key(value.name) != self._program.key(use.get("name", "")):
+            if key(value.name) != key(use.get("name", "")):
                 twin.set("name", value.name)
             return
         own = Expr(value.copy())
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
-            if self._program.key(name.get("name", "")) == self._program.key(use.get("name", "")):
+            if key(name.get("name", "")) == key(use.get("name", "")):
                 name.set("name", use.get("name", ""))
-        if self._program.expansions(statement_of(use)):
-            twin.set("paren", "1")  # A macro may not bracket its argument.
-        substitute(twin, own, lambda folded: self._program.in_kind(folded, Expr(use), self._at))
+        if self._program.expander.of_statement(statement_of(use)) and self._is_beside_macro(use):
+            twin.set("paren", "1")
+        substitute(twin, own, lambda folded: self._writer.in_kind(folded, Expr(use), use))
+
+    def _is_beside_macro(self, use: Element) -> bool:
+        """A macro may not bracket its argument, or itself."""
+        for outer in use.iterancestors():
+            if outer.tag == "SgFunctionCallExp" and self._program.expander.used_by(outer[0]):
+                return True
+        return bool(
+            self._program.expander.used_by(*use.itersiblings(), *use.itersiblings(preceding=True))
+        ) and str(next(use.iterancestors()).tag).endswith("Op")
+
+    def _replace(self, twin: Element, new: Replacement, twins: Mapping[Element, Element]) -> None:
+        """Statements of the tree among the new ones stand for their copies."""
+        parent = next(twin.iterancestors())
+        if isinstance(new, Expr):
+            parent.replace(twin, new.copy())
+            return
+        block = self._writer.scoped(block_of(Statement(twins.get(s.element, s.element)) for s in new))
+        self._writer.settle([twin], block)
+        put_lines_around(block, lines_beside(twin, BEFORE), lines_beside(twin, AFTER))
+        parent[parent.index(twin) : parent.index(twin) + 1] = list(block)
 
     def _drop_remarks(self, block: Element) -> None:
         for comment in list(block.iter(COMMENT)):
@@ -117,21 +198,29 @@ class Site:
             if is_remark and not comment.get("within") and "$xev" not in (comment.text or "").lower():
                 next(comment.iterancestors()).remove(comment)
 
-    def loop_like(self, loop: Loop, range: Range, body: Iterable[Statement]) -> Loop:
-        """A loop to stand beside this one: spelt like it, with its directives, without its label or name."""
+    def loop_like(
+        self,
+        loop: Loop,
+        range: Range | None,
+        body: Iterable[Statement],
+        directives_of: Loop | bool = True,
+        private: Iterable[Expr] = (),
+        keeps_name: bool = False,
+    ) -> Loop:
+        """A new loop that is spelt like this one, without its labels and its name.
+
+        It has this loop's directives, none, or those of another, and they make the `private` variables so.
+        """
         twin = loop.replaced(range, body)
-        self._program.disown(twin.element)
-        return twin
+        self._writer.disown(twin.element, keeps_name)
+        model = directives_of if isinstance(directives_of, Loop) else loop if directives_of else None
+        known = self.facts.directives(model).names if model else set()
+        names = dict.fromkeys(variable.name for variable in private if variable.name.lower() not in known)
+        return self._writer.with_directives(twin, loop, model, list(names))
 
-    def group(self, loop: Loop, size: int, needs: Needs) -> Grouping | None:
-        """Ranges for the loop's iterations in whole groups, and for the rest. None if no group is whole."""
-        return self._program.group(loop, size, needs, self.fresh)
-
-
-def _become(statement: Element, model: Element) -> None:
-    statement.tag = model.tag
-    statement.attrib.pop("slabel", None)
-    statement.attrib.update(model.attrib)
+    def bottom_tested(self, condition: Expr, body: Iterable[Statement]) -> Statement:
+        """A loop that runs the body, and then again while the condition holds."""
+        return self._writer.bottom_tested(condition, block_of(body))
 
 
 def _filled(source: str, holes: Mapping[str, Hole]) -> tuple[str, dict[str, Element | list[Element]]]:
@@ -140,14 +229,9 @@ def _filled(source: str, holes: Mapping[str, Hole]) -> tuple[str, dict[str, Elem
     for name, value in holes.items():
         if isinstance(value, Expr | int):
             trees[name] = duplicate(Expr.of(value).element)
+        elif isinstance(value, Statement | Region):
+            trees[name] = list(block_of(value.statements if isinstance(value, Region) else [value]))
         elif not isinstance(value, str):
-            listed = (
-                value.statements
-                if isinstance(value, Region)
-                else [value]
-                if isinstance(value, Statement)
-                else value
-            )
-            trees[name] = list(block_of(listed))
+            trees[name] = list(block_of(value))
     texts = {name: value for name, value in holes.items() if isinstance(value, str)}
     return re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), source), trees

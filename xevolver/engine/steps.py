@@ -10,6 +10,7 @@ from xevolver.engine.rule import Rule
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.program import Program
 
+_ENGINE_CLAUSES = ("at", "force", "assume", "reassociate", "version")
 _ASSUMPTIONS = "assume(independent), assume(pure(f)) or assume(noalias(a,b))"
 
 
@@ -23,9 +24,11 @@ class Step:
     @property
     def own_clauses(self) -> list[Clause]:
         """Those that are for the rule, not for the engine."""
-        return [
-            clause for clause in self.clauses if clause.name not in ("at", "force", "assume", "reassociate")
-        ]
+        return [clause for clause in self.clauses if clause.name not in _ENGINE_CLAUSES]
+
+    @property
+    def is_versioned(self) -> bool:
+        return any(clause.name == "version" for clause in self.clauses)
 
     @property
     def index(self) -> str | None:
@@ -77,7 +80,7 @@ class Planner:
             return steps
         if rule := self.registry.find(first.name):
             return [Step(rule, first.arguments, tuple(others), text)]
-        is_tag = all(other.name in ("at", "force", "assume", "reassociate") for other in others)
+        is_tag = all(other.name in _ENGINE_CLAUSES for other in others)
         if is_tag and not self.registry.has_module(first.name) and not within:
             return None
         raise self.registry.unknown(" ".join(clause.name for clause in clauses[:2]))

@@ -1,6 +1,6 @@
 """Which statements a step of a directive applies to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from xevolver.engine.steps import Step
 from xevolver.tree.diagnostics import XevError
@@ -21,14 +21,25 @@ def aim(step: Step, parts: list[list[Element]], program: Program) -> Sequence[St
     if wanted is Region:
         return [Region([[view(element) for element in part] for part in parts])]
     # An earlier step may have put set-up code before the loop, or new constructs around it.
-    wrapped = [inner for s in statements if not s.element.get("line") for inner in s.walk()]
-    loops_first = [statement for statement in statements if isinstance(statement, AnyLoop)]
-    for candidate in (*loops_first, *statements, *wrapped):
+    reached = list(_unwrapped(statements))
+    for candidate in sorted(reached, key=lambda s: (s.is_leftover, not isinstance(s, AnyLoop))):
         if isinstance(candidate, wanted):
             return [candidate]
     cause = statements[0].element.get("cause")
     aside = f", and this line is kept as text because {cause}" if cause else ""
     raise XevError(f"it needs {wanted.description}{aside}", statements[0])
+
+
+def _unwrapped(statements: Sequence[Statement]) -> Iterator[Statement]:
+    for statement in statements:
+        yield statement
+        if (
+            not statement.element.get("line")
+            and not isinstance(statement, AnyLoop)
+            and not statement.is_leftover
+        ):
+            for block in statement.blocks:
+                yield from _unwrapped(block)
 
 
 def _loops_over(index: str, statements: list[Statement], program: Program) -> list[Loop]:
@@ -37,7 +48,7 @@ def _loops_over(index: str, statements: list[Statement], program: Program) -> li
     pending = statements[::-1]
     while pending:
         statement = pending.pop()
-        if statement.element.get("leftover"):
+        if statement.is_leftover:
             continue
         if isinstance(statement, Loop) and program.key(statement.index.name) == program.key(index):
             found.append(statement)

@@ -103,6 +103,10 @@ class Declarations:
                 symbol.flags.add("statement function")
                 symbol.value = assignment[0]
 
+    def add(self, declaration: Element) -> None:
+        """A declaration that is not in the tree yet."""
+        self._variables(declaration)
+
     def components(self, type: Symbol) -> dict[str, Symbol]:
         if type not in self._components:
             assert type.definition is not None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
+from xevolver.tree.expr import duplicate
 from xevolver.tree.vocabulary import (
     AFTER,
     ATTRIBUTE_STATEMENTS,
@@ -98,11 +99,30 @@ def separate_copies(root: Element) -> None:
         seen.add((unit, loop.get("elabel", ""), loop.get("line")))
 
 
+def _shared(elements: Iterable[Element]) -> list[Element]:
+    """FORMAT and DATA statements serve the whole procedure, wherever they stand."""
+    found = (
+        n
+        for element in elements
+        for n in element.iter("SgFormatStatement", "SgAttributeSpecificationStatement")
+    )
+    return [n for n in found if n.tag == "SgFormatStatement" or n.get("kind") == ATTRIBUTE_STATEMENTS["data"]]
+
+
+def restore_shared(old: Iterable[Element], block: Element) -> None:
+    """Put back, after the new statements, those that no copy has kept."""
+    kept = {statement.get("line") for statement in _shared([block])}
+    for statement in _shared(old):
+        if statement.get("line") not in kept:
+            twin = duplicate(statement)
+            twin[:] = [child for child in twin if child.tag != COMMENT]
+            block.append(twin)
+
+
 def prune_copy(block: Element) -> None:
-    """Drop from a copy what the original provides for both, and the labels that nothing in it uses."""
-    for node in list(block.iter("SgFormatStatement", "SgAttributeSpecificationStatement")):
-        if node.tag == "SgFormatStatement" or node.get("kind") == ATTRIBUTE_STATEMENTS["data"]:
-            _drop(node)
+    """Drop from a copy what must stand only once, and the labels that nothing in it uses."""
+    for statement in _shared([block]):
+        _drop(statement)
     used = {label for label, _ in references([block])} | {loop.get("elabel") for loop in block.iter(*LOOPS)}
     for label, node in list(definitions([block])):
         if label not in used and label == label_of(node):
@@ -129,18 +149,21 @@ def _drop(statement: Element) -> None:
         parent.remove(statement)
 
 
-def move_label(old: Element, new: list[Element]) -> None:
+def move_label(old: Element, block: Element) -> None:
+    """Make a jump to the old statement arrive at the start of the block."""
     label = label_of(old)
-    holders = [node for found, node in definitions(new) if found == label == label_of(node)]
+    first = next((child for child in block if child.tag not in (COMMENT, PRAGMA)), None)
+    holders = [node for found, node in definitions([block]) if found == label == label_of(node)]
     is_terminal = any(loop.get("elabel") == label for loop in old.iterancestors(*LOOPS))
-    if not label or (new and holders == new[:1]) or (is_terminal and not _is_jumped_to(label, old)):
+    if not label or (holders and holders == [first]) or (is_terminal and not _is_jumped_to(label, old)):
         return
     for holder in holders:
         del holder.attrib[label_attribute(holder)]
-    if not new or label_of(new[0]):
-        new.insert(0, old.makeelement("SgLabelStatement"))
-    new[0].set(label_attribute(new[0]), label)
+    if first is None or label_of(first):
+        first = old.makeelement("SgLabelStatement")
+        block.insert(0, first)
+    first.set(label_attribute(first), label)
 
 
 def _is_jumped_to(label: str, at: Element) -> bool:
-    return label in dict(references(list(at.iterancestors(*PROCEDURES))[:1]))
+    return label in dict(references([next(at.iterancestors(*PROCEDURES), [at, *at.iterancestors()][-1])]))

@@ -1,64 +1,38 @@
-"""OpenMP, OpenACC and vendor directives: which belong to a loop, and what they allow to be done to it."""
+"""Which comment lines are a Fortran loop's own directives, and which regions a statement is in."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from xevolver.fortran.lexical import names_in, take_group
-from xevolver.fortran.sentinels import Joined, join_directives
+from xevolver.fortran.sentinels import join_directives
 from xevolver.tree.cpp import in_source_order, unbalanced_line
-from xevolver.tree.program import LoopDirectives
+from xevolver.tree.expr import duplicate
+from xevolver.tree.parallel import LOOP_CONSTRUCT, Foreign, LoopDirectives, covering_obstacles, describe_loop
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, PROCEDURES, VERBATIM, Element
 
-PARALLEL = ("omp", "acc", "cuf")
-_LOOP_CONSTRUCT = re.compile(
-    r"\s*(?:end\s*)?(?:(?:target|teams|parallel|kernels|serial|master|masked|kernel)\s*)*"
-    r"(?:(?:do|simd|loop|distribute|taskloop|tile|unroll)\s*(?:parallel\s*)?)+(?![a-z_])",
-    re.I,
-)
 _REGION = re.compile(
     r"\s*(end)?\s*(parallel|task|target|teams|kernels|serial)(?!\s*(?:data|update|enter|exit|wait|yield|group))",
     re.I,
 )
-_CLAUSE = re.compile(r"[\s,]*(\w+)")
-_HARMLESS_CLAUSES = frozenset(
-    """aligned allocate async auto bind copy copyin default device device_type deviceptr
-    dist_schedule firstprivate gang grainsize has_device_addr if independent is_device_ptr
-    nontemporal num_gangs num_tasks num_teams num_threads num_workers order present private
-    proc_bind reduction schedule seq shared simdlen thread_limit vector vector_length wait
-    worker""".split()
-)
-"""Those that mean the same on each of two loops as on the one that they are made of."""
-_NEST_CLAUSES = re.compile(
-    r"\b(?:collapse|ordered|do)\s*\(\s*(?:force\s*:)?\s*(\w+)|\b(?:tile|sizes)\s*\(([^)]*)", re.I
-)
 
 
-def directives_in(comments: list[Element], fixed: bool) -> Iterator[tuple[Joined, list[Element]]]:
+def _directives_in(comments: list[Element], fixed: bool) -> Iterator[Foreign]:
     for found in join_directives([comment.text or "" for comment in comments], fixed):
         if found.name != "xev":
-            yield found, [comments[position] for position in found.lines]
-
-
-def _belongs_to_loop(found: Joined) -> bool:
-    return found.name not in PARALLEL or bool(_LOOP_CONSTRUCT.match(found.body))
+            yield Foreign(found.name, found.body, [comments[position] for position in found.lines])
 
 
 def _own_lines(loop: Element, fixed: bool) -> list[Element]:
     """From its first directive to the loop, and from there to its last END directive, with whole #ifs."""
     lines = []
-    for position in (BEFORE, AFTER):
+    for position, order in ((BEFORE, -1), (AFTER, 1)):
         comments = [c for c in loop.iterchildren(COMMENT) if c.get("pos") == position and not _is_inline(c)]
-        own = [
-            line for found, held in directives_in(comments, fixed) if _belongs_to_loop(found) for line in held
-        ]
-        outwards = comments[::-1] if position == BEFORE else comments
-        count = max((outwards.index(line) + 1 for line in own), default=0)
-        for end in range(count, len(outwards) + 1):
-            taken = outwards[:end][::-1] if position == BEFORE else outwards[:end]
-            if unbalanced_line(taken) is None:
-                count = end
-                break
-        lines += outwards[:count][::-1] if position == BEFORE else outwards[:count]
+        own = (
+            d for d in _directives_in(comments, fixed) if not d.is_threading or LOOP_CONSTRUCT.match(d.body)
+        )
+        outwards = comments[::order]
+        count = max((outwards.index(line) + 1 for directive in own for line in directive.lines), default=0)
+        whole = (n for n in range(count, len(outwards) + 1) if unbalanced_line(outwards[:n][::order]) is None)
+        lines += outwards[: next(whole, count)][::order]
     return lines
 
 
@@ -66,64 +40,50 @@ def _is_inline(comment: Element) -> bool:
     return bool(comment.get("trailing") or comment.get("within"))
 
 
-def _clauses(text: str) -> Iterator[tuple[str, str]]:
-    while clause := _CLAUSE.match(text):
-        argument, text = take_group(text[clause.end() :])
-        yield clause[1].lower(), argument or ""
+def _own(loop: Element, fixed: bool) -> list[Foreign]:
+    return list(_directives_in(_own_lines(loop, fixed), fixed))
 
 
 def loop_directives(loop: Element, fixed: bool) -> LoopDirectives:
-    result = LoopDirectives(_own_lines(loop, fixed))
-    obstacles = []
-    for found, _ in directives_in(result.lines, fixed):
-        result.claims_independence = True
-        result.names |= names_in(found.body)
-        construct = _LOOP_CONSTRUCT.match(found.body)
-        if found.name in PARALLEL:
-            result.shares_work = True
-            if not construct or found.name == "cuf" or re.search("tile|unroll", construct[0], re.I):
-                obstacles.append(f"its directive `{found.spelling}{found.body.rstrip()}`")
-                continue
-            for clause, argument in _clauses(found.body[construct.end() :]):
-                is_harmless = clause in _HARMLESS_CLAUSES or (clause, argument) == ("collapse", "1")
-                if not is_harmless and not (
-                    clause == "map" and not re.match(r"(?i).*\b(from|alloc)\s*:", argument)
-                ):
-                    obstacles.append(f"the {clause} clause of its {found.spelling} directive")
-                elif clause in ("firstprivate", "copyin"):
-                    result.copied |= names_in(argument)
-    if unbalanced_line(result.lines) is not None:
-        obstacles.append("a preprocessor line between its directive and itself")
-    obstacles += _obstacles_around(loop, result.shares_work, fixed)
-    result.obstacle = next(iter(obstacles), "")
-    return result
+    return describe_loop(_own_lines(loop, fixed), _own(loop, fixed), _obstacles_around(loop, fixed))
 
 
-def _obstacles_around(loop: Element, shares_work: bool, fixed: bool) -> Iterator[str]:
-    for distance, outer in enumerate(loop.iterancestors("SgFortranDo"), 1):
-        for found, _ in directives_in(_own_lines(outer, fixed), fixed):
-            for count, sizes in _NEST_CLAUSES.findall(found.body):
-                covered = (
-                    len(sizes.split(",")) if sizes else int(count) if count.isdecimal() else distance + 1
-                )
-                if covered > distance:
-                    yield f"the directive on line {outer.get('line')}, which covers this loop too"
+def _obstacles_around(loop: Element, fixed: bool) -> Iterator[str]:
+    if unbalanced_line(_own_lines(loop, fixed)) is not None:
+        yield "a preprocessor line between its directive and itself"
+    yield from covering_obstacles((outer, _own(outer, fixed)) for outer in loop.iterancestors("SgFortranDo"))
     previous = next((node for node in loop.itersiblings(preceding=True) if node.tag != PRAGMA), None)
     if previous is None:
         return
     if previous.tag == VERBATIM and not re.match(r"(?i)call\b|.*=", previous.get("code", "=")):
         yield f"line {previous.get('line')}, which may be a macro for a directive"
     # Static schedules let a loop rely on getting the same iterations as the one before.
-    if shares_work and any("nowait" in (line.text or "").lower() for line in _own_lines(previous, fixed)):
+    is_shared = any(directive.shares_work for directive in _own(loop, fixed))
+    if is_shared and any("nowait" in directive.body.lower() for directive in _own(previous, fixed)):
         yield "the nowait of the loop before it"
+
+
+def replace_directives(twin: Element, model: Element | None, private: Sequence[str], fixed: bool) -> None:
+    """Give a copy of a loop the directives of another in place of its own."""
+    for line in _own_lines(twin, fixed):
+        twin.remove(line)
+    lines = [] if model is None else [duplicate(line) for line in _own_lines(model, fixed)]
+    for directive in _directives_in(lines, fixed) if private else ():
+        if directive.is_threading and not directive.is_end:
+            last = directive.lines[-1]
+            code = re.match(r"(\s*.[^!]*?)\s*(?:!.*)?$", last.text or "", re.S)
+            last.text = f"{code[1] if code else ''} private({', '.join(private)})"
+            last.attrib.pop("line", None)  # The printer continues the lines that rules make.
+    closers = [
+        line for line in twin.iterchildren(COMMENT) if line.get("pos") == AFTER and not _is_inline(line)
+    ]
+    twin.extend([*lines, *closers])
 
 
 def is_threaded(at: Element, fixed: bool) -> bool:
     """Whether threads that share the procedure's variables may run this statement."""
     for outer in at.iterancestors("SgFortranDo", "SgForAllStatement"):
-        if outer.tag == "SgForAllStatement" or any(
-            f.name in PARALLEL for f, _ in directives_in(_own_lines(outer, fixed), fixed)
-        ):
+        if outer.tag == "SgForAllStatement" or any(d.is_threading for d in _own(outer, fixed)):
             return True
     unit = next(at.iterancestors(*PROCEDURES), None)
     if unit is None or not any("$" in (comment.text or "") for comment in unit.iter(COMMENT)):
@@ -134,11 +94,16 @@ def is_threaded(at: Element, fixed: bool) -> bool:
             break
         comments += [node] * (node.tag == COMMENT)
     open_regions = 0
-    for found, _ in directives_in(comments, fixed):
-        region = _REGION.match(found.body)
-        if region and found.name in PARALLEL and not _LOOP_CONSTRUCT.match(found.body):
+    for directive in _directives_in(comments, fixed):
+        region = _REGION.match(directive.body)
+        if region and directive.is_threading and not LOOP_CONSTRUCT.match(directive.body):
             open_regions += -1 if region[1] else 1
-    own = directives_in(_own_lines(at, fixed), fixed)
-    return open_regions > 0 or any(
-        found.name in PARALLEL and "default" in found.body.lower() for found, _ in own
+    return open_regions > 0
+
+
+def forbids_new_names(at: Element, fixed: bool) -> bool:
+    """Whether a directive in the statement wants every variable listed."""
+    comments = [node for node in in_source_order([at]) if node.tag == COMMENT]
+    return any(
+        re.search(r"default\s*\(\s*(none|private)", d.body, re.I) for d in _directives_in(comments, fixed)
     )

@@ -4,7 +4,7 @@ Declarations in all `#if` branches count. Where a module or an included file has
 names that could come from it are unknown.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -34,6 +34,14 @@ class Scopes:
         self.folder = folder
         self.sources = sources
         self._built: dict[Element, Scope] = {}
+        self.macro_constant: Callable[[str], Symbol | None] = lambda name: None
+        """The symbol for a macro that stands for a number."""
+        self._constants: dict[str, Symbol | None] = {}
+
+    def constant(self, spelling: str) -> Symbol | None:
+        if spelling not in self._constants:
+            self._constants[spelling] = self.macro_constant(spelling)
+        return self._constants[spelling]
 
     def forget(self, element: Element) -> None:
         """Read this unit's declarations again when they are next needed."""
@@ -101,6 +109,8 @@ class Scope:
 
     def symbol(self, name: str) -> Symbol:
         """The same object for the same entity, also where it is implicitly declared."""
+        if constant := self.scopes.constant(name):
+            return constant
         name = name.lower()
         if name not in self._implied:
             found = self.lookup(name)

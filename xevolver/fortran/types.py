@@ -7,7 +7,7 @@ from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import Element
 
 DEFAULT_KIND = ""
-_ARITHMETIC = (
+ARITHMETIC = (
     "SgAddOp",
     "SgSubtractOp",
     "SgMultiplyOp",
@@ -98,7 +98,7 @@ def integer_kind(expression: Element, scope: Scope) -> str | None:
         node = pending.pop()
         name = intrinsic_name(node, scope)
         kind: str | None
-        if node.tag in _ARITHMETIC or node.tag == "SgActualArgumentExpression":
+        if node.tag in ARITHMETIC or node.tag == "SgActualArgumentExpression":
             pending += node
             continue
         if name in TYPE_OF_ARGUMENTS:

@@ -3,46 +3,71 @@
 from collections.abc import Sequence
 
 from xevolver.fortran.declared import statement_list
+from xevolver.fortran.lexical import names_in
 from xevolver.fortran.openmp import is_threaded
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.fortran.snippets import parse_snippet
+from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name
 from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import branches_of
-from xevolver.tree.diagnostics import Refusal
-from xevolver.tree.expr import Expr, node, variables_in
-from xevolver.tree.program import Fresh
 from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, PRAGMA, PROCEDURES, SPECIFICATIONS, Element
+from xevolver.tree.writer import Fresh
 
+_DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp")
+_KEEP_TYPE = ("sqrt", "exp", "log", "sin", "cos", "tan", "min", "max")
 _KINDED = {"SgTypeInt": "integer", "SgTypeFloat": "real", "SgTypeBool": "logical", "SgTypeComplex": "complex"}
 
 
-def _type_spelling(like: Expr, scope: Scope, at: Element) -> str:
-    symbol = scope.symbol(like.name)
-    type = scope.type_of(symbol)
-    if type is None and at.tag == "SgFortranDo" and at[0][0].get("name", "").lower() == symbol.name:
-        return f"integer(kind({like.name}))"
-    if type is None or symbol.shape is not None or type.find("SgAsteriskShapeExp") is not None:
-        raise Refusal(
-            f"cannot declare a variable like {like.name or 'an expression'}: its type is not a known scalar",
-            at,
+def _leaf_type(leaf: Element, scope: Scope) -> str | None:
+    if leaf.tag == "SgIntVal":
+        return "integer" if leaf.get("value", "").isdecimal() else None
+    if leaf.tag == "SgFloatVal":
+        digits, _, kind = leaf.get("value", "").lower().partition("_")
+        return (
+            f"real({kind})"
+            if kind
+            else "double precision"
+            if "d" in digits
+            else None
+            if "q" in digits
+            else "real"
         )
+    symbol, is_array = designated(leaf, scope) if leaf.tag in _DESIGNATORS else (None, False)
+    type = scope.type_of(symbol) if symbol else None
+    if symbol is None or type is None or is_array or type.xpath("SgAsteriskShapeExp | SgColonShapeExp"):
+        return None
+    if leaf.tag != "SgVarRefExp" and (type.tag in ("SgTypeString", "SgTypeChar") or type.get("polymorphic")):
+        return None
     home = symbol.owner if isinstance(symbol.owner, Scope) else scope
-    names = [use.get("name", "") for use in variables_in(type)]
+    names = [named.get("name", "") for named in type.iter("SgVarRefExp", "SgClassType")]
     if all(home.symbol(name) is scope.symbol(name) for name in names):
-        return Speller(upper=False).scalar_type(type)
-    if type.tag not in _KINDED:
-        raise Refusal(
-            f"cannot declare a variable like {like.name}: its type uses names that are hidden here", at
-        )
-    return f"{_KINDED[str(type.tag)]}(kind({like.name}))"
+        return Speller(upper=False).scalar_type(type).replace("(kind=", "(")
+    is_plain = type.tag in _KINDED and leaf.tag == "SgVarRefExp"
+    return f"{_KINDED[str(type.tag)]}(kind({leaf.get('name')}))" if is_plain else None
 
 
-def _declarations(names: Sequence[Fresh], scope: Scope, at: Element) -> list[Element]:
+def type_spelling(expression: Element, scope: Scope) -> str | None:
+    """For a variable, an element, or arithmetic on one real type and on integers."""
+    found, pending = set(), [expression]
+    while pending:
+        node = pending.pop()
+        if node.tag in ARITHMETIC or intrinsic_name(node, scope) in _KEEP_TYPE:
+            pending += node if node.tag in ARITHMETIC else node[1]
+        else:
+            found.add(_leaf_type(node, scope))
+    spellings = {spelling.lower(): spelling for spelling in found if spelling}
+    reals = [spelling for key, spelling in spellings.items() if not key.startswith("integer")]
+    if "double precision" in spellings and "real" in spellings:
+        reals.remove("real")
+    candidates = reals or list(spellings.values())
+    return candidates[0] if None not in found and len(candidates) == 1 else None
+
+
+def declarations(names: Sequence[Fresh], scope: Scope, at: Element) -> list[Element]:
     by_type: dict[str, list[str]] = {}
     for fresh in names:
-        spelling = fresh.type if isinstance(fresh.type, str) else _type_spelling(fresh.type, scope, at)
-        by_type.setdefault(spelling, []).append(fresh.name)
+        by_type.setdefault(fresh.type, []).append(fresh.name)
     source = "\n".join(f"{spelling} :: {', '.join(listed)}" for spelling, listed in by_type.items())
     block = parse_snippet(source, {}, scope)
     for function in block.iter("SgFunctionRefExp") if is_upper_case(at) else ():
@@ -52,34 +77,23 @@ def _declarations(names: Sequence[Fresh], scope: Scope, at: Element) -> list[Ele
     return list(block)
 
 
-def local_block(names: Sequence[Fresh], block: Element, scope: Scope, at: Element) -> Element:
-    block[:0] = _declarations(names, scope, at)
-    return node("XevBlockStatement", block)
-
-
 def declare(names: Sequence[Fresh], scopes: Scopes, at: Element) -> bool:
     """After the procedure's last type declaration, unless threads or recursion would then share them."""
     scope = scopes.at(at)
     unit = scope.unit
-    likes = [scope.symbol(fresh.type.name) for fresh in names if isinstance(fresh.type, Expr)]
-    if (
-        unit.element.tag not in PROCEDURES
-        or unit.declared.saves_all
-        or is_threaded(at, scopes.root.get("ofmt") == "1")
-    ):
+    fixed = scopes.root.get("ofmt") == "1"
+    if unit.element.tag not in PROCEDURES or unit.declared.saves_all or is_threaded(at, fixed):
         return False
-    if any(unit.symbol(like.name) is not like for like in likes):
+    if any(unit.lookup(word) is not scope.lookup(word) for fresh in names for word in names_in(fresh.type)):
         return False
     block = statement_list(unit.element)
     anchor = _anchor(block, unit)
     if anchor is None:
         return False
-    declarations = _declarations(names, unit, at)
     position = block.index(anchor) + (anchor.tag in SPECIFICATIONS)
     while anchor.tag not in SPECIFICATIONS and position and block[position - 1].tag == PRAGMA:
         position -= 1
-    block[position:position] = declarations
-    scopes.forget(unit.element)
+    block[position:position] = declarations(names, unit, at)
     return True
 
 

@@ -42,10 +42,10 @@ class Transformer:
                 self.stylesheets.apply(program.root, warnings), path.parent, self.library
             )
             if has_new_directives(program.root):
-                program = self._applied(read_source(program.write(), path, self.library), path)
+                program = self._applied(read_source(program.writer.source(), path, self.library), path)
         unbound = {directive.location: directive for directive in directives_in(program.root)}
         warnings += (self._unbound(directive).report(str(path), "warning") for directive in unbound.values())
-        return program.write()
+        return program.writer.source()
 
     def _applied(self, root: Element, path: Path) -> Program:
         _require_placed_directives(root)

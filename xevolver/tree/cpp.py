@@ -1,6 +1,6 @@
 """Comment and cpp lines in source order, and which `#if` branches each statement is in."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from lxml import etree
 
@@ -9,6 +9,8 @@ from xevolver.tree.vocabulary import (
     COMMENT,
     CPP_BRANCHES,
     CPP_OPENERS,
+    INSIDE,
+    PRAGMA,
     STATEMENT_LISTS,
     CommentType,
     Element,
@@ -70,3 +72,26 @@ def unbalanced_line(lines: Iterable[Element]) -> Element | None:
         elif type == CommentType.ENDIF:
             opened.pop()
     return opened[0] if opened else None
+
+
+def lines_beside(statement: Element, position: str) -> list[Element]:
+    """The whole comment and cpp lines before it, or after it."""
+    lines = (line for line in statement.iterchildren(COMMENT) if line.get("pos") == position)
+    return [line for line in lines if not line.get("trailing") and not line.get("within")]
+
+
+def put_lines_around(block: Element, before: Sequence[Element], after: Sequence[Element]) -> None:
+    """Move comment lines to the two ends of a block."""
+    holders = [
+        child
+        for child in block
+        if child.tag != COMMENT and not (child.tag == PRAGMA and child.get("unparse"))
+    ]
+    if not holders:
+        for line in (*before, *after):
+            line.set("pos", INSIDE)
+            block.append(line)
+        return
+    position = next((holders[0].index(line) for line in lines_beside(holders[0], BEFORE)), len(holders[0]))
+    holders[0][position:position] = before
+    holders[-1].extend(after)

@@ -10,6 +10,14 @@ from xevolver.tree.vocabulary import Element
 
 Operand: TypeAlias = "Expr | int"
 _SIGNS = {"SgAddOp": 1, "SgSubtractOp": -1}
+RELATIONS = {
+    "<": "SgLessThanOp",
+    "<=": "SgLessOrEqualOp",
+    ">": "SgGreaterThanOp",
+    ">=": "SgGreaterOrEqualOp",
+    "==": "SgEqualityOp",
+    "!=": "SgNotEqualOp",
+}
 
 
 def duplicate(element: Element) -> Element:
@@ -60,7 +68,7 @@ def is_subscript(element: Element) -> bool:
 
 
 class Expr:
-    """An expression. `+`, `-`, `*` and `/` take integers too, and mean what they mean in the language."""
+    """An expression. `+`, `-`, `*` and `/` take integers too; `&`, `|` and `~` are the logical operators."""
 
     __slots__ = ("element",)
 
@@ -100,11 +108,31 @@ class Expr:
         """An integer literal's value."""
         return literal_value(self.element)
 
+    def compared(self, relation: str, other: Operand) -> "Expr":
+        """`relation` is one of `<`, `<=`, `>`, `>=`, `==` and `!=`."""
+        return Expr.operation(RELATIONS[relation], self, other)
+
+    def __and__(self, other: "Expr") -> "Expr":
+        return Expr.operation("SgAndOp", self, other)
+
+    def __or__(self, other: "Expr") -> "Expr":
+        return Expr.operation("SgOrOp", self, other)
+
+    def __invert__(self) -> "Expr":
+        return Expr.operation("SgNotOp", self)
+
+    def with_part(self, part: Element, new: "Expr") -> "Expr":
+        """A copy with another expression in place of one of its parts."""
+        holder = node("SgUnaryAddOp", self.copy())
+        twin = dict(zip(self.element.iter(), holder[0].iter(), strict=True))[part]
+        next(twin.iterancestors()).replace(twin, new.copy())
+        return Expr(holder[0])
+
     def offset(self) -> tuple["Expr | None", int]:
         """This as something plus a constant."""
         element, total = self.element, 0
         while (constant := literal_value(element, any_kind=False)) is None:
-            sign = _SIGNS.get(str(element.tag))
+            sign = None if element.get("sealed") else _SIGNS.get(str(element.tag))
             right = literal_value(element[1], any_kind=False) if sign else None
             left = literal_value(element[0], any_kind=False) if sign == 1 else None
             if sign and right is not None:
@@ -146,7 +174,8 @@ class Expr:
         value = literal_value(self.element, any_kind=False)
         if value is not None:
             return Expr.of(-value)
-        return Expr(self.element[0]) if self.element.tag == "SgMinusOp" else Expr.operation("SgMinusOp", self)
+        is_negated = self.element.tag == "SgMinusOp" and not self.element.get("sealed")
+        return Expr(self.element[0]) if is_negated else Expr.operation("SgMinusOp", self)
 
     def __mul__(self, other: Operand) -> "Expr":
         other = Expr.of(other)

@@ -1,15 +1,15 @@
 """What analysis and rules need to know of a file's language. Each front end implements it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple
 
-from xevolver.tree.expr import Expr
+from xevolver.tree.expansion import Expander, LooseCode
+from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Loop, Range, Statement
 from xevolver.tree.vocabulary import Element
+from xevolver.tree.writer import Writer
 
 
 class Purity(Enum):
@@ -36,80 +36,20 @@ class Callee:
     """The missing file that would say more."""
 
 
-@dataclass
-class LooseCode:
-    """Code that is in the tree only as text."""
-
-    names: set[str]
-    may_jump: bool
-    why: str
-    is_directive: bool = False
-    """It only reads the variables that it names."""
-    names_everything: bool = False
-    """Its text is not to be had."""
-
-
-@dataclass
-class Expansions:
-    """What a statement's own line becomes under each choice of macro definitions."""
-
-    lines: list[Element]
-    names: set[str]
-    """The variables that the macros' own text names, where substitution cannot reach them."""
-
-
-@dataclass
-class Fresh:
-    """A variable that a rule has asked for. `type` is an expression of that type, or the type's spelling."""
-
-    name: str
-    type: Expr | str
-
-
-class FreshNames(Protocol):
-    def __call__(self, stem: str, type: Expr | str) -> Expr: ...
-
-
-@dataclass
-class Needs:
-    """What a loop's body demands of a header that takes its iterations in groups."""
-
-    unstable: Sequence[Expr] = ()
-    """Bounds that must be evaluated once."""
-    true_index: bool = False
-    """The index variable itself must hold each iteration's value."""
-
-
-@dataclass
-class Grouping:
-    """A loop's iterations as whole groups, and then the ones left over."""
-
-    groups: Range
-    leftover: Range | None
-    step: Expr
-    before: list[Statement] = field(default_factory=list)
-    advances_index: bool = False
-    """The groups have an index of their own, and their body must step the loop's."""
-
-
-@dataclass
-class LoopDirectives:
-    """The directives of other tools that belong to a loop, and go with each loop made of it."""
-
-    lines: list[Element] = field(default_factory=list)
-    shares_work: bool = False
-    claims_independence: bool = False
-    names: set[str] = field(default_factory=set)
-    copied: set[str] = field(default_factory=set)
-    """Variables that each loop would copy in afresh."""
-    obstacle: str = ""
-    """Why the loop cannot become two."""
+class IntegerType(NamedTuple):
+    bytes: int | None
+    """The least that it can have, if that is known."""
+    is_signed: bool = True
 
 
 class Program(ABC):
     """One source file's tree, with the files that it refers to."""
 
     root: Element
+    writer: Writer
+    expander: Expander
+    is_c: bool
+    """C tests a loop's bounds on every trip, lets the body change the index, and falls through cases."""
 
     # Names and types.
 
@@ -124,12 +64,20 @@ class Program(ABC):
     def member(self, owner: Symbol, name: str) -> Symbol | None: ...
 
     @abstractmethod
-    def is_integer(self, expression: Element, at: Element) -> bool | None:
-        """Whether it is a scalar integer. None if that is unknown."""
+    def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
+        """None unless it is known to be a scalar integer."""
 
     @abstractmethod
-    def numeric_class(self, symbol: Symbol) -> str:
-        """`integer`, `real`, or nothing."""
+    def missing_fact(self, expression: Element, at: Element) -> str:
+        """The missing file that would tell the type of a name in it, if there is one."""
+
+    @abstractmethod
+    def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
+        """`min` or `max` and the operands, if that is what the expression computes."""
+
+    @abstractmethod
+    def type_class(self, symbol: Symbol) -> str:
+        """`integer`, `real`, `pointer` or nothing. Values of two classes never share memory through a pointer."""
 
     @abstractmethod
     def constant(self, expression: Element, at: Element) -> int | None:
@@ -165,10 +113,6 @@ class Program(ABC):
     def is_overloaded(self, operation: Element, at: Element) -> bool: ...
 
     @abstractmethod
-    def expansions(self, statement: Element) -> Expansions | LooseCode | None:
-        """None if the statement's own line has no macros but plain numbers."""
-
-    @abstractmethod
     def loose_code(self, element: Element) -> LooseCode | None:
         """For a comment line or a statement that is kept as text."""
 
@@ -185,57 +129,4 @@ class Program(ABC):
 
     @abstractmethod
     def is_synchronising(self, comment: Element) -> bool:
-        """Whether the line is an OpenMP or OpenACC directive."""
-
-    # New code.
-
-    @abstractmethod
-    def spell(self, element: Element) -> str:
-        """An expression, or a statement's own line, for messages."""
-
-    @abstractmethod
-    def snippet(self, source: str, holes: Mapping[str, Element | list[Element]], at: Element) -> Element:
-        """A block of the statements in the source."""
-
-    @abstractmethod
-    def expression(self, source: str, holes: Mapping[str, Element], at: Element) -> Element: ...
-
-    @abstractmethod
-    def string(self, text: str) -> Element: ...
-
-    @abstractmethod
-    def fresh_name(self, stem: str, at: Element) -> str: ...
-
-    @abstractmethod
-    def declare(self, names: Sequence[Fresh], at: Element) -> bool:
-        """Declare them in the procedure. False if they need a block of their own instead."""
-
-    @abstractmethod
-    def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element: ...
-
-    @abstractmethod
-    def landing(self, at: Element) -> tuple[Element, Element]:
-        """A jump, and the statement that it lands on."""
-
-    @abstractmethod
-    def relabel(self, block: Element, at: Element) -> None:
-        """Give a copy of some statements labels and names of its own."""
-
-    @abstractmethod
-    def disown(self, loop: Element) -> None:
-        """Take the label and name from a copy of a loop."""
-
-    @abstractmethod
-    def move_label(self, old: Element, new: list[Element]) -> None:
-        """Make a jump to the old statement arrive at the first of those that replace it."""
-
-    @abstractmethod
-    def in_kind(self, value: Expr, variable: Expr, at: Element) -> Expr:
-        """An integer expression in the variable's own type."""
-
-    @abstractmethod
-    def group(self, loop: Loop, size: int, needs: Needs, fresh: FreshNames) -> Grouping | None:
-        """None if the loop is known to make fewer trips than that."""
-
-    @abstractmethod
-    def write(self) -> bytes: ...
+        """Whether the comment or pragma is an OpenMP or OpenACC directive."""

@@ -23,5 +23,7 @@ class Symbol:
     common: str | None = None
     owner: object = None
     """The scope that declares it."""
+    holder: "Symbol | None" = None
+    """For the memory that a C pointer points to, that pointer."""
     origin: str = ""
     """For an unknown name, the module or file that would say more."""

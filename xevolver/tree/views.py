@@ -1,12 +1,14 @@
 """Typed views of statements, which hide child positions. A view never changes the tree that it shows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import ClassVar
+from typing import ClassVar, Self
 
+from xevolver.tree import for_header
 from xevolver.tree.expr import Expr, Operand, duplicate, node
-from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, NULL, PRAGMA, STATEMENT_LISTS, Element
+from xevolver.tree.range import Range
+from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, NULL, PRAGMA, STATEMENT_LISTS, VERBATIM, Element
 
 
 def statements_of(block: Element) -> list[Element]:
@@ -15,10 +17,15 @@ def statements_of(block: Element) -> list[Element]:
 
 def statement_of(element: Element) -> Element:
     """The statement that this is, or is part of. An element outside any stands for itself."""
-    for node in (element, *element.iterancestors()):
-        if (parent := node.getparent()) is not None and parent.tag in STATEMENT_LISTS:
-            return node
+    for outer in (element, *element.iterancestors()):
+        if (parent := outer.getparent()) is not None and parent.tag in STATEMENT_LISTS:
+            return outer
     return element
+
+
+def directives_before(statement: Element) -> list[Element]:
+    earlier = statement.itersiblings(preceding=True)
+    return list(takewhile(lambda sibling: sibling.tag == PRAGMA, earlier))[::-1]
 
 
 @dataclass(frozen=True)
@@ -27,13 +34,37 @@ class Statement:
 
     element: Element
     origin: Element | None = field(default=None, compare=False)
-    """For a changed copy, the statement that it stands for."""
+    """For a changed copy, the statement whose place it takes."""
+    directives: Sequence[Element] | None = field(default=None, compare=False)
+    """The pragmas that go before it, if not those before its place."""
     description: ClassVar[str] = "a statement"
 
     @property
     def blocks(self) -> list[list["Statement"]]:
         """The statement lists directly inside."""
-        return [[view(child) for child in statements_of(block)] for block in self.element.iterchildren(BLOCK)]
+        blocks = [self.element] if self.element.tag == BLOCK else self.element.iterchildren(BLOCK)
+        return [[view(child) for child in statements_of(block)] for block in blocks]
+
+    @property
+    def following(self) -> "Statement | None":
+        """The next statement of the same list."""
+        return next((view(s) for s in self.element.itersiblings() if s.tag not in (COMMENT, PRAGMA)), None)
+
+    @property
+    def declares(self) -> bool:
+        """Whether it is, or may be, a declaration that later statements of its list can use."""
+        kinds = ("SgVariableDeclaration", "SgTypedefDeclaration", "SgClassDeclaration", "SgEnumDeclaration")
+        return self.element.tag in (*kinds, "SgFunctionDeclaration", VERBATIM)
+
+    @property
+    def is_leftover(self) -> bool:
+        return bool(self.element.get("leftover"))
+
+    def as_leftover(self) -> Self:
+        """A copy that later steps of the same directive pass over."""
+        element = duplicate(self.element)
+        element.set("leftover", "1")
+        return type(self)(element, self.element if self.origin is None else self.origin, self.directives)
 
     def walk(self) -> Iterator["Statement"]:
         """This statement and every one inside it, in source order."""
@@ -99,27 +130,37 @@ class AnyLoop(Statement):
     def body(self) -> list[Statement]:
         return self.blocks[0]
 
+    def with_body(self, body: Iterable[Statement]) -> Self:
+        """A copy that keeps this loop's spelling, comments, label and name."""
+        element = duplicate(self.element)
+        old, new = next(element.iterchildren(BLOCK)), block_of(body)
+        new.attrib.update(old.attrib)
+        element.replace(old, new)
+        return type(self)(element, self.element if self.origin is None else self.origin)
+
 
 class WhileLoop(AnyLoop):
-    description = "a DO WHILE loop"
+    description = "a while loop"
 
     @property
     def condition(self) -> Expr:
         return Expr(self.element[0][0])
 
 
-@dataclass(frozen=True)
-class Range:
-    """An index and the values that it takes. `stop` is inclusive."""
+class ForLoop(AnyLoop):
+    """C's `for`, whether or not it counts."""
 
-    index: Expr
-    start: Expr
-    stop: Expr
-    step: Expr
+    description = "a for loop"
 
-    @staticmethod
-    def of(index: Expr, start: Operand, stop: Operand, step: Operand = 1) -> "Range":
-        return Range(index, Expr.of(start), Expr.of(stop), Expr.of(step))
+    @property
+    def test(self) -> Expr | None:
+        return Expr(self.element[1][0]) if self.element[1].tag == "SgExprStatement" else None
+
+    @property
+    def advance(self) -> Statement | None:
+        """Its third clause, as a statement."""
+        clause = self.element[2]
+        return None if clause.tag == NULL else Statement(node("SgExprStatement", clause))
 
 
 class Loop(AnyLoop):
@@ -128,44 +169,84 @@ class Loop(AnyLoop):
     description = "a counted loop"
 
     @property
+    def bounds(self) -> list[Expr]:
+        """The start, the limit and the step, as its header has them."""
+        step = Expr.of(1) if self.element[2].tag == NULL else Expr(self.element[2])
+        return [Expr(self.element[0][1]), Expr(self.element[1]), step]
+
+    @property
     def index(self) -> Expr:
         return Expr(self.element[0][0])
 
-    @property
-    def start(self) -> Expr:
-        return Expr(self.element[0][1])
-
-    @property
-    def stop(self) -> Expr:
-        return Expr(self.element[1])
-
-    @property
-    def step(self) -> Expr:
-        return Expr.of(1) if self.element[2].tag == NULL else Expr(self.element[2])
+    def range_of(self, bounds: Sequence[Expr]) -> Range:
+        """Its range, if its header had these bounds."""
+        return Range(self.index, bounds[0], bounds[1], bounds[2])
 
     @property
     def range(self) -> Range:
-        return Range(self.index, self.start, self.stop, self.step)
+        return self.range_of(self.bounds)
 
-    def replaced(self, range: Range | None = None, body: Iterable[Statement] | None = None) -> "Loop":
+    @property
+    def start(self) -> Expr:
+        return self.range.start
+
+    @property
+    def stop(self) -> Expr:
+        """The last value that the index may take."""
+        return self.range.stop
+
+    @property
+    def step(self) -> Expr:
+        return self.range.step
+
+    def replaced(self, range: Range | None = None, body: Iterable[Statement] | None = None) -> Self:
         """A copy with another range or body. It keeps this loop's spelling, comments, label and name."""
-        element = duplicate(self.element)
+        twin = type(self)(duplicate(self.element), self.element) if body is None else self.with_body(body)
         if range:
-            step = node(NULL) if range.step.value == 1 and element[2].tag == NULL else range.step.copy()
-            element[:3] = [
-                node("SgAssignOp", range.index.copy(), range.start.copy()),
-                range.stop.copy(),
-                step,
-            ]
-        if body is not None:
-            element.replace(element[3], block_of(body))
-        return Loop(element, self.element)
+            self._put_range(twin.element, range)
+        return twin
 
-    def as_leftover(self) -> "Loop":
-        """A copy that later steps of the same directive pass over."""
-        element = duplicate(self.element)
-        element.set("leftover", "1")
-        return Loop(element)
+    def _put_range(self, element: Element, range: Range) -> None:
+        is_implied = range.step.value == 1 and Expr(element[2]).value != 1
+        step = node(NULL) if is_implied else range.step.copy()
+        element[:3] = [node("SgAssignOp", range.index.copy(), range.start.copy()), range.stop.copy(), step]
+
+    @property
+    def declares_index(self) -> bool:
+        return self.element[0].find("SgVariableDeclaration") is not None
+
+    def setting_index(self, value: Expr) -> Statement:
+        """A statement that gives the index a value, outside this loop."""
+        return assignment(self.index, value)
+
+
+class CountingForLoop(Loop, ForLoop):
+    """A `for` loop that has the shape of a counted one. `Facts.count_obstacle` says whether it is one."""
+
+    @property
+    def header(self) -> for_header.Header:
+        header = for_header.read(self.element)
+        assert header
+        return header
+
+    @property
+    def bounds(self) -> list[Expr]:
+        header = self.header
+        return [header.start, header.limit, header.amount]
+
+    @property
+    def index(self) -> Expr:
+        return self.header.index
+
+    def range_of(self, bounds: Sequence[Expr]) -> Range:
+        return self.header.range_of(*bounds)
+
+    def _put_range(self, element: Element, range: Range) -> None:
+        for_header.write(element, range)
+
+    def setting_index(self, value: Expr) -> Statement:
+        declaration = for_header.declaring(self.element, value)
+        return assignment(self.index, value) if declaration is None else Statement(declaration)
 
 
 @dataclass(frozen=True)
@@ -181,17 +262,21 @@ class Region:
         return [statement for part in self.parts for statement in part]
 
 
+_EXPRESSIONS: dict[object, type[Statement]] = {"SgAssignOp": Assignment, "SgFunctionCallExp": Call}
+_VIEWS: dict[object, Callable[[Element], type[Statement]]] = {
+    "SgExprStatement": lambda element: _EXPRESSIONS.get(element[0].tag if len(element) else "", Statement),
+    "SgFortranDo": lambda element: AnyLoop if element[0].tag == NULL else Loop,
+    "SgForAllStatement": lambda element: AnyLoop if element.get("concurrent") == "1" else Statement,
+    "SgForStatement": lambda element: CountingForLoop if for_header.read(element) else ForLoop,
+    "SgDoWhileStmt": lambda element: AnyLoop,
+    "SgWhileStmt": lambda element: WhileLoop,
+    "SgIfStmt": lambda element: If,
+}
+
+
 def view(element: Element) -> Statement:
     """The most specific view that fits."""
-    tag = element.tag
-    if tag == "SgExprStatement" and len(element):
-        views = {"SgAssignOp": Assignment, "SgFunctionCallExp": Call}
-        return views.get(str(element[0].tag), Statement)(element)
-    if tag == "SgFortranDo":
-        return AnyLoop(element) if element[0].tag == NULL else Loop(element)
-    if tag == "SgForAllStatement" and element.get("concurrent") == "1":
-        return AnyLoop(element)
-    return {"SgIfStmt": If, "SgWhileStmt": WhileLoop}.get(str(tag), Statement)(element)
+    return _VIEWS[element.tag](element)(element) if element.tag in _VIEWS else Statement(element)
 
 
 def block_of(statements: Iterable[Statement]) -> Element:
@@ -199,8 +284,8 @@ def block_of(statements: Iterable[Statement]) -> Element:
     block = node(BLOCK)
     for statement in statements:
         place = statement.element if statement.origin is None else statement.origin
-        directives = takewhile(lambda earlier: earlier.tag == PRAGMA, place.itersiblings(preceding=True))
-        block.extend([*map(duplicate, reversed(list(directives))), duplicate(statement.element)])
+        directives = directives_before(place) if statement.directives is None else statement.directives
+        block.extend([*map(duplicate, directives), duplicate(statement.element)])
         if all(later.tag in (COMMENT, PRAGMA) for later in place.itersiblings()):
             for closing in map(duplicate, place.itersiblings(COMMENT)):
                 closing.set("pos", AFTER)
@@ -210,3 +295,12 @@ def block_of(statements: Iterable[Statement]) -> Element:
 
 def assignment(target: Expr, value: Operand) -> Assignment:
     return Assignment(node("SgExprStatement", Expr.operation("SgAssignOp", target, value).element))
+
+
+def branch(condition: Expr, then: Iterable[Statement], otherwise: Iterable[Statement] = ()) -> If:
+    blocks = [block_of(then), block_of(otherwise)]
+    if len(blocks[1]) == 1 and blocks[1][0].tag == "SgIfStmt" and blocks[1][0].get("then") != "0":
+        blocks[1][0].set("end", "0")
+        blocks[1].set("braces", "0")
+    test = node("SgExprStatement", condition.copy())
+    return If(node("SgIfStmt", test, *blocks[: 1 + bool(len(blocks[1]))], end="1", then="1"))

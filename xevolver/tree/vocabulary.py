@@ -21,7 +21,7 @@ UNPARSED = "XevUnparsed"
 LAYOUT = frozenset(
     {
         "line",
-        "leftover",
+        "leftover", "sealed",
         "column",
         "depth",
         "digest",
@@ -40,7 +40,7 @@ BODIES = frozenset(
 )
 """Children of a statement that hold other statements."""
 
-PROCEDURES = frozenset({"SgProgramHeaderStatement", "SgProcedureHeaderStatement"})
+PROCEDURES = frozenset({"SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration"})
 PROGRAM_UNITS = PROCEDURES | {"SgModuleStatement"}
 UNNAMED_PROGRAM = "rose_fortran_main"
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from xevolver.api import Facts, JumpKind, Loop, Statement
 
+from .pieces import spans
+
 
 @dataclass(eq=False)
 class Piece:
@@ -15,6 +17,7 @@ class Piece:
     """The shared loops around it."""
     loop: Loop | None = None
     inner: tuple["Piece", ...] = ()
+    is_last: bool = False
 
     def walk(self) -> Iterator["Piece"]:
         yield self
@@ -35,7 +38,7 @@ def pieces_of(loop: Loop, facts: Facts) -> list[Piece]:
 
 
 def _runs_to_its_end(inner: Loop, loop: Loop, facts: Facts) -> bool:
-    if not inner.body or facts.has_macros(inner) or facts.has_conditional_lines(inner):
+    if not inner.body or facts.count_obstacle(inner) or facts.has_conditional_lines(inner):
         return False
     is_whole = not facts.is_conditional(inner, loop) and facts.preprocessor_obstacle(inner) is None
     return is_whole and all(jump.kind == JumpKind.NEXT for jump in facts.jumps(inner))
@@ -44,22 +47,19 @@ def _runs_to_its_end(inner: Loop, loop: Loop, facts: Facts) -> bool:
 def _has_one_range(inner: Loop, loop: Loop, shared: list[Loop], facts: Facts) -> bool:
     """Its bounds may read the indices of the shared loops around it."""
     around = [facts.symbol(other.index) for other in shared if other != inner and inner in other.loops()]
-    reads = (read for bound in (inner.start, inner.stop, inner.step) for read in facts.reads(bound, inner))
+    reads = (read for bound in inner.bounds for read in facts.reads(bound, inner))
     return not any(read.writes or (facts.changes(loop, read) and read.symbol not in around) for read in reads)
 
 
 def _divide(loop: Loop, shared: set[Loop], outer: tuple[Piece, ...], facts: Facts) -> list[Piece]:
     body = loop.body
-    spans = [sorted(ends) for ends in facts.jumps_between(body) if ends[0] != ends[1]]
-    # A CYCLE skips the rest of its own iteration, which must therefore stay in one piece.
-    skips = [jump.element for jump in facts.jumps(loop) if jump.kind == JumpKind.NEXT]
-    spans += ([n, len(body)] for n, s in enumerate(body) if any(inner.element in skips for inner in s.walk()))
+    tied = list(spans(loop, facts, declarations=False))
     pieces: list[Piece] = []
     for position, statement in enumerate(body):
         if (
             isinstance(statement, Loop)
             and statement in shared
-            and not any(a <= position <= b for a, b in spans)
+            and not any(a <= position <= b for a, b in tied)
         ):
             pieces.append(Piece([statement], outer, statement))
             pieces[-1].inner = tuple(_divide(statement, shared, (*outer, pieces[-1]), facts))
@@ -67,4 +67,6 @@ def _divide(loop: Loop, shared: set[Loop], outer: tuple[Piece, ...], facts: Fact
             pieces[-1].statements.append(statement)
         else:
             pieces.append(Piece([statement], outer))
+    for piece in pieces[-1:]:
+        piece.is_last = True
     return pieces

@@ -1,8 +1,7 @@
-"""What one statement's own line reads and writes."""
+"""What one Fortran statement's own line reads and writes."""
 
-from xevolver.analysis.access import EVERYTHING, FILES, OUTSIDE, Access, Part
-from xevolver.analysis.expressions import ExpressionWalker
-from xevolver.tree.program import LooseCode
+from xevolver.analysis.access import FILES, OUTSIDE
+from xevolver.analysis.fortran_expressions import ExpressionWalker
 from xevolver.tree.vocabulary import BODIES, COMMENT, IO_SPECIFIERS, SPECIFICATIONS, Element
 
 _READ_OPTIONS = frozenset({"fmt", "rec", "advance", "file", "nml", "err", "end", "eor", "source", "mold"})
@@ -11,34 +10,8 @@ _SYNCHRONISE = ("SgSync", "SgLock", "SgUnlock", "XevCritical")
 _STOP = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 
 
-class StatementWalker(ExpressionWalker):
-    def walk(self) -> list[Access]:
-        statement = self.statement
-        for node in (statement, *statement.iterchildren(COMMENT)):
-            if loose := self.program.loose_code(node):
-                self._loose(loose)
-        expansions = None if statement.tag == COMMENT else self.program.expansions(statement)
-        if isinstance(expansions, LooseCode):
-            self._loose(expansions)
-            return self.found
-        self.hidden_names = expansions.names if expansions else set()
-        for line in expansions.lines if expansions else [statement]:
-            self._line(line)
-        return self.found
-
-    def _loose(self, loose: LooseCode) -> None:
-        for name in sorted(loose.names):
-            symbol = self.program.symbol(name, self.statement)
-            if loose.is_directive and "unknown" in symbol.flags:
-                continue  # Most words of a directive are its own keywords.
-            for writes in (False,) if loose.is_directive else (False, True):
-                parts = (Part(symbol.name),)
-                access = Access(symbol, writes, self.statement, None, parts, is_hidden=True, why=loose.why)
-                self.record(access)
-        if not loose.is_directive:
-            self.unknown(EVERYTHING if loose.names_everything else OUTSIDE, loose.why)
-
-    def _line(self, line: Element) -> None:
+class FortranWalker(ExpressionWalker):
+    def line(self, line: Element) -> None:
         tag = str(line.tag)
         children = [child for child in line if child.tag not in BODIES and child.tag != COMMENT]
         if tag in IO_SPECIFIERS:
@@ -67,7 +40,7 @@ class StatementWalker(ExpressionWalker):
                 if any(self.program.is_overloaded(items, self.statement) for items in lists):
                     self.unknown(OUTSIDE, "it may call a procedure for a derived type")
             elif child.get("name") == "unit" and (
-                tag != "SgWriteStatement" or self.program.is_integer(child[0], self.statement)
+                tag != "SgWriteStatement" or self.program.integer_type(child[0], self.statement)
             ):
                 self.read(child)
             else:

@@ -1,10 +1,10 @@
-"""What evaluating an expression reads and writes, calls included. What cannot be seen counts as both."""
+"""What evaluating a Fortran expression reads and writes, calls included."""
 
 from dataclasses import replace
-from typing import Protocol
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access, Part
-from xevolver.tree.program import Callee, Program, Purity
+from xevolver.analysis.walker import Context, Walker
+from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BLOCK, Element
 
@@ -12,41 +12,19 @@ REFERENCES = ("SgPntrArrRefExp", "SgFunctionCallExp")
 DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *REFERENCES})
 
 
-class Context(Protocol):
-    program: Program
-    pure: frozenset[str]
-
-    def of_expression(self, expression: Element, statement: Element) -> list[Access]: ...
-
-    def summary(self, callee: Callee) -> list[Access] | None: ...
-
-
-class ExpressionWalker:
+class ExpressionWalker(Walker):
     def __init__(self, context: Context, statement: Element) -> None:
-        self.context = context
-        self.program = context.program
-        self.statement = statement
-        self.found: list[Access] = []
-        self.hidden_names: set[str] = set()
+        super().__init__(context, statement)
         self._formulas: list[Element] = []
         """The statement functions being read."""
 
-    def unknown(self, memory: Symbol, why: str, writes: bool = True) -> None:
-        self.found.append(Access(memory, writes, self.statement, is_hidden=True, why=why))
-
     def record(self, access: Access) -> None:
         symbol = access.symbol
-        if "parameter" in symbol.flags:
-            return
         if "namelist" in symbol.flags:
             self.unknown(EVERYTHING, f"it uses the namelist {symbol.name}")
-        elif self.program.may_be_macro(symbol):
-            self.unknown(EVERYTHING, f"{symbol.name} may be a macro in {symbol.origin}, which was not found")
-        if symbol.flags & {"volatile", "asynchronous"}:
-            self.unknown(OUTSIDE, f"{symbol.name} is volatile")
-        if self._formulas or symbol.name in self.hidden_names:
-            access = replace(access, is_hidden=True)
-        self.found += self._through_association(access) if "associate" in symbol.flags else [access]
+        access = replace(access, is_hidden=True) if self._formulas else access
+        for found in self._through_association(access) if "associate" in symbol.flags else [access]:
+            super().record(found)
 
     def _through_association(self, access: Access) -> list[Access]:
         """An associate name is another name for its selector, if that is a variable."""
@@ -136,7 +114,9 @@ class ExpressionWalker:
             parts += self._members(symbol, members, writes)
             path = tuple(part._replace(subscripts=None) if whole else part for part in parts)
             replaces = replaces and node.tag == "SgVarRefExp"
-            self.record(Access(symbol, writes, self.statement, node, path, replaces, bounds_only=bounds_only))
+            type_class = "" if members else self.program.type_class(symbol)
+            access = Access(symbol, writes, self.statement, node, path, replaces, type_class=type_class)
+            self.record(replace(access, bounds_only=True) if bounds_only else access)
 
     def _unsubscripted(self, step: Element) -> tuple[Element, tuple[Element, ...] | None]:
         """The name in `a(i)(1:2)[j]` and its first subscripts. All of them are read."""
@@ -197,38 +177,12 @@ class ExpressionWalker:
                 self.touch(value, writes=False, whole=whole)
             else:
                 self.read(value)
-        if is_vouched_for:
-            return
-        if summary is not None:
-            self._side_effects(callee, summary)
-        elif callee.origin:
-            is_macro = self.program.may_be_macro(self.program.symbol(callee.name, self.statement))
-            why = f"{callee.name} may come from {callee.origin}, which was not found"
-            self.unknown(EVERYTHING if is_macro else OUTSIDE, why)
-        else:
-            self.unknown(OUTSIDE, f"it calls {callee.name}", writes=callee.purity != Purity.PURE)
+        self.side_effects(callee, may_write=callee.purity != Purity.PURE)
 
     def _read_formula(self, formula: Element) -> None:
         self._formulas.append(formula)
         self.read(formula[1])
         self._formulas.pop()
-
-    def _side_effects(self, callee: Callee, summary: list[Access]) -> None:
-        """What the callee does to anything but its own variables and its arguments."""
-        assert callee.program
-        effects: dict[tuple[Symbol, bool, bool], None] = {}
-        for access in summary:
-            symbol = access.symbol
-            home = callee.program.declaring_element(symbol)
-            is_local = home is not None and callee.header in (home, *home.iterancestors())
-            if is_local and (access.is_indirect or symbol.flags & {"pointer", "cray", "equivalenced"}):
-                effects[OUTSIDE, access.writes, False] = None
-            if not is_local or symbol.common is not None or callee.program.keeps_value(symbol):
-                effects[symbol, access.writes, access.is_indirect] = None
-        for symbol, writes, is_indirect in effects:
-            parts = (Part(symbol.name), *[Part("", None, True, True)] * is_indirect)
-            why = f"it calls {callee.name}"
-            self.found.append(Access(symbol, writes, self.statement, None, parts, is_hidden=True, why=why))
 
 
 def _steps(designator: Element) -> list[Element]:

@@ -1,0 +1,110 @@
+from collections.abc import Iterator
+
+from xevolver.api import (
+    Assignment,
+    Element,
+    Expr,
+    Facts,
+    Loop,
+    Refusal,
+    Rewrite,
+    Site,
+    Statement,
+    Symbol,
+    assignment,
+    rule,
+)
+
+from . import checks
+from .guards import if_entered
+
+_ARITHMETIC = (
+    "SgAddOp",
+    "SgSubtractOp",
+    "SgMultiplyOp",
+    "SgDivideOp",
+    "SgExponentiationOp",
+    "SgFunctionCallExp",
+)
+
+
+@rule("loop hoist")
+def hoist(loop: Loop, site: Site) -> Rewrite:
+    """Compute before the loop what is the same on every trip: scalar assignments, and arithmetic on reals.
+
+    do i = 1, n                  if (1 <= n) then
+      t = x/y                      t = x/y
+      a(i) = t*b(i)       ->       do i = 1, n
+    end do                           a(i) = t*b(i)
+
+    No operation is regrouped, so `a(i)*x*y` keeps both its products.
+    """
+    facts = site.facts
+    checks.require_movable_body(loop, facts)
+    checks.require_unshared(loop, facts)
+    certain = [statement for statement in loop.body if checks.runs_every_trip(statement, loop, facts)]
+    moved: list[Assignment] = []
+    fixed: set[Symbol] = set()
+    for statement in certain:
+        if isinstance(statement, Assignment) and _is_fixed_assignment(statement, loop, fixed, facts):
+            moved.append(statement)
+            fixed.add(facts.symbol(statement.target))
+    temporaries: dict[str, Expr] = {}
+    computed: list[Assignment] = []
+    replacing: dict[Element, Expr | list[Statement]] = {statement.element: [] for statement in moved}
+    for statement in certain:
+        if isinstance(statement, Assignment) and statement not in moved and not facts.has_macros(statement):
+            for part in _fixed_parts(statement.value, statement, loop, fixed, site):
+                if site.text(part) not in temporaries:
+                    temporaries[site.text(part)] = site.fresh("fixed", part)
+                    computed.append(assignment(temporaries[site.text(part)], part))
+                replacing[part.element] = temporaries[site.text(part)]
+    if not replacing:
+        raise Refusal("nothing that every trip computes is the same each time", loop)
+    new = loop.with_body(site.copy(loop.body, replacing=replacing, is_only_copy=True))
+    statements = [*site.copy(moved, remarks=False), *computed, new]
+    may_fail = any(facts.may_fail(s.value, loop) for s in (*moved, *computed))
+    is_seen = any(facts.is_read_after(symbol, loop) for symbol in fixed)
+    return if_entered(loop, statements, site) if may_fail or is_seen else statements
+
+
+def _is_fixed(expression: Expr, statement: Statement, loop: Loop, fixed: set[Symbol], facts: Facts) -> bool:
+    reads = facts.reads(expression, statement)
+    return not any(read.writes or (read.symbol not in fixed and facts.changes(loop, read)) for read in reads)
+
+
+def _is_fixed_assignment(statement: Assignment, loop: Loop, fixed: set[Symbol], facts: Facts) -> bool:
+    if not statement.target.name or facts.has_macros(statement):
+        return False
+    symbol = facts.symbol(statement.target)
+    writes = [access for access in facts.accesses([statement]) if access.writes]
+    others = [access for access in facts.accesses(loop) if access.writes and access.symbol is symbol]
+    bounds = [read.symbol for bound in loop.bounds for read in facts.reads(bound, loop)]
+    return (
+        len(writes) == len(others) == 1
+        and symbol in checks.private_scalars(loop, [loop.body], facts)
+        and not facts.is_local_to(symbol, loop)
+        and symbol not in bounds
+        and symbol.name.lower() not in facts.directives(loop).names
+        and _is_fixed(statement.value, statement, loop, fixed, facts)
+    )
+
+
+def _fixed_parts(
+    value: Expr, statement: Statement, loop: Loop, fixed: set[Symbol], site: Site
+) -> Iterator[Expr]:
+    """The largest ones, outside any operand that may be skipped."""
+    pending = [value.element]
+    while pending:
+        node = pending.pop()
+        if node.tag in _ARITHMETIC:
+            part = Expr(node)
+            is_real = site.type_of(part) and not site.facts.integer_type(part, statement)
+            if (
+                is_real
+                and site.facts.reads(part, statement)
+                and _is_fixed(part, statement, loop, fixed, site.facts)
+            ):
+                yield part
+            elif node.tag != "SgFunctionCallExp":
+                pending += reversed(node)

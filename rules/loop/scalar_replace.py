@@ -1,0 +1,99 @@
+from xevolver.api import (
+    Access,
+    Element,
+    Expr,
+    JumpKind,
+    Loop,
+    Refusal,
+    Rewrite,
+    Site,
+    Statement,
+    assignment,
+    rule,
+)
+
+from . import checks
+from .guards import if_entered
+
+
+@rule("loop scalar_replace")
+def scalar_replace(loop: Loop, site: Site) -> Rewrite:
+    """Keep in a scalar each array element that the loop uses on every trip, and reaches in no other way.
+
+    do k = 1, n                           if (1 <= n) then
+      c(i,j) = c(i,j) + a(k)*b(k)           c_kept = c(i,j)
+    end do                          ->      do k = 1, n
+                                              c_kept = c_kept + a(k)*b(k)
+                                            end do
+                                            c(i,j) = c_kept
+    """
+    facts = site.facts
+    checks.require_movable_body(loop, facts, allowed={JumpKind.NEXT, JumpKind.LEAVE})
+    checks.require_unshared(loop, facts)
+    checks.require_no_synchronisation(loop, facts)
+    elements: dict[str, list[Access]] = {}
+    for access in facts.accesses(loop):
+        if _is_fixed_element(access, loop, site):
+            elements.setdefault(site.key(site.text(Expr(access.element))), []).append(access)
+
+    loads: list[Statement] = []
+    stores: list[Statement] = []
+    replacing: dict[Element, Expr] = {}
+    refusal = Refusal("no array element is the same on every trip", loop)
+    for uses in elements.values():
+        if not any(_is_certain(use, loop, site) for use in uses):
+            continue
+        if rival := _rival(uses, loop, site):
+            message = f"{facts.describe(rival)} may touch the same element as {facts.describe(uses[0])}"
+            refusal = checks.conflict(rival, uses[0], message, "it must be reached in one way only")
+            continue
+        element = Expr(uses[0].element)
+        scalar = site.fresh(f"{uses[0].variable.name}_kept", element)
+        loads.append(assignment(scalar, element))
+        stores += [assignment(element, scalar)] * any(use.writes for use in uses)
+        replacing |= dict.fromkeys((use.element for use in uses), scalar)
+    if not loads:
+        raise refusal
+    new = loop.with_body(site.copy(loop.body, replacing=replacing, is_only_copy=True))
+    return if_entered(loop, [*loads, new, *stores], site)
+
+
+def _is_fixed_element(access: Access, loop: Loop, site: Site) -> bool:
+    if not access.subscripts or access.is_hidden or access.bounds_only or access.element is access.statement:
+        return False
+    facts, element, statement = site.facts, Expr(access.element), Statement(access.statement)
+    address = (read for read in facts.reads(element, statement) if read.reference is not access.reference)
+    is_fixed = not any(read.writes or facts.changes(loop, read) for read in address)
+    is_operand = next(access.element.iterancestors()).tag not in (
+        "SgAddressOfOp",
+        "SgPointerAssignOp",
+        "SgAssignInitializer",
+    )
+    is_operand &= "volatile" not in access.symbol.flags
+    return (
+        is_fixed
+        and is_operand
+        and not facts.is_local_to(access.symbol, loop)
+        and site.type_of(element) is not None
+    )
+
+
+def _is_certain(use: Access, loop: Loop, site: Site) -> bool:
+    """Loading the element early is safe only if the loop would have touched it."""
+    may_skip = any(
+        outer.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp") for outer in use.element.iterancestors()
+    )
+    return not may_skip and checks.runs_every_trip(Statement(use.statement), loop, site.facts)
+
+
+def _rival(uses: list[Access], loop: Loop, site: Site) -> Access | None:
+    """Another access that may reach the element while the scalar holds it."""
+    for dependence in site.facts.dependences(loop, "*"):
+        if (dependence.source in uses) != (dependence.sink in uses):
+            return dependence.sink if dependence.source in uses else dependence.source
+    if any(use.writes for use in uses):  # The store comes after all reads, not only after the other writes.
+        for bound in loop.bounds:
+            for read in site.facts.reads(bound, loop):
+                if site.facts.may_overlap(read, uses[0]):
+                    return read
+    return None

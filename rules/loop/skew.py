@@ -1,0 +1,42 @@
+from dataclasses import replace
+
+from xevolver.api import Loop, Refusal, Rewrite, Site, rule
+
+from . import checks
+from .band import nested_loops
+from .body import Body
+
+
+@rule("loop skew")
+def skew(outer: Loop, factor: int, site: Site) -> Rewrite:
+    """Shift the inner loop's range by a multiple of the outer index. The order stays.
+
+    do j = 1, m                 do j = 1, m
+      do i = 1, n        ->       do i = j + 1, n + j
+        a(i,j) = ...                a(i-j,j) = ...
+
+    It makes dependences such as (1,-1) fit for `interchange` and `tile`.
+    """
+    facts, ranges = site.facts, site.ranges
+    checks.require_sane_sizes([abs(factor) or 1])
+    inner = nested_loops(outer, 2)[1]
+    checks.require_movable_body(inner, facts)
+    checks.require_plain_directives(inner, facts)
+    if factor == 0:
+        return None
+    if not ranges.has_room(outer, reach=abs(factor)):
+        raise Refusal(f"a multiple of {outer.index.name} may not fit its type, or may wrap round", outer)
+    counted = ranges.counted(inner, reach=abs(factor), own_counter=checks.is_index_seen(inner, facts))
+    shift = ranges.linear(outer.index) * factor
+    start, stop = (
+        (ranges.linear(end) + shift).expression() for end in (counted.range.start, counted.range.stop)
+    )
+    skewed = replace(counted.range, start=start, stop=stop)
+    value = (ranges.linear(skewed.index) - shift).expression()
+
+    body = Body(inner, site, stays_one_loop=not ranges.leaves_index(inner))
+    values = {} if counted.index_for else {facts.symbol(inner.index): value}
+    statements = body.copy(values, first=counted.entering(value), ends_iteration=True, is_only_copy=True)
+    new = site.loop_like(inner, skewed, statements, private=counted.assigned, keeps_name=True)
+    replacement = [*counted.before, new, *ranges.finishing(counted), *body.landing]
+    return outer.with_body(s for old in outer.body for s in (replacement if old == inner else [old]))

@@ -1,0 +1,146 @@
+"""What statements and expressions are once their macros are expanded."""
+
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from xevolver.tree.expr import Expr
+from xevolver.tree.macros import Macros, TooComplex
+from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
+
+_INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
+_ONE_OPERAND = re.compile(r"[\w.]*@*")
+
+
+@dataclass
+class LooseCode:
+    """Code that is in the tree only as text."""
+
+    names: set[str]
+    why: str
+    may_jump: bool = False
+    """It may hold a label, a jump within the procedure, or part of a construct."""
+    may_return: bool = False
+    is_directive: bool = False
+    """It only reads the variables that it names."""
+    names_everything: bool = False
+    """Its text is not to be had."""
+
+
+@dataclass
+class Expansions:
+    """What a statement's own line becomes under each choice of macro definitions."""
+
+    lines: list[Element]
+    names: set[str]
+    """The variables that the macros' own text names, where substitution cannot reach them."""
+
+
+class Expander(ABC):
+    def __init__(self) -> None:
+        self._statements: dict[tuple[object, str], Expansions | LooseCode] = {}
+        self._expressions: dict[str, list[Element] | None] = {}
+
+    @property
+    @abstractmethod
+    def macros(self) -> Macros: ...
+
+    @abstractmethod
+    def key(self, name: str) -> str: ...
+
+    @abstractmethod
+    def spell(self, element: Element, is_statement: bool) -> str: ...
+
+    @abstractmethod
+    def parse_line(self, text: str, like: Element) -> Element | None:
+        """A statement's own line. None unless it is one statement, of the same kind."""
+
+    @abstractmethod
+    def parse_expression(self, text: str) -> Element | None: ...
+
+    @abstractmethod
+    def loose(self, code: str, why: str) -> LooseCode:
+        """For code whose macros are expanded already."""
+
+    def used_by(self, *elements: Element) -> set[str]:
+        """The macros in these expressions or types, but for those that are plain numbers."""
+        if not self.macros.definitions:
+            return set()
+        names = (
+            node.get("name") or node.get("code") or "" for element in elements for node in element.iter()
+        )
+        return self.macros.used_in(" ".join(names))
+
+    def unexpanded(self, code: str, why: str) -> LooseCode:
+        """For text, with all that its macros might bring into it."""
+        bodies = (macro.body for name in self.macros.used_in(code) for macro in self.macros.definitions[name])
+        return self.loose("\n".join([code, *bodies]), why)
+
+    def of_statement(self, statement: Element) -> Expansions | LooseCode | None:
+        """None if its own line has no macros."""
+        if statement.tag in (VERBATIM, COMMENT) or statement.tag in BODIES:
+            return None
+        used = self.used_by(
+            *(child for child in statement if child.tag not in BODIES and child.tag != COMMENT)
+        )
+        if not used:
+            return None
+        code = self.spell(statement, is_statement=True)
+        if (statement.tag, code) not in self._statements:
+            self._statements[statement.tag, code] = self._expanded(code, statement, min(used))
+        return self._statements[statement.tag, code]
+
+    def _expanded(self, code: str, statement: Element, macro: str) -> Expansions | LooseCode:
+        lines = [self.parse_line(text, statement) for text in self.texts(code)]
+        parsed = [line for line in lines if line is not None]
+        if lines and len(parsed) == len(lines):
+            return Expansions(parsed, set(map(self.key, self.macros.hidden_words(code))))
+        loose, own = (
+            self.unexpanded(text, f"it uses the macro {macro}")
+            for text in (code, " ".join(self.macros.used_in(code)))
+        )
+        loose.may_jump, loose.may_return = own.may_jump, own.may_return
+        return loose
+
+    def texts(self, code: str) -> list[str]:
+        """Nothing if there are too many."""
+        try:
+            return self.macros.expansions(code)
+        except TooComplex:
+            return []
+
+    def of_expression(self, expression: Element) -> list[Element] | None:
+        """Itself if it has no macros. None if it need not be an expression."""
+        if not self.used_by(expression):
+            return [expression]
+        code = self.spell(expression, is_statement=False)
+        if code not in self._expressions:
+            found = [self.parse_expression(text) for text in self.texts(code)]
+            parsed = [element for element in found if element is not None]
+            self._expressions[code] = parsed if found and len(parsed) == len(found) else None
+        return self._expressions[code]
+
+    def sealed(self, expression: Expr) -> Expr:
+        """In brackets that nothing is folded into, if a macro in it may be more than one operand."""
+        for name in self.used_by(expression.element):
+            for macro in self.macros.definitions[name]:
+                body, count = "".join(macro.body.split()), 1
+                while count:
+                    body, count = _INNERMOST_GROUP.subn("@", body)
+                is_argument = macro.body in (macro.parameters or ())
+                if not _ONE_OPERAND.fullmatch(body) or (is_argument and not self._is_operand(expression)):
+                    element = expression.copy()
+                    element.attrib.update({"paren": "1", "sealed": "1"})
+                    return Expr(element)
+        return expression
+
+    def _is_operand(self, expression: Expr) -> bool:
+        """Whether expanding it adds no operator to the ones that it shows."""
+        shown = sum(str(node.tag).endswith("Op") for node in expression.element.iter())
+        found = self.of_expression(expression.element)
+        is_flat = expression.element.find(".//SgExprListExp") is None
+        return (
+            is_flat
+            and found is not None
+            and all(sum(str(n.tag).endswith("Op") for n in e.iter()) == shown for e in found)
+        )
