@@ -37,8 +37,7 @@ def _declared(declaration: Element) -> Iterator[str]:
             yield f"enum {node.get('name')}"
         else:
             yield f"{'union' if node.get('type') == '2' else 'struct'} {node.get('name')}"
-    for name in declaration.xpath("descendant-or-self::SgEnumDeclaration/SgInitializedName/@name"):
-        yield name
+    yield from declaration.xpath("descendant-or-self::SgEnumDeclaration/SgInitializedName/@name")
     if declaration.tag in ("SgTypedefDeclaration", "SgFunctionDeclaration"):
         yield declaration.get("name", "")
     elif declaration.tag == "SgVariableDeclaration":

@@ -1,5 +1,6 @@
 """A C statement's fingerprint: its own attributes and expressions, without its bodies or its layout."""
 
+from collections.abc import Sequence
 from hashlib import blake2b
 
 from lxml.etree import XPath, tostring
@@ -20,6 +21,9 @@ HEADER_CHILDREN = {
     "XevVerbatim": 0,
 }
 """The statements that may have a body, and how many children come before it."""
+PLAIN = frozenset({"SgExprStatement", "SgReturnStmt", "SgBreakStmt"})
+"""The commonest statements. They have neither bodies nor attributes, which saves looking."""
+_WITHOUT_ATTRIBUTES = PLAIN | {"SgIfStmt", "SgForStatement"}
 DECLARATORS = frozenset({"SgVariableDeclaration", "SgTypedefDeclaration", "SgFunctionDeclaration"})
 _DEFINITIONS = ("SgFunctionDefinition", "SgClassDefinition")
 
@@ -51,19 +55,25 @@ def joined_to(declaration: Element) -> list[Element]:
     return group
 
 
-def digest(statement: Element, joined: list[Element]) -> str:
-    parts: list[str] = []
-    for member in (statement, *joined):
-        _add_own(member, parts)
+def digest(statement: Element, joined: Sequence[Element] = ()) -> str:
+    tag = str(statement.tag)
+    if tag in PLAIN and len(statement) == 1:
+        parts = [tag, statement.text or "", tostring(statement[0], encoding=str)]
+    else:
+        parts = []
+        for member in (statement, *joined):
+            _add_own(member, parts)
     return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
 
 
 def _add_own(statement: Element, parts: list[str]) -> None:
     tag = str(statement.tag)
-    parts += tag, *[f"{name}={value}" for name, value in statement.items() if name not in _NOT_OWN]
+    parts.append(tag)
+    if tag not in _WITHOUT_ATTRIBUTES:
+        parts += [f"{name}={statement.get(name)}" for name in statement.keys() if name not in _NOT_OWN]  # noqa: SIM118
     if tag in HEADER_CHILDREN:
         parts += [tostring(child, encoding=str, with_tail=False) for child in header_and_body(statement)[0]]
-        parts += [comment.text or "" for comment in statement.iterchildren(COMMENT) if comment.get("within")]
+        parts += [child.text or "" for child in statement if child.get("within")]
         return
     parts.append(statement.text or "")
     for child in statement:

@@ -15,7 +15,7 @@ _NESTED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _FLAT = re.compile(rf"[^;{{}}()\[\]${_KEYWORDS}]*+(?:\([^()$]*+\)[^;{{}}()\[\]${_KEYWORDS}]*+)*+")
 _MACRO_ALONE = re.compile(rf"[n{_SPECIFIER}{_KEYWORDS}{{}}$]")
 _OLD_STYLE = re.compile(
-    rf"[^;{{}}=]*?\(n(?:,n)*\)[^;{{}}=n{_SPECIFIER}]*(?:(?![{_DECORATION}])[n{_SPECIFIER}][^;{{}}=]+;)+(?=\{{)"
+    rf"[^;{{}}=]*?\((n(?:,n)*)\)\)*(?![{_DECORATION}])([n{_SPECIFIER}][^;{{}}=]++;)(?:[^;{{}}=]++;){{0,127}}(?=\{{)"
 )
 _JUMPS = "".join(MARK[word] for word in ("return", "break", "continue", "goto"))
 TAGGED_BODY = rf"(?:[{_DECORATION}]{_NESTED})*[nT]?\{{"
@@ -52,8 +52,8 @@ def extent(scanner: Scanner, first: int, in_function: bool) -> Extent:
         return macro
     if marks.startswith(_LINKAGE, first):
         return Extent(first + 2, Ending.LINKAGE)
-    if not in_function and (old_style := _OLD_STYLE.match(marks, first)):
-        return Extent(old_style.end() - 1, Ending.BODY)
+    if not in_function and (last := _old_style_end(scanner, first)):
+        return Extent(last, Ending.BODY)
     at = first + (marks[first] in _JUMPS)
     while flat := _FLAT.match(marks, at):
         at = flat.end()
@@ -70,6 +70,15 @@ def extent(scanner: Scanner, first: int, in_function: bool) -> Extent:
             return Extent(at - 1, Ending.BODY if mark == "{" else Ending.NOTHING)
         at += 1
     raise AssertionError("the pattern matches the empty string")
+
+
+def _old_style_end(scanner: Scanner, first: int) -> int | None:
+    """The last semicolon of a header such as `int f(a, b) int a; char *b;`."""
+    found = _OLD_STYLE.match(scanner.marks, first)
+    if not found:
+        return None
+    listed, declared = (set(scanner.tokens[slice(*found.span(group))]) for group in (1, 2))
+    return found.end() - 1 if listed & declared - {","} else None
 
 
 def _is_macro_list(marks: str) -> bool:
@@ -101,7 +110,7 @@ def _lone_macro(scanner: Scanner, first: int, in_function: bool) -> Extent | Non
         return Extent(last, Ending.NOTHING)
     is_keyword = tokens.WORD.get(following) in tokens.STATEMENT_KEYWORDS
     if not in_function:
-        is_alone = last > first and "\n" in gap and not _OLD_STYLE.match(marks, first)
+        is_alone = last > first and "\n" in gap and not _old_style_end(scanner, first)
         return Extent(last, Ending.NOTHING) if is_alone and marks[last + 1 : last + 3] != "n(" else None
     if "\n" in gap:
         is_indented = _indentation(scanner, last + 1) > _indentation(scanner, first)

@@ -5,6 +5,7 @@ where nothing else could stand, so only a few shapes depend on knowing the typed
 """
 
 import re
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from pycparser import c_ast
@@ -26,6 +27,8 @@ _BRACKETED_TYPE = re.compile(
 )
 _BARE_NAMES = re.compile(r"\([nT](?:,[nT])*\)")
 _STRING_RUN = re.compile(rf"[nT]*[{marks_of(*tokens.STRINGS)}]")
+_ATOMS = ("ID", "INT_CONST_DEC")
+_AFTER_OPERAND = frozenset({"COMMA", "RPAREN", "RBRACKET", "SEMI"})
 _SPECIFIER_TYPES = frozenset({"CONST", "STATIC", "TYPEDEF", "_ATOMIC"})
 _LEXER = CLexer(error_func=lambda *_: None)
 
@@ -57,16 +60,19 @@ _SLOTS |= {MARK[word]: "{%d}" for word in _LITERALS}
 _SLOTS |= {MARK[word]: word[:-1] + '{%d}"' for word in tokens.STRINGS}
 
 
+@lru_cache(maxsize=1 << 13)
+def _token(mark: str, at: int) -> Token:
+    """Shapes share these, so they are replaced and never changed."""
+    return Token(_TYPES[mark], _SLOTS[mark] % at if mark in _SLOTS else WORD[mark], 0, at, "")
+
+
 class Grammar(CParser):  # type: ignore[misc]
     """One run of marks. Bodies of structs and of statement expressions have been emptied."""
 
     def __init__(self, marks: str, at_file_scope: bool = False) -> None:
         self._dialect, self.clex = "legacy", _LEXER
         self.marks = marks
-        self.tokens: list[Token] = [
-            Token(_TYPES[mark], _SLOTS[mark] % at if mark in _SLOTS else WORD[mark], 0, at, "")
-            for at, mark in enumerate(marks)
-        ]
+        self.tokens: list[Token] = list(map(_token, marks, range(len(marks))))
         self.tokens += [Token("END", "", 0, len(marks), "")] * 3
         self.at = 0
         self.expects_prototype = at_file_scope
@@ -326,8 +332,14 @@ class Grammar(CParser):  # type: ignore[misc]
             return c_ast.EmptyStatement()
         return super()._parse_expression()
 
+    def _parse_assignment_expression(self) -> Node:
+        # Most arguments and subscripts are one token, and need not descend through every precedence.
+        if self.tokens[self.at + 1].type in _AFTER_OPERAND and self.tokens[self.at].type in _ATOMS:
+            return self._parse_atom()
+        return super()._parse_assignment_expression()
+
     def _parse_cast_expression(self) -> Node:
-        if self.tokens[self.at].type in ("ID", "INT_CONST_DEC"):
+        if self.tokens[self.at].type in _ATOMS:
             return self._parse_postfix_expression()
         if self._accept("LAND"):
             return c_ast.Goto(self._expect("ID").value)
@@ -337,7 +349,7 @@ class Grammar(CParser):  # type: ignore[misc]
         token = self.tokens[self.at]
         if _STRING_RUN.match(self.marks, token.column):
             return self._parse_strings()
-        if token.type in ("ID", "INT_CONST_DEC"):
+        if token.type in _ATOMS:
             return self._parse_atom()
         if self.marks.startswith("({})", token.column):
             self.at += 4
@@ -371,3 +383,5 @@ class Grammar(CParser):  # type: ignore[misc]
                 parts[-1] = c_ast.FuncCall(parts[-1], self._parse_argument_expression_list())
                 self.expect(")")
         return parts[0] if len(parts) == 1 else c_ast.DeclList(parts)
+
+    _parse_unified_string_literal = _parse_strings

@@ -2,10 +2,13 @@
 
 import re
 
+from xevolver.c.read.markup import attribute
 from xevolver.c.read.scanner import PRAGMA_NOTE, Note
-from xevolver.c.read.tokens import STRING, uncommented
+from xevolver.c.read.tokens import STRING, comments_in, uncommented
 from xevolver.tree.text import BLANKS, escape_attribute, escape_content
 from xevolver.tree.vocabulary import CPP_BRANCHES, CPP_OPENERS, CommentType
+
+_CONTINUATION = re.compile(r"[ \t]+\\\r?\n[ \t]*")
 
 
 def comments(notes: list[Note], position: str, extra: str = "") -> str:
@@ -35,9 +38,14 @@ def closing_count(notes: list[Note]) -> int:
     return count
 
 
-def pragma_text(source: str) -> str:
-    """What a `#pragma` line or a `_Pragma` operator says."""
-    source = uncommented(source).strip(BLANKS)
+def pragma(note: Note, depth: int) -> tuple[str, str]:
+    """The attributes and the child of the element for a `#pragma` line or a `_Pragma` operator."""
+    source = uncommented(_CONTINUATION.sub(" ", note.text)).strip(BLANKS)
     if source[0] != "#" and (string := re.search(STRING, source, re.S)):
-        return re.sub(r'\\(["\\])', r"\1", string[0][1:-1]).strip()
-    return source.partition("pragma")[2].strip(BLANKS)
+        says = re.sub(r'\\(["\\])', r"\1", string[0][1:-1])
+    else:
+        says = source.partition("pragma")[2]
+    layout = f' column="{note.column}"' * bool(note.column) + f' line="{note.line}" depth="{depth}"'
+    remark = attribute("remark", " ".join(comments_in(note.text)))
+    child = f'<SgPragma pragma="{escape_attribute(says.strip(BLANKS))}"/>'
+    return layout + attribute("text", note.text) + remark, child

@@ -73,16 +73,19 @@ class Phrase:
         self.members_slot = 0
         tokens = scanner.tokens[first : last + 1]
         filled: dict[int, str] = {}
-        if scanner.marks.find("{", first, last) >= 0:
+        if has_braces := scanner.marks.find("{", first, last) >= 0:
             tokens = self._without_bodies(role, first, last, scanner, inner_body, filled)
         self.shape = shape_of(role, names.marks_for(tokens))
         is_quoted = _QUOTED.search(scanner.text, scanner.starts[first], scanner.ends[last])
         self.slots = list(map(_slot, tokens)) if is_quoted else tokens
         if self.shape:
-            names.learn(self.shape, tokens)
-            if "}" in tokens:
+            if self.shape.types or self.shape.objects:
+                names.learn(self.shape, tokens)
+            if has_braces:
                 place = f"{scanner.line_of(first)}_{scanner.column_of(first)}"
-                filled |= {at: f"__unnamed_{place}_{at}" for at, token in enumerate(tokens) if token == "}"}
+                filled |= {
+                    at: f"__unnamed_{place}_{at}" for at, token in enumerate(tokens) if token in ("}", "%>")
+                }
         for at, xml in filled.items():
             self.slots[at] = xml
 

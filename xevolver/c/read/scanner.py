@@ -5,7 +5,9 @@ blanks before it, and those after it if it ends its line. It either starts a lin
 """
 
 import re
+from bisect import bisect_right
 from itertools import accumulate, chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from xevolver.c.read.conditionals import Line, Skipped, skipped_branches
@@ -20,6 +22,8 @@ _NEXT_NOTE = re.compile(rf"(\n?)({BLANK}*+(?:({NOTE}){_TO_LINE_END}|(?=\n|\Z)))"
 _LAST_COMMENTS = re.compile(rf"(?:{BLANK}*+(?>{COMMENT}))++{BLANK}*+(?=\n|\Z)", re.S)
 _ANY_NOTE = re.compile(NOTE, re.S)
 _DIRECTIVE_WORD = re.compile(rf"\#(?:{BLANK}|/\*.*?\*/)*(\w*)", re.S)
+_CONDITIONAL = re.compile(r"#\s*(?:if|el|endif|[/\\])")
+"""What may be the start of a conditional's line."""
 _DIRECTIVE_TYPES = {
     **{word: CommentType[word.upper()] for word in "include include_next define undef line error".split()},
     **{word: CommentType[word.upper()] for word in "ifdef ifndef if else elif endif warning ident".split()},
@@ -55,16 +59,16 @@ class Scanner:
         self._line_before = self.line
         spaced = spaced_tokens(text)
         offsets = list(accumulate(map(len, chain.from_iterable(spaced))))
-        self.tokens = [token for _, token in spaced]
+        self.tokens: list[str] = list(map(itemgetter(1), spaced))
         self.starts, self.ends = offsets[::2], offsets[1::2]
         self.marks = "".join(map(Marks().__getitem__, self.tokens))
         if len(self.tokens) > 1 and self.tokens[-2].startswith("/*"):
             raise self.error("this comment is never closed", len(self.tokens) - 2)
+        gaps = {bisect_right(self.ends, found.start()) for found in _CONDITIONAL.finditer(text)}
         lines = [
-            Line(*note.span(), number)
-            for number, (gap, _) in enumerate(spaced)
-            if "#" in gap
-            for note in _ANY_NOTE.finditer(text, self.starts[number] - len(gap), self.starts[number])
+            Line(*note.span(), token)
+            for token in sorted(gaps)
+            for note in _ANY_NOTE.finditer(text, self.ends[token - 1] if token else 0, self.starts[token])
             if note[0][0] == "#"
         ]
         self.skipped: dict[int, Skipped] = {}
@@ -109,7 +113,7 @@ class Scanner:
                 stop = self._end_of(branch)
                 if stop > self.cursor:
                     text = self.text[self.cursor + 1 : stop]
-                    type = CommentType.SKIPPED if text.strip() else CommentType.BLANK
+                    type: int = CommentType.SKIPPED if text.strip() else CommentType.BLANK
                     notes.append(Note(type, text, self.line + 1, 0, branch.is_dead))
                     self._advance(stop)
             found = _NEXT_NOTE.match(self.text, self.cursor)
@@ -129,6 +133,8 @@ class Scanner:
 
     def last_comments(self) -> list[Note]:
         """Take the comments that end the cursor's line."""
+        if self.text.startswith("\n", self.cursor):
+            return []
         found = _LAST_COMMENTS.match(self.text, self.cursor)
         return self._notes(found.end()) if found else []
 

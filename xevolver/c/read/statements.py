@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable
 
+from xevolver.c.read.builder import Builder, Open, has_cpp
 from xevolver.c.read.extents import Ending, extent, matching
 from xevolver.c.read.markup import attribute, element
-from xevolver.c.read.notes import closing_count, comments, pragma_text
+from xevolver.c.read.notes import closing_count, comments
 from xevolver.c.read.phrases import Names, Phrase
-from xevolver.c.read.scanner import LINE_COMMENT, PRAGMA_NOTE, Note, Scanner
-from xevolver.c.read.shapes import BODY, Parts
-from xevolver.c.read.tokens import END, MARK, TYPE_NAME
-from xevolver.tree.text import escape_attribute
-from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, INSIDE, PRAGMA, UNPARSED, VERBATIM
+from xevolver.c.read.scanner import PRAGMA_NOTE, Note, Scanner
+from xevolver.c.read.shapes import BODY
+from xevolver.c.read.tokens import END, MARK, TYPE_NAME, closing
+from xevolver.tree.vocabulary import BEFORE, BLOCK, INSIDE, PRAGMA, UNPARSED, VERBATIM
 
 Wanted = Callable[[int, int], bool]
 """Whether to parse the function between these lines."""
@@ -20,40 +20,21 @@ _IF, _ELSE, _WHILE = MARK["if"], MARK["else"], MARK["while"]
 _CASES = MARK["case"] + MARK["default"]
 _CASE_END = re.compile(r"[?:;{}$]")
 _FUNCTION_NAME = re.compile(r"n(?=\)?\((?!\*))")
-NOT_C = "it is not C until its macros are expanded"
-HAS_CPP = "it has cpp lines inside it"
 
 
-class Open:
-    """A statement's XML, to which comments may still be added."""
-
-    __slots__ = ("attributes", "children", "comments", "tag")
-
-    def __init__(self, tag: str, attributes: str = "", children: str = "", comments: str = "") -> None:
-        self.tag, self.attributes, self.children, self.comments = tag, attributes, children, comments
-
-    def xml(self) -> str:
-        return f"<{self.tag}{self.attributes}>{self.children}{self.comments}</{self.tag}>"
-
-    def is_declaration(self) -> bool:
-        return self.tag.endswith("Declaration") and self.tag != PRAGMA
+def _mark_bare_label(items: list[Open], case: Open | None) -> None:
+    """C23 allows a label before a declaration or a closing brace, so one in the source stays so."""
+    last = next((item for item in reversed(items) if item.tag != PRAGMA), case)
+    if last and (last is case or last.tag == "SgLabelStatement"):
+        last.attributes += ' bare="1"'
 
 
-def _has_cpp(notes: list[Note]) -> bool:
-    return any(not PRAGMA_NOTE < note.type <= LINE_COMMENT for note in notes)
-
-
-class Reader:
+class Reader(Builder):
     def __init__(self, scanner: Scanner, names: Names, wanted: Wanted | None = None) -> None:
-        self.scanner = scanner
-        self.marks = scanner.marks
-        self.names = names
+        super().__init__(scanner, names)
         self.wanted = wanted
-        self.at = 0
-        """The next token."""
-        self._notes: list[Note] = []
-        """Taken from the scanner, and not yet given to a statement."""
         self._linkages = 0
+        """How many `extern "C" {` are open."""
 
     def everything(self, role: str, depth: int = 0) -> str:
         """`role` is `external`, `member` or `statement`."""
@@ -61,39 +42,6 @@ class Reader:
         if self.marks[self.at] != END:
             raise self.scanner.error("this '}' closes nothing", self.at)
         return xml
-
-    # Text and comments.
-
-    def _take_notes(self) -> list[Note]:
-        notes, self._notes = self._notes + self.scanner.notes(self.at), []
-        return notes
-
-    def _piece(self, last: int, slot: str = "") -> str:
-        self.at = last + 1
-        return self.scanner.piece(last, slot)
-
-    def _trailing(self, slot: str, notes: list[Note] | None = None) -> str:
-        """Comments that follow one of a statement's pieces. By default, those that end its line."""
-        notes = self.scanner.last_comments() if notes is None else notes
-        return comments(notes, AFTER, f' trailing="{slot}"') if notes else ""
-
-    def _own_text(self, last: int, depth: int, inner: list[Note]) -> Open:
-        attributes = f'{self._piece(last)} depth="{depth}"'
-        return Open(VERBATIM, attributes, "", comments(inner, BEFORE, ' within="text"'))
-
-    def _code(self, first: int, last: int, inner: list[Note], name: str = "code") -> str:
-        scanner = self.scanner
-        has_cpp = _has_cpp(inner)
-        code = (
-            scanner.text[scanner.starts[first] : scanner.ends[last]] if has_cpp else scanner.code(first, last)
-        )
-        return attribute(name, code) + attribute("cause", HAS_CPP if has_cpp else NOT_C)
-
-    def _phrase(self, role: str, first: int, last: int) -> Phrase:
-        return Phrase(role, first, last, self.scanner, self.names, self._inner_body)
-
-    def _parts(self, role: str, first: int, last: int, inner: list[Note]) -> Parts:
-        return [] if _has_cpp(inner) or last < first else self._phrase(role, first, last).parts()
 
     def _inner_body(self, code: str, role: str) -> str:
         """Its text belongs to the statement around it."""
@@ -103,53 +51,26 @@ class Reader:
 
     # Lists of statements.
 
-    def _sequence(self, role: str, depth: int, until: str = "") -> str:
-        """Statements up to a closing brace, or to one of these marks."""
+    def _sequence(self, role: str, depth: int, case: Open | None = None) -> str:
+        """Statements up to a closing brace. Those of a `case` also end at the next."""
         items: list[Open] = []
         while True:
             notes = self._take_notes()
             mark = self.marks[self.at]
-            if mark in until:
+            if case and mark in _CASES:
                 self._notes = self._give_closers(notes, items)
                 return "".join([item.xml() for item in items])
             if notes:
                 notes = self._pragmas(notes, items, depth)
             if mark == END or (mark == "}" and not (self._linkages and role == "external")):
-                self._mark_bare_label(items)
+                _mark_bare_label(items, case)
                 return "".join([item.xml() for item in items]) + comments(notes, INSIDE)
             new = self._statement(role, depth, is_listed=True)
             if notes:
                 new[0].comments = comments(notes, BEFORE) + new[0].comments
             if new[0].is_declaration():
-                self._mark_bare_label(items)
+                _mark_bare_label(items, case)
             items += new
-
-    def _mark_bare_label(self, items: list[Open]) -> None:
-        """C23 allows a label before a declaration or a closing brace, so one in the source stays so."""
-        last = next((item for item in reversed(items) if item.tag != PRAGMA), None)
-        if last and last.tag in ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt"):
-            last.attributes += ' bare="1"'
-
-    def _give_closers(self, notes: list[Note], items: list[Open]) -> list[Note]:
-        if not items:
-            return notes
-        first_pragma = next((at for at, note in enumerate(notes) if note.type == PRAGMA_NOTE), len(notes))
-        count = closing_count(notes[:first_pragma])
-        items[-1].comments += comments(notes[:count], AFTER)
-        return notes[count:]
-
-    def _pragmas(self, notes: list[Note], items: list[Open], depth: int) -> list[Note]:
-        """Add these notes' pragmas to the items. Returns the notes for whatever comes next."""
-        while True:
-            notes = self._give_closers(notes, items)
-            at = next((at for at, note in enumerate(notes) if note.type == PRAGMA_NOTE), None)
-            if at is None:
-                return notes
-            _, text, line, column, _ = notes[at]
-            layout = attribute("column", str(column or "")) + f' line="{line}" depth="{depth}"'
-            pragma = f'<SgPragma pragma="{escape_attribute(pragma_text(text))}"/>'
-            items.append(Open(PRAGMA, layout + attribute("text", text), pragma, comments(notes[:at], BEFORE)))
-            notes = notes[at + 1 :]
 
     def _block(self, depth: int, owner: Open | None = None, slot: str = "open") -> Open:
         """The comments beside a body's braces are its owner's, so they outlive a rule that replaces it."""
@@ -173,8 +94,11 @@ class Reader:
             return self._block(depth, owner, slot.replace("text", "open")).xml()
         if self.marks[self.at] in (END, "}"):
             raise self.scanner.error("a statement is missing here", self.at - 1)
+        # Where #if branches choose the header, any braces that the printer adds must follow the #endif.
+        count = closing_count(notes)
+        owner.comments += self._trailing(slot, notes[:count])
         items: list[Open] = []
-        notes = self._pragmas(notes, items, depth + 1)
+        notes = self._pragmas(notes[count:], items, depth + 1)
         [statement] = self._statement("statement", depth + 1, is_listed=False)
         statement.comments = comments(notes, BEFORE) + statement.comments
         if not items:
@@ -206,13 +130,6 @@ class Reader:
         last = first if is_linkage else matching(self.scanner, first)
         return self._verbatim(last + (self.marks[last + 1] == ","), depth)
 
-    def _verbatim(self, last: int, depth: int) -> Open:
-        inner = self.scanner.inner_notes(self.at, last)
-        code = self._code(self.at, last, inner)
-        statement = self._own_text(last, depth, inner)
-        statement.attributes += code
-        return statement
-
     def _plain(self, role: str, depth: int, is_listed: bool) -> list[Open]:
         first = self.at
         last, ending = extent(self.scanner, first, role == "statement")
@@ -229,10 +146,11 @@ class Reader:
         opening, end = phrase.members or (last, last)
         inner = self.scanner.inner_notes(self.at, opening)
         tail = self.scanner.inner_notes(end, last) if phrase.members else []
-        if (inner or tail) and _has_cpp(inner + tail):
+        if has_cpp(inner + tail):
             return None
         if not is_listed and Open(phrase.parts()[0]).is_declaration():
             return None
+        line = self.scanner.line_of(self.at)
         own = self._own_text(opening, depth, inner)
         members = ""
         if phrase.members:
@@ -240,11 +158,12 @@ class Reader:
             members = self._sequence("member", depth + 1)
             own.attributes += self._piece(last, "end_")
         own.tag, attributes, own.children, *others = phrase.parts(members)
-        line = own.attributes.partition(' text="')[0].rpartition(" ")[2] if others else ""
         own.attributes += attributes
+        if not others:
+            return [own]
         return [
             own,
-            *(Open(others[n], f"{others[n + 1]} {line}", others[n + 2]) for n in range(0, len(others), 3)),
+            *map(Open, others[::3], (f'{each} line="{line}"' for each in others[1::3]), others[2::3]),
         ]
 
     def _with_body(self, last: int, role: str, depth: int) -> Open:
@@ -291,7 +210,9 @@ class Reader:
         scanner = self.scanner
         if not self.wanted or depth:
             return None
-        end = matching(scanner, last + 1)
+        end = closing(self.marks, last + 1)
+        if end < 0 or self.marks[end] != "}":
+            return None
         span = range(scanner.starts[self.at], scanner.ends[end])
         if self.wanted(scanner.line_of(self.at), scanner.line_of(end)):
             return None
@@ -313,7 +234,7 @@ class Reader:
         parts = (
             self._parts("case", first + 1, last - 1, inner) if self.marks[first] == MARK["case"] else ["", ""]
         )
-        if not parts or _has_cpp(inner) or (self.marks[first] == MARK["default"] and last > first + 1):
+        if not parts or has_cpp(inner) or (self.marks[first] == MARK["default"] and last > first + 1):
             label = self._verbatim(last, depth)
             label.children = "" if is_listed else self._body(label, depth)
             return label
@@ -332,7 +253,7 @@ class Reader:
     def _arm(self, label: Open, depth: int) -> str:
         """The statements up to the next case."""
         label.comments += self._trailing("text")
-        return element(BLOCK, ' braces="0"', self._sequence("statement", depth + 1, _CASES))
+        return element(BLOCK, ' braces="0"', self._sequence("statement", depth + 1, label))
 
     def _colon(self, first: int) -> int:
         open_conditions = 0

@@ -5,6 +5,7 @@ only in their names and literals have the same one.
 """
 
 import re
+from functools import lru_cache
 
 from xevolver.tree.text import BLANKS
 
@@ -88,6 +89,7 @@ class Marks(dict[str, str]):
         return mark
 
 
+@lru_cache(maxsize=1 << 14)
 def _mark(token: str) -> str:
     if len(token) > 1 and token[-1] == '"' and token[0] != "/":
         return MARK[token[: token.index('"')] + '""']
@@ -111,6 +113,10 @@ def spaced_tokens(text: str) -> list[tuple[str, str]]:
 def uncommented(text: str) -> str:
     """The text as the preprocessor sees it: continued lines joined, and a blank for each comment."""
     return _COMMENT_OR_LITERAL.sub(lambda found: found[1] or " ", re.sub(r"\\\r?\n", "", text))
+
+
+def comments_in(text: str) -> list[str]:
+    return [found[0] for found in _COMMENT_OR_LITERAL.finditer(text) if not found[1]]
 
 
 def cpp_lines(text: str) -> list[str]:

@@ -67,7 +67,7 @@ class Expressions:
             item = pending.pop()
             if not isinstance(item, str):
                 node, least = item
-                if node.text or any([child.tail for child in node]):
+                if node.text or any(child.tail for child in node):
                     raise XevError("text inside an expression cannot be printed", node, "make it an element")
                 level, pieces = self._pieces(node)
                 pairs = int(node.get("pairs", "1")) if node.get("paren") == "1" else level < least

@@ -6,13 +6,12 @@ from collections.abc import Callable
 from functools import cache
 
 from xevolver.c.read.digest import HEADER_CHILDREN
-from xevolver.c.read.scanner import LINE_COMMENT
 from xevolver.c.write.retype import retype
-from xevolver.tree.cpp import comment_type
 from xevolver.tree.text import BLANKS
-from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, CommentType, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, INSIDE, PRAGMA, CommentType, Element
 
 _DEFAULT_STEP = "    "
+_SKIPPED = str(CommentType.SKIPPED.value)
 _NEIGHBOURS = 50
 _MARGINS = re.compile(r"(?<![^\n])(?<!\\\n)[ \t]*(?=[^\s#])")
 _UNINDENTED = (PRAGMA, "SgLabelStatement", COMMENT)
@@ -151,14 +150,16 @@ class Page:
     def statement(self, node: Element, text: str | None, code: str, depth: int, joins: bool = False) -> None:
         """The first piece of a statement: its old `text`, or else new `code`. `joins` is for `else if`."""
         column, line = node.get("column"), node.get("line")
+        is_model = node.tag not in _UNINDENTED
         if text is None:
             self.put(f" {code}", joins, lambda: self.margin(node, depth))
         elif column:
             joins = joins or self._follows(line, column)
             self.put(self.moved(text, node, depth, 1), joins, lambda: self.margin(node, depth))
         else:
-            self.line(self.moved(text, node, depth) if node.tag != PRAGMA or text[0] != "#" else text)
-        if not joins and node.tag not in _UNINDENTED:
+            self.lines.append(self.moved(text, node, depth))
+            self.is_closed = False
+        if is_model and not joins:
             self._models[depth] = self.lines[-1]
         self._models.pop(depth + 1, None)
         self.is_original = text is not None
@@ -191,12 +192,13 @@ class Page:
         self._place = None, None, ""
 
     def comment(self, comment: Element, owner: Element, depth: int) -> None:
-        text, type = comment.text or comment.get("blanks", ""), comment_type(comment)
+        text = comment.text or comment.get("blanks", "")
         column, line = comment.get("column"), comment.get("line")
-        is_cpp = type > CommentType.BLANK or text.lstrip().startswith("#")
+        start = text.lstrip(BLANKS)[:2]
+        is_cpp = start not in ("", "/*", "//") or comment.get("type") == _SKIPPED
         is_trailing = bool(column and comment.get("trailing"))
-        if type == CommentType.BLANK and self.reformat:
-            self.lines += [""] * (not column)
+        if not start:
+            self._blank_line("" if self.reformat else text, bool(column))
         elif is_cpp and not column:
             self.line(text)
         elif self.reformat or line is None or comment.get("within"):
@@ -204,13 +206,17 @@ class Page:
         elif column:
             self.put(text, is_trailing or self._follows(line, column), lambda: self.margin(owner, depth))
         else:
-            self.line(self.moved(text, owner, depth))
-        is_operator = text.lstrip().startswith("_Pragma")
-        self.is_closed = (is_cpp and not is_operator and type != CommentType.SKIPPED) or (
-            type == LINE_COMMENT or text.lstrip().startswith("//")
-        )
+            is_inside = comment.get("pos") == INSIDE and owner.tag == BLOCK
+            self.line(self.moved(text, owner, depth - is_inside))
+        self.is_closed = (start[:1] == "#" or start == "//") and comment.get("type") != _SKIPPED
         self.is_original = line is not None
         self._place = line, column, text
+
+    def _blank_line(self, blanks: str, joins: bool) -> None:
+        if joins and self.lines:
+            self.lines[-1] += blanks
+        else:
+            self.line(blanks)
 
 
 def retyped(text: str, code: str, keeps_comments: bool) -> str:

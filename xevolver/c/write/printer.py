@@ -1,25 +1,27 @@
 """A tree to C source: the order of its pieces. `page.py` decides where each goes."""
 
-from collections.abc import Callable
+import re
 from itertools import takewhile
 
-from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, digest, joined_to
-from xevolver.c.read.tokens import spaced_tokens
+from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, PLAIN, digest, joined_to
+from xevolver.c.read.tokens import BLANK, spaced_tokens
 from xevolver.c.write import bodies
 from xevolver.c.write.bodies import CASES, Item, is_declaration, is_unbraced, items_of, statements_in
+from xevolver.c.write.expressions import words
 from xevolver.c.write.page import Page, retyped
 from xevolver.c.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.text import BOM, encode
 from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, INSIDE, PRAGMA, UNPARSED, Element
 
+_OPENING, _CLOSING = (re.compile(rf"{BLANK}*(?:{brace}){BLANK}*") for brace in (r"\{|<%", r"\}|%>"))
+_MAY_END_IN_LABEL = frozenset({*bodies.LABELS, BLOCK})
 _MEMBERS = "{\0}"
-_SIMPLE = frozenset({"SgExprStatement", "SgReturnStmt", "SgBreakStmt"})
 
 
 def write_source(root: Element, reformat: bool = False) -> bytes:
     """`reformat` prints from the tree alone, as do trees that carry no source text."""
-    printer = _Printer(reformat or (root.tag == "SgSourceFile" and root.get("layout") is None))
+    printer = _Printer(root, reformat or (root.tag == "SgSourceFile" and root.get("layout") is None))
     printer.sequence(items_of(root), 0)
     lines = printer.page.lines
     text = "\n".join(lines) + ("\n" if lines and root.get("last_newline") != "0" else "")
@@ -41,7 +43,7 @@ def _malformed(node: Element) -> XevError:
 
 
 def _one_line(block: Element) -> str:
-    printer = _Printer(reformat=True)
+    printer = _Printer(block, reformat=True)
     printer.sequence(items_of(block) if block.tag in (BLOCK, "SgClassDefinition") else [block], 0)
     lines = [line.strip() for line in printer.page.lines]
     needs_own_lines = any(gap.strip() for line in lines for gap, _ in spaced_tokens(line))
@@ -52,11 +54,15 @@ _SPELLER = Speller(_one_line)
 
 
 class _Printer:
-    def __init__(self, reformat: bool) -> None:
+    def __init__(self, root: Element, reformat: bool) -> None:
         self.page = Page(reformat)
         self.reformat = reformat
         self.printed: set[Element] = set()
         """Comments and declarators that have been printed ahead of their turn."""
+        self.comments: dict[Element | None, list[Element]] = {}
+        """By their parents. Most statements have none, and one pass is cheaper than asking each."""
+        for comment in root.iter(COMMENT):
+            self.comments.setdefault(comment.getparent(), []).append(comment)
 
     def sequence(self, items: list[Item], depth: int, is_followed: bool = False) -> None:
         """`is_followed` if a label at the end has a statement after it."""
@@ -65,30 +71,31 @@ class _Printer:
                 self.page.raw(item)
             elif item in self.printed:
                 pass
-            elif item.tag == COMMENT:
+            elif (tag := item.tag) == COMMENT:
                 self.page.comment(item, next(item.iterancestors()), depth)
             else:
                 try:
-                    self._statement(item, depth, lambda at=position: _next_of(items, at, is_followed))  # type: ignore[misc]
+                    has_next = tag in _MAY_END_IN_LABEL and _next_of(items, position, is_followed)
+                    self._statement(item, depth, has_next)
                 except (LookupError, ValueError, StopIteration):
                     raise _malformed(item) from None
                 except RecursionError:
                     raise XevError("statements nest too deep to print", at=item) from None
 
-    def _statement(self, node: Element, depth: int, is_followed: Callable[[], bool]) -> None:
+    def _statement(self, node: Element, depth: int, is_followed: bool) -> None:
         tag = node.tag
         if tag == "SgGlobal" or (tag == BLOCK and is_unbraced(node)):
-            self.sequence(items_of(node), depth, tag == BLOCK and is_followed())
+            self.sequence(items_of(node), depth, tag == BLOCK and is_followed)
             return
         group = self._group(node) if tag in DECLARATORS else [node]
-        comments = (
-            _beside(node) if tag == BLOCK else [c for each in group for c in each.iterchildren(COMMENT)]
-        )
+        comments = self._beside(node) if tag == BLOCK else self.comments.get(node)
+        if len(group) > 1:
+            comments = [comment for member in group for comment in self.comments.get(member, ())]
         if comments:
             self._before(node, comments, depth)
         if node.get("unparse") == "0":
             pass
-        elif tag in _SIMPLE:
+        elif tag in PLAIN:
             self._head(group, depth)
         elif tag in HEADER_CHILDREN:
             self._compound(node, depth, is_followed)
@@ -105,6 +112,13 @@ class _Printer:
 
     # Comments.
 
+    def _beside(self, block: Element) -> list[Element]:
+        """A block's comments that stand outside its braces, or on the line of the first. They come last."""
+        if block not in self.comments:
+            return []
+        last = takewhile(lambda child: child.tag == COMMENT, reversed(block))
+        return [comment for comment in last if comment.get("pos") != INSIDE][::-1]
+
     def _before(self, node: Element, comments: list[Element], depth: int) -> None:
         for comment in comments:
             if comment.get("pos") not in (AFTER, INSIDE) and not comment.get("within"):
@@ -116,7 +130,7 @@ class _Printer:
                 self._comment(comment, node, depth)
 
     def _trailing(self, node: Element, slot: str, depth: int) -> None:
-        for comment in node.iterchildren(COMMENT):
+        for comment in self.comments.get(node, ()):
             if comment.get("trailing") == slot:
                 self._comment(comment, node, depth)
 
@@ -133,7 +147,7 @@ class _Printer:
     def _respelt(self, node: Element, slot: str, code: str, depth: int) -> str | None:
         """The old text with the new code in it. Comments that lose their place in it are printed now."""
         text = None if self.reformat else node.get(slot)
-        within = [comment for comment in node.iterchildren(COMMENT) if comment.get("within") == slot]
+        within = [comment for comment in self.comments.get(node, ()) if comment.get("within") == slot]
         if text is not None:
             remarks = "".join("".join(gap.split()) for gap, _ in spaced_tokens(text))
             is_kept = remarks == "".join("".join((comment.text or "").split()) for comment in within)
@@ -167,7 +181,7 @@ class _Printer:
     def _pragma(self, node: Element, depth: int) -> None:
         text = node.get("text") if self._is_intact([node]) else None
         if text is None:
-            self.page.statement(node, None, _SPELLER.statement(node), depth)
+            self.page.statement(node, None, words(_SPELLER.statement(node), node.get("remark")), depth)
         else:
             self.page.statement(node, text, "", depth)
         self.page.is_closed = text is None or text.lstrip().startswith("#")
@@ -187,11 +201,12 @@ class _Printer:
 
     def _declaration(self, group: list[Element], depth: int) -> None:
         node = group[0]
-        holder = node if node.tag == "SgClassDeclaration" else node.find("SgClassDeclaration")
-        members = None if holder is None else holder.find("SgClassDefinition")
+        children = {child.tag: child for child in node}
+        holder = children.get("SgClassDeclaration")
+        members = children.get("SgClassDefinition") if holder is None else holder.find("SgClassDefinition")
         if members is None:
             self._head(group, depth)
-            if (definition := node.find("SgFunctionDefinition")) is not None:
+            if (definition := children.get("SgFunctionDefinition")) is not None:
                 self._trailing(node, "text", depth)
                 self._body(node, items_of(definition), depth, "open", braced=True)
             return
@@ -207,7 +222,7 @@ class _Printer:
 
     # Statements that hold others.
 
-    def _compound(self, node: Element, depth: int, is_followed: Callable[[], bool]) -> None:
+    def _compound(self, node: Element, depth: int, is_followed: bool) -> None:
         if node.tag == "SgIfStmt":
             self._if(node, depth)
             return
@@ -223,9 +238,9 @@ class _Printer:
                 code = None if is_intact else f"{_SPELLER.statement(node)};"
                 self._tail(node, "end_", code, depth, self._gap_after(node, is_braced))
 
-    def _labelled(self, node: Element, body: list[Item], depth: int, is_followed: Callable[[], bool]) -> None:
+    def _labelled(self, node: Element, body: list[Item], depth: int, is_followed: bool) -> None:
         statements = statements_in(body)
-        is_legal = not is_declaration(statements[0]) if statements else is_followed()
+        is_legal = not is_declaration(statements[0]) if statements else is_followed
         if not is_legal and node.get("bare") != "1":
             self.page.new_piece(node, ";", depth, "")
         self._trailing(node, "text", depth)
@@ -237,7 +252,7 @@ class _Printer:
         ):
             self._body(node, body, depth, "open")
         else:
-            self.sequence(body, depth + 1, node.tag in CASES and is_followed())
+            self.sequence(body, depth + 1, node.tag in CASES and is_followed)
 
     def _if(self, node: Element, depth: int) -> None:
         """A chain of `else if` may be long, so this is a loop."""
@@ -259,9 +274,9 @@ class _Printer:
                 break
             node = following
             chain.append(node)
-            self._before(node, node.findall(COMMENT), depth)
+            self._before(node, self.comments.get(node, []), depth)
         for node in reversed(chain):
-            self._after(node, node.findall(COMMENT), depth)
+            self._after(node, self.comments.get(node, []), depth)
 
     def _brace_gap(self, owner: Element) -> str:
         if owner.tag == "SgFunctionDeclaration":
@@ -285,7 +300,7 @@ class _Printer:
         """Returns whether it is printed in braces."""
         only = items[0] if len(items) == 1 else ""
         if not isinstance(only, str) and only.tag == BLOCK and not is_unbraced(only):
-            comments = _beside(only)
+            comments = self._beside(only)
             self._before(only, comments, depth)
             self._block(only, owner, depth, slot)
             self._after(only, comments, depth)
@@ -300,10 +315,10 @@ class _Printer:
     def _block(self, block: Element, owner: Element, depth: int, slot: str) -> None:
         """`owner` has the comments beside the braces. A block that is no body is its own."""
         items = items_of(block)
-        if beside := _beside(block):
+        if beside := self._beside(block):
             items = [item for item in items if item not in beside]
         text, end_text = block.get("text", ""), block.get("end_text", "")
-        if self.reformat or text.strip() not in ("{", "<%") or end_text.strip() not in ("}", "%>"):
+        if self.reformat or not (_OPENING.fullmatch(text) and _CLOSING.fullmatch(end_text)):
             self._new_braces(owner, items, depth, slot, "\n" if owner is block else self._brace_gap(owner))
             return
         if owner is block:
@@ -323,16 +338,10 @@ class _Printer:
         self.page.is_original = True
 
 
-def _beside(block: Element) -> list[Element]:
-    """A block's comments that stand outside its braces, or on the line of the first. They come last."""
-    last = takewhile(lambda child: child.tag == COMMENT, reversed(block))
-    return [comment for comment in last if comment.get("pos") != INSIDE][::-1]
-
-
 def _next_of(items: list[Item], position: int, default: bool) -> bool:
     """Whether a statement, and not a declaration, comes next."""
-    for item in items[position + 1 :]:
-        if statements := statements_in([item]):
+    for later in range(position + 1, len(items)):
+        if statements := statements_in([items[later]]):
             return not is_declaration(statements[0])
     return default
 

@@ -49,12 +49,10 @@ def retype(text: str, code: str, keeps_comments: bool) -> str:
     for verb, old_start, old_end, new_start, new_end in differences(*([t for _, t in s] for s in (old, new))):
         taken = old[old_start:old_end] if verb == "equal" else new[new_start:new_end]
         gone = [] if verb == "equal" else [gap for gap, _ in old[old_start:old_end]]
-        if (
-            taken
-            and gone
-            and (gone[0] or not _OPERAND.match(taken[0][1]) == bool(_OPERAND.match(old[old_start][1])))
-        ):
-            taken[0] = (gone.pop(0) or taken[0][0], taken[0][1])
+        if taken and gone:
+            is_alike = bool(_OPERAND.match(taken[0][1])) == bool(_OPERAND.match(old[old_start][1]))
+            gap = gone.pop(0)
+            taken[0] = (gap if gap or is_alike else taken[0][0], taken[0][1])
         elif verb == "insert" and old_start < len(old) and _OPERAND.match(old[old_start][1]):
             # What is put before an operand goes after the blanks that stood there.
             taken[0] = (old[old_start][0], taken[0][1])

@@ -42,7 +42,8 @@ class Speller(Expressions):
                     f"goto *{self.expression(children[0])};" if children else f"goto {node.attrib['slabel']};"
                 )
             case "SgStaticAssertionDeclaration":
-                return f"_Static_assert({', '.join([self.expression(child, ASSIGNMENT) for child in children])});"
+                arguments = ", ".join([self.expression(child, ASSIGNMENT) for child in children])
+                return f"_Static_assert({arguments});"
             case "SgAsmStmt":
                 return self._assembly(node, children)
             case _ if tag == PRAGMA:
@@ -59,9 +60,8 @@ class Speller(Expressions):
         match tag := str(node.tag):
             case "SgForStatement":
                 start, test, step = own
-                return f"for ({words(self._loop_start(start), self._test(test), self._value(step))})".replace(
-                    "(; ;)", "(;;)", not len(start)
-                )
+                control = words(self._loop_start(start), f"{self._value(test)};", self._value(step))
+                return "for (;;)" if control == "; ;" else f"for ({control})"
             case "SgCaseOptionStmt":
                 return f"case {' ... '.join([self.expression(key, CONDITIONAL) for key in own])}:"
             case "SgDefaultOptionStmt":
@@ -79,9 +79,6 @@ class Speller(Expressions):
         if node.tag == "SgNullStatement":
             return ""
         return self.expression(parts(node)[0] if node.tag == "SgExprStatement" else node)
-
-    def _test(self, node: Element) -> str:
-        return f"{self._value(node)};"
 
     def _condition(self, node: Element) -> str:
         return node.attrib["code"] if node.tag == VERBATIM else f"({self._value(node)})"
