@@ -33,7 +33,7 @@ def add_one_to_subscripts(statement):
         ("a[i] = b[2*i]  +  c; // why", "a[i + 1] = b[2*(i + 1)]  +  c; // why"),
         ("a[i-j] = /* old */ b\n      + c[i];", "a[i+1-j] = /* old */ b\n      + c[i+1];"),
         ("if( a[i] ) x=1;", "if( a[i + 1] ) x=1;"),
-        ("int  x=1, y=a[i];", "int  x=1, y=a[i + 1];"),
+        ("int  x=1, y=a[i];", "int  x=1, y=a[i+1];"),
     ],
 )
 def test_changed_statement_keeps_its_spelling(before, after):
@@ -81,6 +81,12 @@ def test_moved_statements_are_indented_afresh_with_their_comments():
     expected = "  // note\n  x = 1 +\n      2;\n"
     expected += "  while (g()) {\n    // note\n    x = 1 +\n        2;\n    h();\n  }\n"
     assert text_of(root) == function(expected).replace("\n", "\r\n")
+
+
+def test_snippet_lines_up_with_its_neighbours():
+    root = tree_of(function("  while (a)\n    {\n      b;\n    }\n"))
+    root.find(".//SgWhileStmt/SgBasicBlock").insert(0, parse_fragment("if (c) {\n  d;\n}", ())[0])
+    assert "    {\n      if (c) {\n        d;\n      }\n      b;\n" in text_of(root)
 
 
 def test_copy_does_not_hide_behind_a_line_comment():

@@ -91,7 +91,7 @@ class Builder(ABC):
         return statement
 
     def _give_closers(self, notes: list[Note], items: list[Open]) -> list[Note]:
-        if not items or _REMARKS.issuperset([note.type for note in notes]):
+        if not items or not notes:
             return notes
         count = closing_count(list(takewhile(lambda note: note.type != PRAGMA_NOTE, notes)))
         items[-1].comments += comments(notes[:count], AFTER)
@@ -99,10 +99,11 @@ class Builder(ABC):
 
     def _pragmas(self, notes: list[Note], items: list[Open], depth: int) -> list[Note]:
         """Add these notes' pragmas to the items. Returns the notes for whatever comes next."""
-        while True:
+        while not _REMARKS.issuperset([note.type for note in notes]):
             notes = self._give_closers(notes, items)
             at = next((at for at, note in enumerate(notes) if note.type == PRAGMA_NOTE), None)
             if at is None:
                 return notes
             items.append(Open(PRAGMA, *pragma(notes[at], depth), comments(notes[:at], BEFORE)))
             notes = notes[at + 1 :]
+        return notes

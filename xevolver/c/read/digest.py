@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from hashlib import blake2b
 
-from lxml.etree import XPath, tostring
+from lxml.etree import tostring
 
-from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, UNPARSED, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, PRAGMA, Element
 
-_TYPED = XPath(f"descendant-or-self::*[@text and not(self::{BLOCK} or self::{UNPARSED})]")
 _NOT_OWN = LAYOUT | {"bare"}
 HEADER_CHILDREN = {
     "SgForStatement": 3,
@@ -25,12 +24,11 @@ PLAIN = frozenset({"SgExprStatement", "SgReturnStmt", "SgBreakStmt"})
 """The commonest statements. They have neither bodies nor attributes, which saves looking."""
 _WITHOUT_ATTRIBUTES = PLAIN | {"SgIfStmt", "SgForStatement"}
 DECLARATORS = frozenset({"SgVariableDeclaration", "SgTypedefDeclaration", "SgFunctionDeclaration"})
+TAGGED = ("SgClassDeclaration", "SgEnumDeclaration")
+_OTHERS = "SgContinueStmt SgGotoStatement SgNullStatement SgStaticAssertionDeclaration SgAsmStmt".split()
+STATEMENTS = frozenset({*HEADER_CHILDREN, *PLAIN, *DECLARATORS, *TAGGED, *_OTHERS, PRAGMA})
+"""All but blocks and unparsed functions, which have no code of their own to change."""
 _DEFINITIONS = ("SgFunctionDefinition", "SgClassDefinition")
-
-
-def is_statement(element: Element) -> bool:
-    tag = str(element.tag)
-    return tag.endswith(("Statement", "Stmt", "Declaration")) or tag in (BLOCK, "XevVerbatim")
 
 
 def header_and_body(statement: Element) -> tuple[list[Element], list[Element]]:
@@ -38,7 +36,7 @@ def header_and_body(statement: Element) -> tuple[list[Element], list[Element]]:
     children = [child for child in statement if child.tag != COMMENT]
     count = HEADER_CHILDREN[str(statement.tag)]
     header, body = children[:count], children[count:]
-    is_ranged = statement.tag == "SgCaseOptionStmt" and body and not is_statement(body[-1])
+    is_ranged = statement.tag == "SgCaseOptionStmt" and body and body[-1].tag not in (BLOCK, *STATEMENTS)
     if is_ranged or statement.tag == "SgDoWhileStmt":
         header += body[-1:]
         del body[-1:]
@@ -89,6 +87,7 @@ def _add_own(statement: Element, parts: list[str]) -> None:
 
 def seal(root: Element) -> None:
     """Declare that every statement's text is true to its tree."""
-    for statement in _TYPED(root):
-        joined = joined_to(statement) if statement.tag in DECLARATORS else []
-        statement.set("digest", digest(statement, joined))
+    for statement in root.iter(*STATEMENTS):
+        if statement.get("depth"):
+            joined = joined_to(statement) if statement.tag in DECLARATORS else ()
+            statement.set("digest", digest(statement, joined))

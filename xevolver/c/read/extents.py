@@ -111,7 +111,8 @@ def _lone_macro(scanner: Scanner, first: int, in_function: bool) -> Extent | Non
     is_keyword = tokens.WORD.get(following) in tokens.STATEMENT_KEYWORDS
     if not in_function:
         is_alone = last > first and "\n" in gap and not _old_style_end(scanner, first)
-        return Extent(last, Ending.NOTHING) if is_alone and marks[last + 1 : last + 3] != "n(" else None
+        is_result_type = marks.startswith("n(", last + 1) and marks[closing(marks, last + 2) + 1] in "{;"
+        return Extent(last, Ending.NOTHING) if is_alone and not is_result_type else None
     if "\n" in gap:
         is_indented = _indentation(scanner, last + 1) > _indentation(scanner, first)
         if last == first and not is_keyword and (is_indented or marks[last + 2] in "=;,"):

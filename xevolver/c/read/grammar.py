@@ -78,6 +78,7 @@ class Grammar(CParser):  # type: ignore[misc]
         self.expects_prototype = at_file_scope
         self.is_definition = False
         self.is_abstract = False
+        self.open_groups = 0
 
     # pycparser's token stream and scopes, replaced by a list and by the marks.
 
@@ -269,10 +270,17 @@ class Grammar(CParser):  # type: ignore[misc]
         is_call = self._peek_type() == "ID" and self._peek_type(2) == "LPAREN"
         if is_call and self.tokens[self._after_brackets(self.at + 1)].type == "LPAREN":
             self._merged(self.at)
-        declarator = innermost = super()._parse_direct_declarator(kind, allow_paren)
+        is_group = self._peek_type() == "LPAREN"
+        if is_group and not self.marks.startswith(("(*", "(n)", "(T)"), self._peek().column):
+            raise ParseError  # Such as `(CALLBACK f)`, where the tree has no place for the brackets.
+        self.open_groups += is_group
+        try:
+            declarator = innermost = super()._parse_direct_declarator(kind, allow_paren)
+        finally:
+            self.open_groups -= is_group
         while not isinstance(innermost, c_ast.TypeDecl):
             innermost = innermost.type
-        while self._peek_type() in ("ID", "DECORATION") and not self.is_definition:
+        while self._peek_type() in ("ID", "DECORATION") and not (self.is_definition or self.open_groups):
             innermost.attributes = [*(innermost.attributes or ()), self._merged(self.at).value]
             self.at += 1
         return declarator

@@ -3,11 +3,14 @@
 import re
 
 from xevolver.c.read.markup import attribute
-from xevolver.c.read.scanner import PRAGMA_NOTE, Note
+from xevolver.c.read.scanner import LINE_COMMENT, PRAGMA_NOTE, Note
 from xevolver.c.read.tokens import STRING, comments_in, uncommented
 from xevolver.tree.text import BLANKS, escape_attribute, escape_content
 from xevolver.tree.vocabulary import CPP_BRANCHES, CPP_OPENERS, CommentType
 
+_BLANK = CommentType.BLANK
+_TYPE_CODES = {type: f"{type:d}" for type in (*CommentType, LINE_COMMENT)}
+_TYPE_CODES[PRAGMA_NOTE] = _TYPE_CODES[CommentType.OTHER]
 _CONTINUATION = re.compile(r"[ \t]+\\\r?\n[ \t]*")
 
 
@@ -16,12 +19,14 @@ def comments(notes: list[Note], position: str, extra: str = "") -> str:
 
 
 def _comment(note: Note, position: str, extra: str) -> str:
-    type = CommentType.OTHER if note.type == PRAGMA_NOTE else note.type
-    extra += f' column="{note.column}"' * bool(note.column) + ' dead="1"' * note.is_dead
-    head = f'<PreprocessingInfo pos="{position}" type="{type:d}" line="{note.line}"{extra}'
-    if type != CommentType.BLANK:
-        return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
-    return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
+    type, text, line, column, is_dead = note
+    if column or is_dead:
+        extra += f' column="{column}"' * bool(column) + ' dead="1"' * is_dead
+    head = f'<PreprocessingInfo pos="{position}" type="{_TYPE_CODES[type]}" line="{line}"{extra}'
+    if type != _BLANK:
+        return f"{head}>{escape_content(text)}</PreprocessingInfo>"
+    # In an attribute, where stripping white space from the XML cannot reach it.
+    return f'{head} blanks="{escape_attribute(text)}"/>' if text else f"{head}/>"
 
 
 def closing_count(notes: list[Note]) -> int:

@@ -77,7 +77,7 @@ class Phrase:
             tokens = self._without_bodies(role, first, last, scanner, inner_body, filled)
         self.shape = shape_of(role, names.marks_for(tokens))
         is_quoted = _QUOTED.search(scanner.text, scanner.starts[first], scanner.ends[last])
-        self.slots = list(map(_slot, tokens)) if is_quoted else tokens
+        self.slots = [_slot(each) if each[-1] in "\"'" else each for each in tokens] if is_quoted else tokens
         if self.shape:
             if self.shape.types or self.shape.objects:
                 names.learn(self.shape, tokens)

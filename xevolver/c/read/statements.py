@@ -11,7 +11,7 @@ from xevolver.c.read.phrases import Names, Phrase
 from xevolver.c.read.scanner import PRAGMA_NOTE, Note, Scanner
 from xevolver.c.read.shapes import BODY
 from xevolver.c.read.tokens import END, MARK, TYPE_NAME, closing
-from xevolver.tree.vocabulary import BEFORE, BLOCK, INSIDE, PRAGMA, UNPARSED, VERBATIM
+from xevolver.tree.vocabulary import BEFORE, BLOCK, CPP_OPENERS, INSIDE, PRAGMA, UNPARSED, VERBATIM
 
 Wanted = Callable[[int, int], bool]
 """Whether to parse the function between these lines."""
@@ -62,7 +62,7 @@ class Reader(Builder):
                 return "".join([item.xml() for item in items])
             if notes:
                 notes = self._pragmas(notes, items, depth)
-            if mark == END or (mark == "}" and not (self._linkages and role == "external")):
+            if mark == END or (mark == "}" and not (role == "external" and self._ends_linkage(notes))):
                 _mark_bare_label(items, case)
                 return "".join([item.xml() for item in items]) + comments(notes, INSIDE)
             new = self._statement(role, depth, is_listed=True)
@@ -71,6 +71,10 @@ class Reader(Builder):
             if new[0].is_declaration():
                 _mark_bare_label(items, case)
             items += new
+
+    def _ends_linkage(self, notes: list[Note]) -> bool:
+        """Of a `}` at file scope. Under an #if, its `extern "C" {` may be in a branch that is not read."""
+        return self._linkages > 0 or any(note.type in CPP_OPENERS for note in notes)
 
     def _block(self, depth: int, owner: Open | None = None, slot: str = "open") -> Open:
         """The comments beside a body's braces are its owner's, so they outlive a rule that replaces it."""
@@ -88,7 +92,7 @@ class Reader(Builder):
         """The one statement after a header. `slot` is `text`, or `else_text` after an `else`."""
         owner.comments += self._trailing(slot)
         notes = self._take_notes()
-        has_pragma = any(note.type == PRAGMA_NOTE for note in notes)
+        has_pragma = notes and any(note.type == PRAGMA_NOTE for note in notes)
         if self.marks[self.at] == "{" and not has_pragma:
             owner.comments += self._trailing(slot, notes)
             return self._block(depth, owner, slot.replace("text", "open")).xml()
@@ -126,7 +130,7 @@ class Reader(Builder):
         """The end of `extern "C" {`, or one row of a table that is meant to be included."""
         first = self.at
         is_linkage = self.marks[first] == "}"
-        self._linkages -= is_linkage
+        self._linkages = max(0, self._linkages - is_linkage)
         last = first if is_linkage else matching(self.scanner, first)
         return self._verbatim(last + (self.marks[last + 1] == ","), depth)
 

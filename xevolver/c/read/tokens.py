@@ -18,10 +18,12 @@ NOTE = rf"{COMMENT}|{_DIRECTIVE}|_Pragma\s*\(\s*L?{STRING}\s*\)"
 """What may stand between tokens, apart from white space."""
 
 _TOKEN = (
+    r"[(),;]|[a-tv-zA-KM-T_][\w$]*+|"  # The commonest come first, for speed.
     rf"(?:u8|[uUL])?(?:{STRING}|{_CHARACTER})|\.?\d(?:[eEpP][+-]|[\w.])*+|[\w$]++"
     r"|\.\.\.|<<=|>>=|\+\+|--|->|&&|\|\||<<|>>|[-+*/%&|^<>=!]=|<[%:]|[%:]>|/\*.*|.|\Z"
 )
-_GAP_AND_TOKEN = re.compile(rf"((?:[\n{BLANKS}]++|\\\r?\n|{NOTE})*+)({_TOKEN})", re.S)
+_SPACE = rf"[\n{BLANKS}]*+"
+_GAP_AND_TOKEN = re.compile(rf"({_SPACE}(?:(?=[\\/#_])(?:\\\r?\n|{NOTE}){_SPACE})*+)({_TOKEN})", re.S)
 _COMMENT_OR_LITERAL = re.compile(rf"({STRING}|{_CHARACTER})|{COMMENT}", re.S)
 _CPP_LINE = re.compile(rf"{STRING}|{_CHARACTER}|{COMMENT}|({_DIRECTIVE})", re.S)
 _INTEGER = re.compile(r"(?:0x[\da-f]+|0b[01]+|\d+)(u?l{0,2}|l{1,2}u)")

@@ -27,6 +27,8 @@ _NAMED_TYPES = "SgTypedefType SgClassType SgEnumType SgTypeOfType SgTypeComplex 
 _DERIVED_TYPES = "SgPointerType SgArrayType SgModifierType SgFunctionType XevMacroType"
 TYPES = frozenset({*SCALAR_TYPES, *_NAMED_TYPES.split(), *_DERIVED_TYPES.split()})
 _NUMBERS = frozenset({*NUMBERS, "SgShortVal", "SgUnsignedShortVal", "SgBoolValExp"})
+_WHOLE_REAL_ENDINGS = {"SgFloatVal": ".0f", "SgDoubleVal": ".0", "SgLongDoubleVal": ".0L"}
+"""Older trees have a real's value and not its spelling."""
 _CHARACTERS = ("SgCharVal", "SgUnsignedCharVal", "SgWcharVal")
 _NAMES = frozenset({"SgVarRefExp", "SgFunctionRefExp", "SgEnumVal"})
 _VARIADIC = {"SgVarArgStartOp": "va_start", "SgVarArgCopyOp": "va_copy", "SgVarArgEndOp": "va_end"}
@@ -83,6 +85,8 @@ class Expressions:
             return POSTFIX, [node.attrib["name"]]
         if tag in _NUMBERS:
             value = node.attrib["value"]
+            if tag in _WHOLE_REAL_ENDINGS and value.isdecimal():
+                value += _WHOLE_REAL_ENDINGS[tag]
             return UNARY if value.startswith("-") else POSTFIX, [value]
         children = operands(node)
         if tag in BINARY:

@@ -68,7 +68,7 @@ class Habits:
         gaps: Counter[str] = Counter()
         for block in scope.iterfind(f".//{BLOCK}[@text]"):
             owner = next(block.iterancestors())
-            if owner.tag in HEADER_CHILDREN:
+            if owner.tag in HEADER_CHILDREN and not block.get("end_column"):
                 is_joined = block.get("column")
                 gaps[margin_of(block.attrib["text"]) if is_joined else "\n" + _further(block, owner)] += 1
         return gaps
@@ -96,6 +96,8 @@ class Page:
         """The source line, column and text of the last statement, if nothing has followed it."""
         self._models: dict[int, str] = {}
         """For each depth, a line that shows the margin of the list being printed."""
+        self._shifts: dict[Element, tuple[int, str, str]] = {}
+        """By how many levels each statement has moved, and from which margin to which."""
 
     def put(self, text: str, joins: bool, margin: Callable[[], str]) -> None:
         """Continue the last line if it can be, or else start one at this margin."""
@@ -117,23 +119,36 @@ class Page:
     def step(self, near: Element) -> str:
         return _DEFAULT_STEP if self.reformat else self.habits.step(near)
 
-    def moved(self, text: str, node: Element, depth: int, from_line: int = 0) -> str:
+    def moved(self, text: str, node: Element, depth: int, is_joined: bool = False) -> str:
         """Text of this statement's, at the depth where it now stands."""
         recorded = node.get("depth")
-        if recorded is None or not (levels := depth - int(recorded)):
+        if recorded is None or int(recorded) == depth:
             return text
-        step = self.step(node)
+        old, new = self._shift(node, depth)
 
         def shifted(found: re.Match[str]) -> str:
             margin = found[0]
-            if found.start() == 0 and from_line:
+            if found.start() == 0 and is_joined:
                 return margin
-            if levels > 0 and not (step.strip(" ") and margin.strip("\t")):
-                return margin + step * levels
-            width = max(0, _width(margin) + _width(step) * levels)
-            return "\t" * (width // 8) + " " * (width % 8) if "\t" in margin + step else " " * width
+            if margin.startswith(old) and ("\t" not in margin[len(old) :] or not new.strip("\t")):
+                return new + margin[len(old) :]
+            width = max(0, _width(margin) + _width(new) - _width(old))
+            return "\t" * (width // 8) + " " * (width % 8) if "\t" in margin + new else " " * width
 
         return _MARGINS.sub(shifted, text)
+
+    def _shift(self, node: Element, depth: int) -> tuple[str, str]:
+        """A moved statement's old margin and its new one. What moved along inside it shifts with it."""
+        if node not in self._shifts:
+            levels = depth - int(node.attrib["depth"])
+            around = (self._shifts.get(outer) for outer in node.iterancestors() if outer.get("depth"))
+            shift = next(around, None)
+            if shift is None or shift[0] != levels:
+                text = node.get("text", "")
+                margin = "" if node.get("column") else margin_of(text)
+                shift = levels, margin, margin if node.get("column") else self.margin(node, depth)
+            self._shifts[node] = shift
+        return self._shifts[node][1:]
 
     def margin(self, node: Element, depth: int) -> str:
         """For a new line among the statements at this depth."""
@@ -142,8 +157,9 @@ class Page:
         if depth in self._models:
             return margin_of(self._models[depth])
         for sibling, _ in zip(node.itersiblings(), range(_NEIGHBOURS), strict=False):
-            if (text := _own_line(sibling)) and next(node.iterancestors()).tag not in HEADER_CHILDREN:
-                return margin_of(self.moved(text, sibling, depth))
+            text = _own_line(sibling)
+            if text and sibling.get("depth") == str(depth):
+                return margin_of(text)
         known = max((level for level in self._models if level < depth), default=0)
         return margin_of(self._models.get(known, "")) + self.step(node) * (depth - known)
 
@@ -155,7 +171,7 @@ class Page:
             self.put(f" {code}", joins, lambda: self.margin(node, depth))
         elif column:
             joins = joins or self._follows(line, column)
-            self.put(self.moved(text, node, depth, 1), joins, lambda: self.margin(node, depth))
+            self.put(self.moved(text, node, depth, is_joined=True), joins, lambda: self.margin(node, depth))
         else:
             self.lines.append(self.moved(text, node, depth))
             self.is_closed = False
@@ -176,7 +192,11 @@ class Page:
     def later_piece(self, node: Element, text: str, depth: int, joins: bool) -> None:
         """A brace, an `else` or a `while` with its old text. `joins` if it followed something on its line."""
         if joins:
-            self.put(self.moved(text, node, depth, 1), self.is_original, lambda: self.margin(node, depth))
+            self.put(
+                self.moved(text, node, depth, is_joined=True),
+                self.is_original,
+                lambda: self.margin(node, depth),
+            )
         else:
             self.line(self.moved(text, node, depth))
         self.is_original = True

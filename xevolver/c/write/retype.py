@@ -6,10 +6,12 @@ Where the old tokens and the newly spelt ones agree, the old spacing, line break
 import re
 from collections.abc import Iterator
 
+from xevolver.c.read.operators import BINARY, COMMA, POSTFIX
 from xevolver.c.read.tokens import spaced_tokens, would_fuse
 from xevolver.tree.retyping import Spaced, differences
 
 _OPERAND = re.compile(r"[\w$'\"]|\.\d")
+_SPACED = frozenset(sign for sign, level in BINARY.values() if COMMA < level < POSTFIX)
 _LIKE = {"-": "+", "<=": "<", ">": "<", ">=": "<", "-=": "=", "+=": "="}
 
 
@@ -30,6 +32,9 @@ def _spaced_like(new: Spaced, old: Spaced) -> Spaced:
     """The new tokens, with blanks where the old text has them in like places."""
     pairs = zip(_contexts(old), old, strict=True)
     habits = {context: gap[:1] for context, (gap, _) in pairs if not gap.strip(" ")}
+    signs = [context for context in _contexts(old) if context[2] in _SPACED]
+    if signs and not any(habits.get(context) for context in signs):
+        habits |= {context: "" for context in _contexts(new) if not _SPACED.isdisjoint(context[1:])}
     return [
         (habits.get(context, gap), token) for context, (gap, token) in zip(_contexts(new), new, strict=True)
     ]
@@ -50,7 +55,7 @@ def retype(text: str, code: str, keeps_comments: bool) -> str:
         taken = old[old_start:old_end] if verb == "equal" else new[new_start:new_end]
         gone = [] if verb == "equal" else [gap for gap, _ in old[old_start:old_end]]
         if taken and gone:
-            is_alike = bool(_OPERAND.match(taken[0][1])) == bool(_OPERAND.match(old[old_start][1]))
+            is_alike = len(taken) == len(gone)
             gap = gone.pop(0)
             taken[0] = (gap if gap or is_alike else taken[0][0], taken[0][1])
         elif verb == "insert" and old_start < len(old) and _OPERAND.match(old[old_start][1]):

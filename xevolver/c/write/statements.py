@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, header_and_body
+from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, STATEMENTS, TAGGED, header_and_body
 from xevolver.c.read.operators import ASSIGNMENT, CONDITIONAL
 from xevolver.c.write.expressions import (
     TYPES,
@@ -17,7 +17,6 @@ from xevolver.c.write.expressions import (
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import PRAGMA, VERBATIM, Element
 
-TAGGED = ("SgClassDeclaration", "SgEnumDeclaration")
 _KEYWORDS = {"SgIfStmt": "if", "SgWhileStmt": "while", "SgSwitchStatement": "switch"}
 _FIXED = {"SgBreakStmt": "break;", "SgContinueStmt": "continue;", "SgNullStatement": ";"}
 
@@ -156,8 +155,7 @@ class Speller(Expressions):
             return self._loop_start(node)
         if tag in ("SgBasicBlock", "SgClassDefinition"):
             return self.one_line(node)
-        is_statement = tag.endswith(("Statement", "Stmt", "Declaration"))
-        return self.statement(node) if is_statement else self.expression(node)
+        return self.statement(node) if tag in STATEMENTS else self.expression(node)
 
 
 def _name(node: Element) -> str:
