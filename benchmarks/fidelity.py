@@ -1,20 +1,27 @@
-"""Check that Xevolver keeps the text of every Fortran file in some folders, and that its tree is whole."""
+"""Check that Xevolver keeps the text of every source file in some folders, and that its tree is whole."""
 
 import os
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import click
-from sources import fortran_files
+from lxml import etree
+from sources import c_files, fortran_files
 
+from xevolver.c.read import source as c_reader
+from xevolver.c.write import printer as c_printer
 from xevolver.fortran.library import Library
-from xevolver.fortran.read.source import read_source
-from xevolver.fortran.write.printer import write_source
+from xevolver.fortran.read import source as fortran_reader
+from xevolver.fortran.write import printer as fortran_printer
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.vocabulary import LAYOUT, VERBATIM, Element
+from xevolver.tree.vocabulary import COMMENT, LAYOUT, VERBATIM, Element
 from xevolver.tree.xmlio import dump, load, tidy
 
 NEW_NAME = "xev_renamed"
@@ -29,7 +36,24 @@ def meaning(root: Element) -> list[object]:
     ]
 
 
-def shows_renaming(root: Element) -> bool | None:
+def c_meaning(root: Element) -> list[object]:
+    """Reformatting C moves comments between statements, and changes the names made up from line numbers."""
+    root = deepcopy(root)
+    etree.strip_elements(root, COMMENT)
+    for unnamed in root.iterfind(".//*[@unnamed]"):
+        del unnamed.attrib["name"]
+    return meaning(root)
+
+
+class Language(NamedTuple):
+    read: Callable[[bytes, Path], Element]
+    write: Callable[..., bytes]
+    meaning: Callable[[Element], list[object]]
+    statements: str
+    """The path to what counts as one."""
+
+
+def shows_renaming(root: Element, write_source: Callable[..., bytes]) -> bool | None:
     """Whether a new name for one variable reaches the output. None if there is no variable."""
     uses = root.xpath("//SgVarRefExp[not(ancestor::*[@text][1][@cause or self::SgProcedureHeaderStatement])]")
     if not uses:
@@ -42,17 +66,18 @@ def shows_renaming(root: Element) -> bool | None:
     return shown
 
 
-def check_file(path: Path, library: Library, counts: Counter[str]) -> tuple[list[str], bytes]:
+def check_file(path: Path, language: Language, counts: Counter[str]) -> tuple[list[str], bytes]:
     """The checks that it fails, and its reformatted source."""
+    read_source, write_source, meaning, statements = language
     data = path.read_bytes()
-    root = tidy(load(dump(read_source(data, path, library)), str(path)))
-    counts["statements"] += int(root.xpath("count(//@text | //@else_text | //@end_text)"))
+    root = tidy(load(dump(read_source(data, path)), str(path)))
+    counts["statements"] += int(root.xpath(f"count({statements})"))
     counts["verbatim"] += int(root.xpath(f"count(//{VERBATIM} | //@verbatim)"))
     reformatted = write_source(root, reformat=True)
     results = {
         "byte-identical through XML": write_source(root) == data,
-        "renaming changes the output": shows_renaming(root),
-        "reformatted gives the same tree": meaning(read_source(reformatted, path, library)) == meaning(root),
+        "renaming changes the output": shows_renaming(root, write_source),
+        "reformatted gives the same tree": meaning(read_source(reformatted, path)) == meaning(root),
     }
     for check, passed in results.items():
         counts[check] += passed is True
@@ -61,7 +86,7 @@ def check_file(path: Path, library: Library, counts: Counter[str]) -> tuple[list
 
 
 class Compiler:
-    """gfortran's syntax check. Each source folder has its own modules, and sees the others' after them."""
+    """GCC's syntax check. Each source folder has its own modules, and sees the others' after them."""
 
     def __init__(self, files: list[Path], flags: list[str], scratch: Path) -> None:
         self.flags = flags
@@ -75,7 +100,9 @@ class Compiler:
     def accepts(self, source: Path, home: Path) -> bool:
         nearest = sorted(self.modules, key=lambda other: -len(os.path.commonpath([other, home])))
         search = [f"-I{folder}" for folder in (home, *(self.modules[other] for other in nearest))]
-        command = ["gfortran", "-fsyntax-only", "-w", f"-J{self.modules[home]}", *search, *self.flags]
+        is_c = source.suffix in (".c", ".h")
+        compiler = ["gcc", f"-I{home}"] if is_c else ["gfortran", f"-J{self.modules[home]}", *search]
+        command = [*compiler, "-fsyntax-only", "-w", *self.flags]
         return subprocess.run([*command, source], capture_output=True).returncode == 0
 
     def rejected(self, copies: dict[Path, Path]) -> list[Path]:
@@ -88,15 +115,20 @@ class Compiler:
             left = failed
 
 
-def check_folder(folder: Path, includes: list[Path], defines: list[str], scratch: Path) -> bool:
-    files = fortran_files(folder)
-    library = Library(files, includes, defines)
+def check_folder(folder: Path, is_c: bool, includes: list[Path], defines: list[str], scratch: Path) -> bool:
+    files = c_files(folder) if is_c else fortran_files(folder)
+    if is_c:
+        language = Language(c_reader.read_source, c_printer.write_source, c_meaning, "//@digest")
+    else:
+        read = partial(fortran_reader.read_source, library=Library(files, includes, defines))
+        lines = "//@text | //@else_text | //@end_text"
+        language = Language(read, fortran_printer.write_source, meaning, lines)
     counts: Counter[str] = Counter()
     faults: list[str] = []
     copies: dict[Path, Path] = {}
     for number, path in enumerate(files):
         try:
-            failed, reformatted = check_file(path, library, counts)
+            failed, reformatted = check_file(path, language, counts)
         except XevError as error:
             faults.append(error.report(str(path)))
             continue
@@ -121,13 +153,14 @@ def check_folder(folder: Path, includes: list[Path], defines: list[str], scratch
 
 @click.command(help=__doc__)
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option("--c", "is_c", is_flag=True, help="Check the C files, and not the Fortran ones.")
 @click.option("-I", "includes", multiple=True, type=Path, metavar="DIR", help="Seek included files here.")
 @click.option("-D", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro.")
-def main(folders: tuple[Path, ...], includes: tuple[Path, ...], defines: tuple[str, ...]) -> None:
+def main(folders: tuple[Path, ...], is_c: bool, includes: tuple[Path, ...], defines: tuple[str, ...]) -> None:
     passed = True
     for folder in folders:
         with TemporaryDirectory() as scratch:
-            passed &= check_folder(folder.resolve(), list(includes), list(defines), Path(scratch))
+            passed &= check_folder(folder.resolve(), is_c, list(includes), list(defines), Path(scratch))
     sys.exit(not passed)
 
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from lxml import etree
-
 from xevolver.tree.vocabulary import (
     BEFORE,
     COMMENT,
@@ -18,6 +16,8 @@ from xevolver.tree.vocabulary import (
 
 Branches = tuple[Element, ...]
 """The #if, #elif or #else lines that lead to a place, outermost first."""
+_BEFORE_BODY = ("text", "open")
+_BEFORE_ELSE_BODY = ("then", "else_text", "else_open")
 
 
 def comment_type(comment: Element) -> int:
@@ -27,19 +27,27 @@ def comment_type(comment: Element) -> int:
 
 def in_source_order(elements: Iterable[Element]) -> Iterator[Element]:
     """These statements, those inside them and all their comment lines, as they stand in the file."""
+    early: set[Element] = set()
+    """Comments are last children, but some stand before their statement's body."""
     for element in elements:
-        for event, node in etree.iterwalk(element, events=("start", "end")):
+        for node in element.iter():
             parent = node.getparent()
             if node.tag == COMMENT:
-                if event == "start" and (
-                    parent is None or node.get("pos") != BEFORE or parent.tag in STATEMENT_LISTS
-                ):
+                is_listed = parent is None or parent.tag in STATEMENT_LISTS
+                if node not in early and (is_listed or node.get("pos") != BEFORE):
                     yield node
-            elif event == "start" and (
-                node is element or node.get("text") is not None or _is_listed(node, parent)
-            ):
-                yield from (c for c in node.iterchildren(COMMENT) if c.get("pos") == BEFORE)
-                yield node
+            elif node is element or node.get("text") is not None or _is_listed(node, parent):
+                is_else = parent is not None and parent.tag == "SgIfStmt" and parent.index(node) == 2
+                before = _trailing(parent, _BEFORE_ELSE_BODY) if is_else and node is not element else []
+                before += (c for c in node.iterchildren(COMMENT) if c.get("pos") == BEFORE)
+                after = _trailing(node, _BEFORE_BODY)
+                early.update(before, after)
+                yield from (*before, node, *after)
+
+
+def _trailing(statement: Element | None, slots: tuple[str, ...]) -> list[Element]:
+    comments = () if statement is None else statement.iterchildren(COMMENT)
+    return [comment for comment in comments if comment.get("trailing") in slots]
 
 
 def _is_listed(node: Element, parent: Element | None) -> bool:
@@ -58,6 +66,20 @@ def branches_of(elements: Iterable[Element]) -> dict[Element, Branches]:
         if type in CPP_OPENERS or type in CPP_BRANCHES:
             open_branches += (node,)
     return found
+
+
+def closed_count(types: Iterable[int]) -> int:
+    """How many of these lines lead up to the last #else or #endif whose #if is not among them."""
+    count = opened = 0
+    for position, type in enumerate(types, 1):
+        if type in CPP_OPENERS:
+            opened += 1
+        elif type == CommentType.ENDIF or type in CPP_BRANCHES:
+            if not opened:
+                count = position
+            elif type == CommentType.ENDIF:
+                opened -= 1
+    return count
 
 
 def unbalanced_line(lines: Iterable[Element]) -> Element | None:

@@ -15,6 +15,10 @@ _NESTED = BODIES | {PRAGMA}
 _MAY_BE_ONE_LINE = ("SgIfStmt", "SgWhereStatement", "SgForAllStatement")
 
 
+def fingerprint(parts: list[str]) -> str:
+    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
+
+
 def digest(statement: Element) -> str:
     tag = str(statement.tag)
     parts = [tag, *[f"{name}={value}" for name, value in statement.items() if name not in LAYOUT]]
@@ -31,7 +35,7 @@ def digest(statement: Element) -> str:
                 parts.append(child.text or "")
             if child.tail:
                 parts.append(child.tail)
-    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
+    return fingerprint(parts)
 
 
 def seal(root: Element) -> None:

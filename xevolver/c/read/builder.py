@@ -4,10 +4,11 @@ from abc import ABC, abstractmethod
 from itertools import takewhile
 
 from xevolver.c.read.markup import attribute
-from xevolver.c.read.notes import closing_count, comments, pragma
+from xevolver.c.read.notes import comments, pragma
 from xevolver.c.read.phrases import Names, Phrase
 from xevolver.c.read.scanner import LINE_COMMENT, PRAGMA_NOTE, Note, Scanner
 from xevolver.c.read.shapes import Parts
+from xevolver.tree.cpp import closed_count
 from xevolver.tree.vocabulary import AFTER, BEFORE, PRAGMA, VERBATIM, CommentType
 
 _REMARKS = frozenset({CommentType.C_COMMENT, LINE_COMMENT, CommentType.BLANK})
@@ -93,7 +94,7 @@ class Builder(ABC):
     def _give_closers(self, notes: list[Note], items: list[Open]) -> list[Note]:
         if not items or not notes:
             return notes
-        count = closing_count(list(takewhile(lambda note: note.type != PRAGMA_NOTE, notes)))
+        count = closed_count(takewhile(lambda type: type != PRAGMA_NOTE, (note.type for note in notes)))
         items[-1].comments += comments(notes[:count], AFTER)
         return notes[count:]
 

@@ -1,10 +1,10 @@
 """A C statement's fingerprint: its own attributes and expressions, without its bodies or its layout."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
 
 from lxml.etree import tostring
 
+from xevolver.tree.digest import fingerprint
 from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, PRAGMA, Element
 
 _NOT_OWN = LAYOUT | {"bare"}
@@ -61,7 +61,7 @@ def digest(statement: Element, joined: Sequence[Element] = ()) -> str:
         parts = []
         for member in (statement, *joined):
             _add_own(member, parts)
-    return blake2b("\0".join(parts).encode(), digest_size=6).hexdigest()
+    return fingerprint(parts)
 
 
 def _add_own(statement: Element, parts: list[str]) -> None:

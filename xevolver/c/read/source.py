@@ -8,14 +8,14 @@ from lxml import etree
 
 from xevolver.c.read.characters import character_code
 from xevolver.c.read.digest import seal
-from xevolver.c.read.markup import attribute
 from xevolver.c.read.phrases import Names
 from xevolver.c.read.scanner import Scanner
 from xevolver.c.read.statements import Reader, Wanted
 from xevolver.c.read.tokens import CHARACTERS, TYPE_NAME
 from xevolver.tree.diagnostics import Location, XevError
-from xevolver.tree.text import BOM, decode
-from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, LAYOUT_VERSION, ROSE_FORMAT, Element
+from xevolver.tree.lines import split_lines
+from xevolver.tree.text import decode
+from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, Element
 from xevolver.tree.xmlio import safe_parser
 
 if TYPE_CHECKING:
@@ -40,19 +40,11 @@ def read_source(
     data: bytes, path: Path, headers: "Headers | None" = None, *, wanted: Wanted = everything
 ) -> Element:
     """Functions that are not `wanted` stay text, as XevUnparsed elements."""
-    text = decode(data)
-    flags = ' bom="1"' * text.startswith(BOM)
-    text = text.removeprefix(BOM)
-    if 0 < text.count("\n") == text.count("\r\n"):
-        text, flags = text.replace("\r\n", "\n"), f'{flags} crlf="1"'
-    flags += ' last_newline="0"' * (not text.endswith("\n"))
+    lines, head = split_lines(decode(data), path.name)
     types = _TypesOf(headers) if headers else ()
     lazily = None if wanted is everything else wanted
-    xml = _statements(text.removesuffix("\n"), types, "external", lazily) if text else ""
-    head = attribute("file", path.name) + f' lang="2" ofmt="2" version="{ROSE_FORMAT}" format="{ROSE_FORMAT}"'
-    return _tree(
-        f'<SgSourceFile{head} layout="{LAYOUT_VERSION}"{flags}><SgGlobal>{xml}</SgGlobal></SgSourceFile>'
-    )
+    xml = _statements("\n".join(lines), types, "external", lazily) if lines else ""
+    return _tree(f'<SgSourceFile{head} lang="2" ofmt="2"><SgGlobal>{xml}</SgGlobal></SgSourceFile>')
 
 
 def parse_fragment(text: str, typedef_names: Container[str], file_scope: bool = False) -> Element:

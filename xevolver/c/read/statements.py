@@ -6,11 +6,12 @@ from collections.abc import Callable
 from xevolver.c.read.builder import Builder, Open, has_cpp
 from xevolver.c.read.extents import Ending, extent, matching
 from xevolver.c.read.markup import attribute, element
-from xevolver.c.read.notes import closing_count, comments
+from xevolver.c.read.notes import comments
 from xevolver.c.read.phrases import Names, Phrase
 from xevolver.c.read.scanner import PRAGMA_NOTE, Note, Scanner
 from xevolver.c.read.shapes import BODY
 from xevolver.c.read.tokens import END, MARK, TYPE_NAME, closing
+from xevolver.tree.cpp import closed_count
 from xevolver.tree.vocabulary import BEFORE, BLOCK, CPP_OPENERS, INSIDE, PRAGMA, UNPARSED, VERBATIM
 
 Wanted = Callable[[int, int], bool]
@@ -99,7 +100,7 @@ class Reader(Builder):
         if self.marks[self.at] in (END, "}"):
             raise self.scanner.error("a statement is missing here", self.at - 1)
         # Where #if branches choose the header, any braces that the printer adds must follow the #endif.
-        count = closing_count(notes)
+        count = closed_count([note.type for note in notes])
         owner.comments += self._trailing(slot, notes[:count])
         items: list[Open] = []
         notes = self._pragmas(notes[count:], items, depth + 1)

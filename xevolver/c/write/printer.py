@@ -11,7 +11,7 @@ from xevolver.c.write.expressions import words
 from xevolver.c.write.page import Page, retyped
 from xevolver.c.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.text import BOM, encode
+from xevolver.tree.lines import join_lines
 from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, INSIDE, PRAGMA, UNPARSED, Element
 
 _OPENING, _CLOSING = (re.compile(rf"{BLANK}*(?:{brace}){BLANK}*") for brace in (r"\{|<%", r"\}|%>"))
@@ -23,11 +23,7 @@ def write_source(root: Element, reformat: bool = False) -> bytes:
     """`reformat` prints from the tree alone, as do trees that carry no source text."""
     printer = _Printer(root, reformat or (root.tag == "SgSourceFile" and root.get("layout") is None))
     printer.sequence(items_of(root), 0)
-    lines = printer.page.lines
-    text = "\n".join(lines) + ("\n" if lines and root.get("last_newline") != "0" else "")
-    if root.get("crlf") == "1":
-        text = text.replace("\n", "\r\n")
-    return encode(BOM * (root.get("bom") == "1") + text)
+    return join_lines(printer.page.lines, root)
 
 
 def spell(element: Element) -> str:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 from xevolver.fortran.grammar.markup import attributes
 from xevolver.fortran.read.scanner import Note, Statement
 from xevolver.fortran.sentinels import join_directives, region_word, sentinel
-from xevolver.tree.text import escape_attribute, escape_content
-from xevolver.tree.vocabulary import AFTER, BEFORE, CPP_BRANCHES, CPP_OPENERS, CommentType
+from xevolver.tree.cpp import closed_count
+from xevolver.tree.lines import comment_xml
+from xevolver.tree.text import escape_attribute
+from xevolver.tree.vocabulary import AFTER, BEFORE, CPP_OPENERS, CommentType
 
-_TYPE_CODES = {type: str(type.value) for type in CommentType}
 _BLANK = CommentType.BLANK
 
 
@@ -23,11 +24,7 @@ def comments(notes: list[Note], position: str) -> str:
 
 
 def _comment(note: Note, position: str, extra: str = "") -> str:
-    head = f'<PreprocessingInfo pos="{position}" type="{_TYPE_CODES[note.type]}" line="{note.line}"{extra}'
-    if note.type != _BLANK:
-        return f"{head}>{escape_content(note.text)}</PreprocessingInfo>"
-    # In an attribute, where stripping white space from the XML cannot reach it.
-    return f'{head} blanks="{escape_attribute(note.text)}"/>' if note.text else f"{head}/>"
+    return comment_xml(note.type, note.text, note.line, position, extra)
 
 
 def own_comments(statement: Statement, slot: str = "text") -> str:
@@ -47,18 +44,9 @@ def closing_count(notes: list[Note], fixed: bool) -> int:
     """How many of these lines belong to the statement before: those up to the last that closes something."""
     if not any(note.type > _BLANK or "$" in note.text for note in notes):
         return 0
-    count = open_conditionals = 0
+    count = closed_count(note.type for note in notes)
     open_regions: list[str] = []
-    texts = []
-    for position, note in enumerate(notes, 1):
-        if note.type in CPP_OPENERS:
-            open_conditionals += 1
-        elif note.type == CommentType.ENDIF or note.type in CPP_BRANCHES:
-            if not open_conditionals:
-                count = position
-            elif note.type == CommentType.ENDIF:
-                open_conditionals -= 1
-        texts.append(note.text if note.type == CommentType.COMMENT and "$" in note.text else "")
+    texts = [note.text if note.type == CommentType.COMMENT and "$" in note.text else "" for note in notes]
     if any(texts):
         for directive in join_directives(texts, fixed):
             word, closes = region_word(directive)

@@ -1,7 +1,6 @@
 """Fortran source to a tree that prints back byte for byte."""
 
 from collections.abc import Callable
-from pathlib import PurePath
 
 from lxml import etree
 
@@ -12,8 +11,8 @@ from xevolver.fortran.read.notes import PragmaOptions
 from xevolver.fortran.read.outline import outline
 from xevolver.fortran.read.scanner import scan
 from xevolver.tree.diagnostics import Location, XevError
-from xevolver.tree.text import BOM, decode
-from xevolver.tree.vocabulary import LAYOUT_VERSION, ROSE_FORMAT, Element
+from xevolver.tree.lines import split_lines
+from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import MAX_DEPTH, safe_parser
 
 Wanted = Callable[[int, int], bool]
@@ -40,29 +39,10 @@ def parse_text(
 ) -> Element:
     """The tree from syntax alone: every `f(x)` is an array, and no statement is sealed."""
     pragmas = pragmas or PragmaOptions()
-    if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
-        raise XevError(
-            "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"
-        )
-    has_bom, text = text.startswith(BOM), text.removeprefix(BOM)
-    is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
-    lines = (text.replace("\r\n", "\n") if is_crlf else text).split("\n")
-    ends_in_newline = not lines[-1]
-    if ends_in_newline:
-        lines.pop()
+    lines, head = split_lines(text, name)
     entries = outline(scan(lines, form, first_line), form, fragment)
-    head = attributes(
-        file=decode(PurePath(name).name.encode("utf-8", "surrogateescape")),
-        lang=4,
-        ofmt=1 if form.fixed else 2,
-        version=ROSE_FORMAT,
-        format=ROSE_FORMAT,
-        layout=LAYOUT_VERSION,
-        line_length=form.stated_length,
-        bom=has_bom,
-        crlf=is_crlf,
-        last_newline=None if ends_in_newline else 0,
-        print_pragmas=pragmas.printed,
+    head += attributes(
+        lang=4, ofmt=1 if form.fixed else 2, line_length=form.stated_length, print_pragmas=pragmas.printed
     )
     body = Builder([""] * (first_line - 1) + lines, form, pragmas, wanted).block(entries, depth)
     try:

@@ -12,7 +12,7 @@ from xevolver.fortran.write.specification import unit_word
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.digest import digest
-from xevolver.tree.text import BOM, encode
+from xevolver.tree.lines import join_lines
 from xevolver.tree.vocabulary import (
     AFTER,
     BLOCK,
@@ -37,11 +37,7 @@ def write_source(root: Element, reformat: bool = False) -> bytes:
         raise XevError("a statement label is not a number", at=root) from None
     printer = _Printer(root, reformat or root.get("layout") is None)
     printer.block(root, 0)
-    lines = printer.page.lines
-    text = "\n".join(lines) + ("\n" if lines and root.get("last_newline") != "0" else "")
-    if root.get("crlf") == "1":
-        text = text.replace("\n", "\r\n")
-    return encode(BOM * (root.get("bom") == "1") + text)
+    return join_lines(printer.page.lines, root)
 
 
 def _is_intact(node: Element) -> bool:

@@ -7,7 +7,6 @@ the new code's.
 
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import HOLLERITH_KIND, squeeze
@@ -15,10 +14,8 @@ from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.read.scanner import Statement, fixed_code_end, fixed_margin, scan
 from xevolver.fortran.write.layout import TOKEN, line_width, margin_of, with_label
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.retyping import Spaced, differences
 
-Spaced = list[tuple[str, str]]
-"""Tokens, each with all the text between it and the one before."""
-_MOST_COMPARED = 400
 _WORD_JOIN = re.compile(r"[\w$]{2}")
 _OPERAND = re.compile(r"[\w'\"]")
 
@@ -89,7 +86,7 @@ def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
     out: list[str] = []
     breaks = ""
     """The line breaks among tokens that are gone."""
-    for verb, old_start, old_end, new_start, new_end in _differences(_keys(old), _keys(new)):
+    for verb, old_start, old_end, new_start, new_end in differences(_keys(old), _keys(new)):
         if verb == "equal":
             for (gap, token), position in zip(old[old_start:old_end], range(new_start, new_end), strict=True):
                 new_gap, spelling = new[position]
@@ -138,34 +135,6 @@ def _spaced_like(new: Spaced, old: Spaced) -> Spaced:
 
 def _keys(tokens: Spaced) -> list[str]:
     return [_key(token) for _, token in tokens]
-
-
-def _differences(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    if len(old) == len(new) and sum(a != b for a, b in zip(old, new, strict=True)) * 3 <= len(old):
-        return [
-            ("equal" if a == b else "replace", n, n + 1, n, n + 1)
-            for n, (a, b) in enumerate(zip(old, new, strict=True))
-        ]
-    return _insertions(old, new) or list(
-        SequenceMatcher(None, old, new, len(old) > _MOST_COMPARED).get_opcodes()
-    )
-
-
-def _insertions(old: list[str], new: list[str]) -> list[tuple[str, int, int, int, int]]:
-    """Substitution mostly adds tokens, and difflib would pair up the wrong repeats of `a(i)`.
-
-    From the right, so that in `i + 1 + x` made from `i + x` the first `+` is the new one.
-    """
-    steps: list[tuple[str, int, int, int, int]] = []
-    left = len(old)
-    for position in reversed(range(len(new))):
-        if left and new[position] == old[left - 1]:
-            steps.append(("equal", left - 1, left, position, position + 1))
-            left -= 1
-        else:
-            end = steps.pop()[4] if steps and steps[-1][0] == "insert" else position + 1
-            steps.append(("insert", left, left, position, end))
-    return [] if left else steps[::-1]
 
 
 def _fits(text: str, form: Form) -> bool:

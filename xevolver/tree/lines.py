@@ -1,0 +1,40 @@
+"""What every language's reader and printer do alike with a file's lines."""
+
+from pathlib import PurePath
+
+from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.text import BOM, decode, encode, escape_attribute, escape_content
+from xevolver.tree.vocabulary import LAYOUT_VERSION, ROSE_FORMAT, CommentType, Element
+
+_BLANK = CommentType.BLANK
+
+
+def split_lines(text: str, name: str) -> tuple[list[str], str]:
+    """The file's lines, and the root's attributes, which say how to join them again."""
+    if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
+        raise XevError(
+            "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"
+        )
+    has_bom, text = text.startswith(BOM), text.removeprefix(BOM)
+    is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
+    lines = (text.replace("\r\n", "\n") if is_crlf else text).split("\n")
+    file = escape_attribute(decode(PurePath(name).name.encode("utf-8", "surrogateescape")))
+    head = f' file="{file}" version="{ROSE_FORMAT}" format="{ROSE_FORMAT}" layout="{LAYOUT_VERSION}"'
+    head += ' bom="1"' * has_bom + ' crlf="1"' * is_crlf + ' last_newline="0"' * bool(lines[-1])
+    return lines if lines[-1] else lines[:-1], head
+
+
+def join_lines(lines: list[str], root: Element) -> bytes:
+    text = "\n".join(lines) + ("\n" if lines and root.get("last_newline") != "0" else "")
+    if root.get("crlf") == "1":
+        text = text.replace("\n", "\r\n")
+    return encode(BOM * (root.get("bom") == "1") + text)
+
+
+def comment_xml(type: int, text: str, line: int, position: str, extra: str = "") -> str:
+    """A comment, cpp or blank line. `extra` is further attributes."""
+    head = f'<PreprocessingInfo pos="{position}" type="{int(type)}" line="{line}"{extra}'
+    if type != _BLANK:
+        return f"{head}>{escape_content(text)}</PreprocessingInfo>"
+    # In an attribute, where stripping white space from the XML cannot reach it.
+    return f'{head} blanks="{escape_attribute(text)}"/>' if text else f"{head}/>"
