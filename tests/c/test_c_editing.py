@@ -6,6 +6,7 @@ import pytest
 from c_helpers import output_of, text_of, tree_of
 from lxml import etree
 
+from xevolver.c.read.digest import digest
 from xevolver.c.read.operators import BINARY, POSTFIX, PREFIX
 from xevolver.c.read.source import parse_fragment
 from xevolver.c.write.printer import spell
@@ -104,6 +105,13 @@ def test_declarators_part_when_they_must():
     assert text_of(root) == function("  int b;\n  long c;\n  d;\n")
 
 
+def test_comments_beside_a_statement_do_not_decide_whether_its_text_is_kept():
+    root = tree_of(function("  // note\n  x  =  ((1));\n"))
+    etree.strip_elements(root, "PreprocessingInfo")
+    [statement] = root.iter("SgExprStatement")
+    assert statement.get("digest") == digest(statement)
+
+
 def test_label_stays_legal():
     root = tree_of(function("  c;\none:\n  a;\ntwo:\n  b;\n"))
     block = root.find(".//SgBasicBlock")
@@ -132,6 +140,8 @@ def test_raw_text_around_an_unbraced_body_stays_inside_it(tmp_path):
         "<SgFortranDo/>",
         "<SgExprStatement><SgAddOp>text</SgAddOp></SgExprStatement>",
         "<SgVariableDeclaration/>",
+        "<SgReturnStmt>text</SgReturnStmt>",
+        "<SgWhileStmt>text<SgNullStatement/><SgNullStatement/></SgWhileStmt>",
     ],
 )
 def test_malformed_tree_is_an_error(xml):

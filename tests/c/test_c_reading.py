@@ -7,6 +7,7 @@ from c_helpers import text_of, tree_of
 
 from xevolver.c.read.source import parse_fragment, read_source
 from xevolver.c.write.printer import spell
+from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import XevError
 
 
@@ -84,6 +85,12 @@ def test_closers_belong_to_the_statement_before():
     first, second, end = parse_fragment("#if A\na;\n#endif\n// next\nb;\n// end", ())
     assert [(line.get("pos"), line.text) for line in first[1:]] == [("2", "#if A"), ("3", "#endif")]
     assert (second[1].get("pos"), end.get("pos")) == ("2", "4")
+
+
+def test_cpp_lines_around_a_body_count_where_they_stand():
+    [statement] = parse_fragment("if (a) b;\n#if A\nelse c;\n#endif", ())
+    branches = branches_of([statement])
+    assert [len(branches[branch]) for branch in statement[1:3]] == [0, 1]
 
 
 def test_branches_that_cannot_both_be_read_are_marked():

@@ -15,7 +15,7 @@ _NESTED = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
 _FLAT = re.compile(rf"[^;{{}}()\[\]${_KEYWORDS}]*+(?:\([^()$]*+\)[^;{{}}()\[\]${_KEYWORDS}]*+)*+")
 _MACRO_ALONE = re.compile(rf"[n{_SPECIFIER}{_KEYWORDS}{{}}$]")
 _OLD_STYLE = re.compile(
-    rf"[^;{{}}=]*?\((n(?:,n)*)\)\)*(?![{_DECORATION}])([n{_SPECIFIER}][^;{{}}=]++;)(?:[^;{{}}=]++;){{0,127}}(?=\{{)"
+    rf"[^;{{}}=]{{0,64}}?\((n(?:,n)*)\)\)*(?![{_DECORATION}])([n{_SPECIFIER}][^;{{}}=]++;)(?:[^;{{}}=]++;){{0,127}}(?=\{{)"
 )
 _JUMPS = "".join(MARK[word] for word in ("return", "break", "continue", "goto"))
 TAGGED_BODY = rf"(?:[{_DECORATION}]{_NESTED})*[nT]?\{{"

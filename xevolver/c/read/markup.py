@@ -39,6 +39,9 @@ def expression(node: Node) -> str:
         if isinstance(node, str):
             out.append(node)
             continue
+        if isinstance(node, c_ast.ID):
+            out.append(f'<SgVarRefExp name="{node.name}"/>')
+            continue
         pairs = 0
         while isinstance(node, c_ast.UnaryOp) and node.op == "()":
             node, pairs = node.expr, pairs + 1

@@ -11,7 +11,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from xevolver.c.read.conditionals import Line, Skipped, skipped_branches
-from xevolver.c.read.tokens import BLANK, COMMENT, NOTE, Marks, spaced_tokens
+from xevolver.c.read.tokens import BLANK, COMMENT, NOTE, mark_of, spaced_tokens
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.text import BLANKS, escape_attribute
 from xevolver.tree.vocabulary import CommentType
@@ -61,7 +61,7 @@ class Scanner:
         offsets = list(accumulate(map(len, chain.from_iterable(spaced))))
         self.tokens: list[str] = list(map(itemgetter(1), spaced))
         self.starts, self.ends = offsets[::2], offsets[1::2]
-        self.marks = "".join(map(Marks().__getitem__, self.tokens))
+        self.marks = "".join(map(mark_of, self.tokens))
         if len(self.tokens) > 1 and self.tokens[-2].startswith("/*"):
             raise self.error("this comment is never closed", len(self.tokens) - 2)
         gaps = {bisect_right(self.ends, found.start()) for found in _CONDITIONAL.finditer(text)}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from xevolver.c.read.builder import Builder, Open, has_cpp
+from xevolver.c.read.builder import NOT_C, Builder, Open, has_cpp
 from xevolver.c.read.extents import Ending, extent, matching
 from xevolver.c.read.markup import attribute, element
 from xevolver.c.read.notes import comments
@@ -12,6 +12,7 @@ from xevolver.c.read.scanner import PRAGMA_NOTE, Note, Scanner
 from xevolver.c.read.shapes import BODY
 from xevolver.c.read.tokens import END, MARK, TYPE_NAME, closing
 from xevolver.tree.cpp import closed_count
+from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import BEFORE, BLOCK, CPP_OPENERS, INSIDE, PRAGMA, UNPARSED, VERBATIM
 
 Wanted = Callable[[int, int], bool]
@@ -46,8 +47,11 @@ class Reader(Builder):
 
     def _inner_body(self, code: str, role: str) -> str:
         """Its text belongs to the statement around it."""
-        with self.names.scope():
-            xml = Reader(Scanner(code), self.names).everything(role) if code else ""
+        try:
+            with self.names.scope():
+                xml = Reader(Scanner(code), self.names).everything(role) if code else ""
+        except XevError:
+            return element(VERBATIM, attribute("code", code) + attribute("cause", NOT_C))
         return re.sub(r' (?:line|depth|(?:else_|end_)?(?:text|column))="[^"]*"', "", xml)
 
     # Lists of statements.

@@ -80,19 +80,10 @@ def marks_of(*words: str) -> str:
     return re.escape("".join(MARK[word] for word in words))
 
 
-class Marks(dict[str, str]):
-    """Each token's mark. A reader changes a name's mark while that name is a type."""
-
-    def __init__(self) -> None:
-        super().__init__(_FIXED)
-
-    def __missing__(self, token: str) -> str:
-        mark = self[token] = _mark(token)
-        return mark
-
-
 @lru_cache(maxsize=1 << 14)
-def _mark(token: str) -> str:
+def mark_of(token: str) -> str:
+    if token in _FIXED:
+        return _FIXED[token]
     if len(token) > 1 and token[-1] == '"' and token[0] != "/":
         return MARK[token[: token.index('"')] + '""']
     if len(token) > 1 and token[-1] == "'" and token[0] != "/":
@@ -104,6 +95,15 @@ def _mark(token: str) -> str:
     if real := _REAL.fullmatch(token.lower()):
         return MARK[_REAL_TAGS.get(real[1], "SgDoubleVal")]
     return STRAY
+
+
+class Marks(dict[str, str]):
+    """Each token's mark. A reader changes a name's mark while that name is a type."""
+
+    __missing__ = staticmethod(mark_of)
+
+    def __init__(self) -> None:
+        super().__init__(_FIXED)
 
 
 def spaced_tokens(text: str) -> list[tuple[str, str]]:

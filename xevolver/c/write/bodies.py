@@ -1,6 +1,7 @@
 """What follows a header: which children are its body, and whether they need braces."""
 
 from xevolver.c.read.digest import HEADER_CHILDREN, header_and_body
+from xevolver.c.write.expressions import misplaced_text
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, VERBATIM, Element
 
@@ -27,7 +28,11 @@ def body_of(statement: Element) -> list[Item]:
     """For an `if`, both branches."""
     header, body = header_and_body(statement)
     count = HEADER_CHILDREN[str(statement.tag)]
-    return _with_text(header[count - 1].tail if count else statement.text, body)
+    texts = [statement.text, *(child.tail for child in header)]
+    before = texts.pop(count)
+    if any(text and text.strip() for text in texts):
+        raise misplaced_text(statement)
+    return _with_text(before, body)
 
 
 def branches_of(statement: Element) -> tuple[list[Item], list[Item]]:

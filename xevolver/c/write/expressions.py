@@ -53,6 +53,10 @@ def words(*parts: str | None) -> str:
     return " ".join([part for part in parts if part])
 
 
+def misplaced_text(node: Element) -> XevError:
+    return XevError(f"text inside {node.tag!s} cannot be printed", node, "put it between statements")
+
+
 def _between(separator: str, items: Iterable[Element], level: int = ASSIGNMENT) -> list[Piece]:
     return [piece for item in items for piece in (separator, (item, level))][1:]
 
@@ -70,7 +74,7 @@ class Expressions:
             if not isinstance(item, str):
                 node, least = item
                 if node.text or any(child.tail for child in node):
-                    raise XevError("text inside an expression cannot be printed", node, "make it an element")
+                    raise misplaced_text(node)
                 level, pieces = self._pieces(node)
                 pairs = int(node.get("pairs", "1")) if node.get("paren") == "1" else level < least
                 pending += (")" * pairs, *reversed(pieces), "(" * pairs)

@@ -7,6 +7,7 @@ from xevolver.c.read.operators import ASSIGNMENT, CONDITIONAL
 from xevolver.c.write.expressions import (
     TYPES,
     Expressions,
+    misplaced_text,
     operands,
     parameter_list,
     parts,
@@ -26,6 +27,8 @@ class Speller(Expressions):
         tag = str(node.tag)
         if tag in HEADER_CHILDREN:
             return self._header(node, header_and_body(node)[0])
+        if "".join(text or "" for text in (node.text, *(child.tail for child in node))).strip():
+            raise misplaced_text(node)
         if tag in DECLARATORS or tag in TAGGED:
             return self.declaration([node])
         if tag in _FIXED:
