@@ -5,7 +5,6 @@ several runs. Coccinelle only parses.
 """
 
 import resource
-import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,13 +42,14 @@ def main(folders: tuple[Path, ...], runs: int) -> None:
         print(f"{folder}: {len(files)} files, {lines} lines; xevolver finishes {len(timings[0])}")
         if ours:
             print(f"  xevolver, read and write: {ours:.2f} s, {lines / ours:.0f} lines/s", flush=True)
-        if not shutil.which("spatch"):
-            print("  coccinelle is not installed")
-        elif files:
+        try:
             with TemporaryDirectory() as nothing:
                 Path(nothing, "empty.c").touch()
                 start_up = min(coccinelle_seconds(Path(nothing)) for _ in range(runs))
             theirs = min(coccinelle_seconds(folder) for _ in range(runs)) - start_up
+        except (OSError, subprocess.CalledProcessError) as error:
+            print(f"  coccinelle does not finish: {error}", flush=True)
+        else:
             print(f"  coccinelle, parse: {theirs:.2f} s, {lines / theirs:.0f} lines/s", flush=True)
 
 
