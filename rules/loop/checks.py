@@ -60,7 +60,7 @@ def require_copyable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpK
 def require_plain_directives(loop: AnyLoop, facts: Facts) -> None:
     """Its directives are about to go on other loops, and must mean the same there."""
     directives = facts.directives(loop)
-    written = (access.symbol.name for access in facts.accesses(loop) if access.writes)
+    written = (access.variable.name for access in facts.accesses(loop) if access.writes)
     copied = [name for name in written if name.lower() in directives.copied] if directives.copied else []
     obstacle = directives.obstacle or (copied and f"its directive, which copies in the changing {copied[0]}")
     if obstacle:

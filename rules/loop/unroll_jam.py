@@ -35,7 +35,7 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
     _require_visible_index(loop, index, facts)
     private, renamed = _scalars(loop, pieces, facts)
     _require_movable_directives(loop, pieces, renamed, facts)
-    _require_order_kept(loop, factor, pieces, private, facts)
+    _require_order_kept(loop, factor, pieces, private | _work_arrays(loop, pieces, facts), facts)
 
     counted = site.ranges.counted(loop, stride=factor)
     groups, rest = site.ranges.groups(counted, factor)
@@ -146,13 +146,24 @@ def _scalars(loop: Loop, pieces: list[Piece], facts: Facts) -> tuple[set[Symbol]
     return private, renamed
 
 
+def _work_arrays(loop: Loop, pieces: list[Piece], facts: Facts) -> set[Symbol]:
+    """Those that only one shared loop uses, whose copies stay in one piece."""
+    found: set[Symbol] = set()
+    for piece in pieces:
+        if piece.loop and len(piece.inner) == 1 and not piece.inner[0].loop:
+            inside = set(facts.accesses(piece.loop))
+            others = {access.symbol for access in facts.accesses(loop) if access not in inside}
+            found |= facts.work_arrays(piece.loop, loop) - others
+    return found
+
+
 def _require_movable_directives(
     loop: Loop, pieces: list[Piece], renamed: dict[Symbol, Expr], facts: Facts
 ) -> None:
     own = {piece.loop: facts.directives(piece.loop) for piece in pieces if piece.loop}
     checks.require_no_synchronisation(loop, facts, but_of=own)
     for inner, directives in own.items():
-        named = [symbol.name for symbol in renamed if symbol.name.lower() in directives.names]
+        named = [symbol.name for symbol in renamed if renamed[symbol].name.lower() in directives.names]
         is_set_inside = directives.claims_independence and any(
             a.writes and a.symbol in renamed for a in facts.accesses(inner)
         )

@@ -45,7 +45,11 @@ class Accesses:
         if header not in self._summaries:
             self._summaries[header] = None  # What a recursive call finds.
             body = header.iterfind(f"SgFunctionDefinition/{BLOCK}")
-            self._summaries[header] = Accesses(callee.program, self.pure, self).inside(body)
+            inner = Accesses(callee.program, self.pure, self)
+            lengths = (
+                a for length in header.iterfind("SgTypeString/*") for a in inner.of_expression(length, length)
+            )
+            self._summaries[header] = [*lengths, *inner.inside(body)]
         return self._summaries[header]
 
 

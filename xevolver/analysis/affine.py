@@ -41,6 +41,8 @@ class Nest(Protocol):
 
     def is_counted(self, loop: Loop) -> bool: ...
 
+    def definition(self, symbol: Symbol, at: Element) -> Element | None: ...
+
 
 class Space:
     """The parameters of one loop nest: integers that keep their value throughout it."""
@@ -189,6 +191,12 @@ class Instance:
         symbol = self.program.symbol(node.get("name", ""), at) if node.tag == "SgVarRefExp" else None
         if symbol in self.indices and self.indices[symbol][0] in at.iterancestors():
             return self.indices[symbol][1]
+        if symbol and (statement := self.space.nest.definition(symbol, at)) is not None:
+            # Only if the value is not cut down on the way into the variable.
+            stored = statement.xpath("SgAssignOp/*[2] | SgInitializedName/SgAssignInitializer/*")
+            type = self.program.integer_type(node, at)
+            if stored and type and (type.bytes or 4) >= 4 and (term := self.term(stored[0], statement)):
+                return term
         if term := self._operation(node, at):
             return term
         return self.space.parameter(node, at) if self.program.integer_type(node, at) else None

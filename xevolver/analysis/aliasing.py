@@ -44,7 +44,8 @@ class Aliasing:
             return _same_variable(first, second)
         if (
             FILES in (first.symbol, second.symbol)
-            or frozenset((first.symbol.name, second.symbol.name)) in self.distinct
+            or frozenset(self.program.key(access.variable.name) for access in (first, second))
+            in self.distinct
         ):
             return None
         return [] if self._share_storage(first, second) else None
@@ -55,7 +56,8 @@ class Aliasing:
             return True
         for this, that in ((one, other), (other, one)):
             if "cray" in this.flags or (
-                "equivalenced" in this.flags and ("equivalenced" in that.flags or that.common is not None)
+                "equivalenced" in this.flags
+                and ("equivalenced" in that.flags or self.program.may_extend(this, that.common))
             ):
                 return True
             if "unknown" in this.flags and (that.common is not None or "unknown" in that.flags):
@@ -73,7 +75,11 @@ class Aliasing:
 def _may_change_bounds(access: Access, inquiry: Access) -> bool:
     symbol = inquiry.symbol
     is_fixed = len(inquiry.parts) == 1 and not symbol.flags & {"allocatable", "pointer", "unknown"}
-    return access.writes and not is_fixed and not any(part.subscripts for part in access.parts[-1:])
+    return (
+        access.writes
+        and not is_fixed
+        and (len(access.parts) < len(inquiry.parts) or not access.parts or not access.parts[-1].subscripts)
+    )
 
 
 def _is_exclusive(access: Access, other: Access) -> bool:
@@ -111,6 +117,7 @@ def _same_variable(first: Access, second: Access) -> SubscriptPairs | None:
     if not differs:
         common = min(len(first.parts), len(second.parts))
         return [] if any(part.is_pointer for part in first.parts[common:] + second.parts[common:]) else pairs
-    indirect = first.is_indirect + second.is_indirect
+    indirect = sum(any(part.is_pointer for part in side.parts[position:]) for side in (first, second))
+    is_target = any(part.is_pointer for part in first.parts[:position]) or first.symbol.flags & _POINTED_AT
     is_unknown = any(part.is_unknown for part in first.parts + second.parts)
-    return [] if indirect == 2 or is_unknown or (indirect and first.symbol.flags & _POINTED_AT) else None
+    return [] if indirect == 2 or is_unknown or (indirect and is_target) else None

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from xevolver.analysis.access import ANY_TARGET, Access, Part
 from xevolver.analysis.accesses import Accesses, nested_statements
 from xevolver.analysis.aliasing import Aliasing
 from xevolver.analysis.flow import Flow, is_inside
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Loop
+from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
 
@@ -21,13 +22,22 @@ class Changes:
         self.aliasing = aliasing
         self.flow = flow
         self.program = accesses.program
-        self._writes = list({a.kind: a for a in accesses.inside(loops) if a.writes}.values())
+        writes = [access for access in accesses.inside(loops) if access.writes]
+        self._writes = list({write.kind: write for write in writes}.values())
+        self._scalar_writes: dict[Symbol, list[Access]] = {}
+        for write in writes:
+            self._scalar_writes.setdefault(write.symbol, []).append(write)
         self._verdicts: dict[object, bool] = {}
 
-    @property
+    @cached_property
     def has_plain_flow(self) -> bool:
         statements = nested_statements(self.loops)
-        return not any(self.flow.hidden_jump(s) or self.program.jump_targets(s) for s in statements)
+        return not any(self.flow.hidden_jump(s) or self._jumps_inside(s) for s in statements)
+
+    def _jumps_inside(self, statement: Element) -> bool:
+        """A jump to the end of a loop's body is only a CYCLE."""
+        targets = (target for target, at_end in self.program.jump_targets(statement) if not at_end)
+        return any(target.tag != "SgLabelStatement" or view(target).following for target in targets)
 
     def is_local(self, symbol: Symbol) -> bool:
         """Whether it is declared in a body, so that each iteration has its own."""
@@ -63,6 +73,8 @@ class Changes:
         expansions = program.expander.of_statement(at)
         if expansions and (program.expander.used_by(loop.index.element) or not self._keeps_shape(loop)):
             return "a macro changes the shape of its header"
+        if "associate" in program.symbol(name, at).flags:
+            return f"{name} is another name for a variable"
         if program.integer_type(loop.index.element, at) is None and (
             program.is_c or not program.missing_fact(loop.index.element, at)
         ):
@@ -128,6 +140,28 @@ class Changes:
     def _is_natural(self, start: Element, at: Element) -> bool:
         type, value = self.program.integer_type(start, at), self.program.constant(start, at)
         return value >= 0 if value is not None else type is not None and not type.is_signed
+
+    def definition(self, symbol: Symbol, at: Element) -> Element | None:
+        """The one assignment in the loops that sets an integer, if it always runs earlier in the iteration."""
+        writes = self._scalar_writes.get(symbol, [])
+        if len(writes) != 1 or not writes[0].replaces or writes[0].is_hidden or not self.has_plain_flow:
+            return None
+        statement = writes[0].statement
+        probe = Access(symbol, False, at, parts=(Part(symbol.name),), type_class="integer")
+        is_only = not any(
+            w.symbol is not symbol and self.aliasing.overlap(w, probe) is not None for w in self._writes
+        )
+        is_earlier = any(
+            statement in outer.itersiblings(preceding=True) for outer in (at, *at.iterancestors())
+        )
+        is_plain = is_only and is_earlier and not self.flow.is_conditional(statement, at)
+        return (
+            statement
+            if is_plain
+            and writes[0].type_class == "integer"
+            and not self.program.expander.of_statement(statement)
+            else None
+        )
 
     def is_counted(self, loop: Loop) -> bool:
         return not self.count_obstacle(loop)

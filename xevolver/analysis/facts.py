@@ -159,9 +159,13 @@ class Facts:
             if access.symbol is index and access.writes and not is_argument:
                 return True
         holders = loop.block.iter("XevLocality", "SgPointerAssignOp", "SgAddressOfOp", "SgSizeOfOp")
-        return any(
-            self._program.key(name.get("name", "")) == index.name for holder in holders for name in holder
-        )
+        addressed = [
+            c[1]
+            for c in loop.block.iter("SgFunctionCallExp")
+            if c[0].get("name", "").lower() in ("loc", "c_loc")
+        ]
+        names = (name for holder in (*holders, *addressed) for name in holder.iterchildren("SgVarRefExp"))
+        return any(self.symbol(Expr(name)) is index for name in names)
 
     def uses(self, symbol: Symbol, statements: Iterable[Statement]) -> Iterator[Element]:
         """Each place where the variable is named, or declared."""
@@ -169,7 +173,7 @@ class Facts:
         for statement in statements:
             for name in (*variables_in(statement.element), *statement.element.iter("SgInitializedName")):
                 spelling = name.get("name", "")
-                if program.key(spelling) == symbol.name and program.symbol(spelling, name) is symbol:
+                if program.symbol(spelling, name) is symbol:
                     yield name
 
     def declared_by(self, statement: Statement) -> list[Symbol]:

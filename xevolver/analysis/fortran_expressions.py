@@ -111,10 +111,10 @@ class ExpressionWalker(Walker):
             if symbol.flags & {"procedure", "external"}:
                 self.unknown(OUTSIDE, f"it passes the procedure {name}")
             parts = [Part(symbol.name, subscripts if _is_array(symbol) else None)]
-            parts += self._members(symbol, members, writes)
+            last = self._add_members(parts, symbol, members, writes)
             path = tuple(part._replace(subscripts=None) if whole else part for part in parts)
             replaces = replaces and node.tag == "SgVarRefExp"
-            type_class = "" if members else self.program.type_class(symbol)
+            type_class = self.program.type_class(last) if last else ""
             access = Access(symbol, writes, self.statement, node, path, replaces, type_class=type_class)
             self.record(replace(access, bounds_only=True) if bounds_only else access)
 
@@ -130,10 +130,14 @@ class ExpressionWalker(Walker):
             step = step[0]
         return step, subscripts
 
-    def _members(
-        self, variable: Symbol, members: list[tuple[Element, tuple[Element, ...] | None]], writes: bool
-    ) -> list[Part]:
-        parts = []
+    def _add_members(
+        self,
+        parts: list[Part],
+        variable: Symbol,
+        members: list[tuple[Element, tuple[Element, ...] | None]],
+        writes: bool,
+    ) -> Symbol | None:
+        """Returns the last of them."""
         owner: Symbol | None = variable
         for member, subscripts in members:
             name = self.program.key(member.get("name", ""))
@@ -146,7 +150,7 @@ class ExpressionWalker(Walker):
                 self.may_define(*subscripts)
             is_pointer = owner is None or "pointer" in owner.flags
             parts.append(Part(name, subscripts if _is_array(owner) else None, is_pointer, owner is None))
-        return parts
+        return owner
 
     def _dummies(self) -> list[Element]:
         return list(self._formulas[-1][0][1]) if self._formulas else []
@@ -210,7 +214,7 @@ def _dummy_for(callee: Callee, argument: Element, position: int) -> Symbol | Non
 def _may_change(dummy: Symbol | None, summary: list[Access] | None) -> bool:
     if dummy is None or "pointer" in dummy.flags:
         return True
-    if dummy.flags & {"in", "value"}:
+    if dummy.flags & {"in", "value"} and not dummy.flags & {"varies", "conflicting"}:
         return False
     if summary is None or dummy.flags & {"target", "out"}:
         return True

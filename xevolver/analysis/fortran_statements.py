@@ -20,6 +20,11 @@ class FortranWalker(ExpressionWalker):
             self._defined(*children)
         elif tag in SPECIFICATIONS:
             self.read(*line.xpath(".//SgExprListExp | .//SgTypeString/*"))
+            if any(
+                self.program.is_overloaded(entity, entity)
+                for entity in line.iterchildren("SgInitializedName")
+            ):
+                self.unknown(OUTSIDE, "a variable in it may have a FINAL procedure")
         elif tag == "SgFortranDo" and len(children[0]):
             self.read(children[0][1], *children[1:])
             self.touch(children[0][0], writes=True, replaces=True)

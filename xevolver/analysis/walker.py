@@ -29,7 +29,7 @@ class Walker(ABC):
         self.program = context.program
         self.statement = statement
         self.found: list[Access] = []
-        self._hidden_names: set[str] = set()
+        self._hidden: set[Symbol] = set()
         self._replaced: set[Symbol] = set()
 
     @abstractmethod
@@ -48,7 +48,9 @@ class Walker(ABC):
         if isinstance(expansions, LooseCode):
             self.loose(expansions)
             return self.found
-        self._hidden_names = expansions.names if expansions else set()
+        self._hidden = (
+            {self.program.symbol(name, statement) for name in expansions.names} if expansions else set()
+        )
         lines = expansions.lines if expansions else [statement]
         for line in lines:
             self._replaced = set()
@@ -74,7 +76,7 @@ class Walker(ABC):
             self.unknown(EVERYTHING, f"{symbol.name} may be a macro in {symbol.origin}, which was not found")
         if symbol.flags & {"volatile", "asynchronous"}:
             self.unknown(OUTSIDE, f"{symbol.name} is volatile")
-        if symbol.name in self._hidden_names and symbol.holder is None:
+        if symbol in self._hidden:
             access = replace(access, is_hidden=True)
         if not access.writes and symbol in self._replaced:
             access = replace(access, follows_write=True)

@@ -1,5 +1,6 @@
 """The main job."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import click
 
 from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
 
+_YOUNG_OBJECTS = 200_000
+"""Importing and parsing make many objects and little garbage, so collecting often only costs time."""
 _TARGET = ("-t", "--target")
 
 
@@ -53,6 +56,7 @@ def xevdriver(
     **options: tuple[str, ...],
 ) -> None:
     """Apply the directives in SRC, and write the result under the folder DST."""
+    gc.set_threshold(_YOUNG_OBJECTS)
     from xevolver.project.config import Config
     from xevolver.project.driver import Driver
 
@@ -69,6 +73,7 @@ def xevdriver(
                 click.echo(message, err=True)
             if diff and outcome.change:
                 _print_diff(*outcome.change, outcome.job.source, outcome.job.output)
+    gc.freeze()  # Spares the interpreter a last collection.
     sys.exit(int(failed))
 
 

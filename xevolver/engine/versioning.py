@@ -21,8 +21,9 @@ class Overlap(Refusal):
 
     def __init__(self, message: str, first: Access, second: Access) -> None:
         self.symbols = first.symbol, second.symbol
-        self.names = frozenset(symbol.name for symbol in self.symbols)
-        hint = f"if they never overlap, add assume(noalias({first.symbol.name},{second.symbol.name}))"
+        names = [access.variable.name for access in (first, second)]
+        self.names = frozenset(names)
+        hint = f"if they never overlap, add assume(noalias({','.join(names)}))"
         is_testable = any(symbol.holder for symbol in self.symbols)
         super().__init__(message, [first, second], hint + "; `version` tests that at run time" * is_testable)
 

@@ -1,21 +1,24 @@
 """Which procedure a Fortran reference or operator calls, and what other procedures can reach."""
 
 from collections.abc import Callable
+from typing import cast
 
-from xevolver.fortran.declared import statement_list
+from xevolver.fortran.declared import statement_list, type_class
 from xevolver.fortran.form import Form
 from xevolver.fortran.intrinsics import INQUIRIES, PURE_FUNCTIONS
 from xevolver.fortran.lexical import names_in
+from xevolver.fortran.operators import BINARY, UNARY
 from xevolver.fortran.read.reader import parse_text
 from xevolver.fortran.read.resolve import resolve_file
 from xevolver.fortran.scopes import Scope, Scopes
-from xevolver.fortran.types import designated, intrinsic_name
+from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name, selected
 from xevolver.tree.digest import seal
 from xevolver.tree.program import Callee, Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import COMMENT, UNPARSED, Element
 
 _DEFINITIONS = ("SgProcedureHeaderStatement", UNPARSED)
+_SPELLINGS = {tag: spelling for spelling, (tag, _) in (BINARY | UNARY).items()}
 _DESIGNATORS = ("SgVarRefExp", "SgDotExp", "SgPntrArrRefExp", "SgFunctionCallExp")
 
 
@@ -43,6 +46,12 @@ def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], P
     home = symbol.owner if isinstance(symbol.owner, Scope) else scope
     if "statement function" in symbol.flags and symbol.value is not None:
         return Callee(name, Purity.PURE, formula=symbol.value)
+    if symbol.origin.startswith("module ieee_") and symbol.name.startswith(
+        ("ieee_is_", "ieee_value", "ieee_copy")
+    ):
+        return Callee(name, Purity.INTRINSIC)
+    if "generic" in symbol.flags and _are_all_pure(symbol, home):
+        return Callee(name, Purity.PURE)
     if symbol.flags & {"unknown", "generic"}:
         return Callee(name, Purity.UNKNOWN, origin=symbol.origin)
     definition = symbol.definition if "procedure" in symbol.flags else None
@@ -51,9 +60,29 @@ def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], P
     if definition is None or definition.tag not in _DEFINITIONS or "conflicting" in symbol.flags:
         return Callee(name, Purity.UNKNOWN)
     header = _parsed(definition, home.scopes)
-    is_pure = header.get("pure") or (header.get("elemental") and "impure" not in header.get("prefix", ""))
+    is_pure = _is_pure(header)
     has_body = next(header.iterancestors()).tag != "SgInterfaceBody" and not header.get("verbatim")
     return Callee(name, Purity.PURE if is_pure else Purity.UNKNOWN, program_of(home.scopes), header, has_body)
+
+
+def _is_pure(header: Element) -> bool:
+    return bool(header.get("pure") or (header.get("elemental") and "impure" not in header.get("prefix", "")))
+
+
+def _are_all_pure(generic: Symbol, home: Scope) -> bool:
+    """Its own specific procedures, if no module or host adds others to the name."""
+    if home.declared.uses and home.imported(generic.name):
+        return False
+    for body in (
+        body for interface in generic.specifics for body in interface.iterchildren("SgInterfaceBody")
+    ):
+        named = home.lookup(body.get("name", ""))
+        header = body[0] if body.get("name") is None else named and named.definition
+        if not isinstance(header, Element) or not isinstance((named or generic).owner, Scope):
+            return False
+        if not _is_pure(_parsed(header, cast(Scope, (named or generic).owner).scopes)):
+            return False
+    return True
 
 
 def _external(name: str, scopes: Scopes) -> Element | None:
@@ -82,15 +111,47 @@ def _parsed(unit: Element, scopes: Scopes) -> Element:
 
 
 def is_overloaded(operation: Element, scope: Scope) -> bool:
-    """Whether an operator or assignment may call a procedure, because an operand has a derived type."""
-    if str(operation.tag).startswith("SgUserDefined"):
+    """Whether an operator, an assignment, an I/O list or a declaration may call a procedure."""
+    tag = str(operation.tag)
+    if tag.startswith("SgUserDefined"):
         return True
-    for operand in operation:
-        symbol = designated(operand, scope)[0] if operand.tag in _DESIGNATORS else None
-        type = scope.type_of(symbol) if symbol else None
+    if tag == "SgInitializedName":  # When the variable is finalised.
+        symbol = scope.symbol(operation.get("name", ""))
+        type = None if "dummy" in symbol.flags else scope.type_of(symbol)
+        return type is not None and type.tag == "SgClassType" and not _is_copied_plainly(type, symbol, scope)
+    operands = [_operand_type(operand, scope) for operand in operation]
+    for symbol, type in operands:
         if symbol and type is not None and type.tag == "SgClassType":
-            return operation.tag != "SgAssignOp" or not _is_copied_plainly(type, symbol, scope)
-    return False
+            return tag != "SgAssignOp" or not _is_copied_plainly(type, symbol, scope)
+    generic = scope.lookup("assignment(=)" if tag == "SgAssignOp" else f"operator({_SPELLINGS.get(tag)})")
+    if generic is None or "maybe" in generic.flags:
+        return False
+    # An interface cannot redefine what the operator means for numbers.
+    is_numeric = tag not in ("SgAndOp", "SgOrOp", "SgNotOp", "SgConcatenationOp")
+    return not is_numeric or not all(
+        _is_number(e, type) for e, (_, type) in zip(operation, operands, strict=True)
+    )
+
+
+def _is_number(operand: Element, type: Element | None) -> bool:
+    is_literal = operand.tag in ("SgIntVal", "SgFloatVal", "SgComplexVal", *ARITHMETIC)
+    return is_literal or (type is not None and type_class(type) in ("integer", "real", "complex"))
+
+
+def _operand_type(operand: Element, scope: Scope) -> tuple[Symbol | None, Element | None]:
+    if operand.tag == "SgConstructorInitializer":
+        return scope.symbol(operand[1].get("name", "")), operand[1]
+    symbol = designated(operand, scope)[0] if operand.tag in _DESIGNATORS else None
+    if (
+        symbol
+        and "procedure" in symbol.flags
+        and symbol.definition is not None
+        and isinstance(symbol.owner, Scope)
+    ):
+        header = _parsed(symbol.definition, symbol.owner.scopes)
+        symbol = symbol.owner.scopes.of(header).symbol(header.get("result") or header.get("name", ""))
+    symbol = symbol and selected(symbol)
+    return symbol, scope.type_of(symbol) if symbol else None
 
 
 def _is_copied_plainly(type: Element, variable: Symbol, scope: Scope) -> bool:

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from string import ascii_lowercase
 
 from xevolver.fortran.lexical import names_in
+from xevolver.fortran.operators import SYNONYMS
+from xevolver.fortran.sentinels import conditional_code
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import (
+    AFTER,
     ATTRIBUTE_KEYWORDS,
     COMMENT,
     INTENTS,
@@ -21,6 +24,15 @@ from xevolver.tree.vocabulary import (
 )
 
 _INCLUDE = re.compile(r"""#\s*include\w*\s*["<]([^">]*)""")
+_TYPE_WORD = re.compile(r"\s*(integer|real|double|complex|logical|character)\b", re.I)
+_NESTING = {"10": 1, "11": 1, "12": 1, "16": -1}
+_CLASSES = {
+    "SgTypeInt": "integer",
+    "SgTypeFloat": "real",
+    "SgTypeDouble": "real",
+    "SgTypeBool": "logical",
+    "SgTypeComplex": "complex",
+}
 _INTENT_NAMES = {code: name for name, code in INTENTS.items()}
 _BIT_NAMES = [(int(bit), name.lower()) for name, bit in TypeModifier.__members__.items() if name != "DEFAULT"]
 _NOT_EXECUTABLE = SPECIFICATIONS | {COMMENT, PRAGMA, "SgEntryStatement", "SgFortranIncludeLine", VERBATIM}
@@ -33,6 +45,17 @@ class Use:
     intrinsic: bool
     renames: dict[str, str]
     """From the local name to the module's."""
+    is_conditional: bool = False
+
+
+def type_class(type: Element) -> str:
+    """The keyword that, with a kind, can spell this type."""
+    return _CLASSES.get(str(type.tag), "")
+
+
+def generic_name(spelling: str) -> str:
+    """`operator(.eq.)` and `operator(==)` are one."""
+    return re.sub(r"\.\w+\.", lambda dotted: SYNONYMS.get(dotted[0], dotted[0]), spelling.lower())
 
 
 def statement_list(unit: Element) -> Element:
@@ -92,6 +115,7 @@ class Declarations:
         self.leading_assignments: list[Element] = []
         """Those that may be statement functions."""
         self._components: dict[Symbol, dict[str, Symbol]] = {}
+        self._is_conditional = False
         if unit.tag == "SgSourceFile":
             return
         self._header(unit)
@@ -139,12 +163,19 @@ class Declarations:
 
     def _statements(self, block: Element) -> None:
         in_specification = True
+        is_included_conditionally, open_branches = self._is_conditional, 0
         for statement in block:
             tag = statement.tag
+            after = 0
             if in_specification:
                 for line in [statement] if tag == COMMENT else statement.iterchildren(COMMENT):
-                    if line.get("type") == "6":
-                        self._include(included_name(line.text or ""))
+                    change = _NESTING.get(line.get("type", ""), 0)
+                    after += change * (line.get("pos") == AFTER)
+                    open_branches += change * (line.get("pos") != AFTER)
+                    self._is_conditional = is_included_conditionally or open_branches > 0
+                    self._comment(line)
+                self._is_conditional = is_included_conditionally or open_branches > 0
+                open_branches += after
             if tag in _NOT_EXECUTABLE:
                 if in_specification or tag != VERBATIM:
                     self._specification(statement)
@@ -156,6 +187,17 @@ class Declarations:
                 self.leading_assignments.append(statement)
             else:
                 in_specification = False
+
+    def _comment(self, line: Element) -> None:
+        text = line.text or ""
+        if line.get("type") == "6":
+            self._include(included_name(text))
+        elif "$" in text and (code := conditional_code(text)):
+            if use := re.match(r"\s*use\b[\s,]*(?:\w*\s*::\s*)?(\w+)", code, re.I):
+                self.uses.append(Use(use[1].lower(), False, False, {}, is_conditional=True))
+            elif "::" in code or _TYPE_WORD.match(code):
+                for name in names_in(code.rpartition("::")[2]):
+                    self._symbol(name, "conflicting")
 
     def _may_define_function(self, statement: Element) -> bool:
         if statement.tag != "SgExprStatement" or statement[0].tag != "SgAssignOp":
@@ -186,7 +228,9 @@ class Declarations:
                 pairs = statement.iterchildren("SgRenamePair")
                 renames = {pair.get("lname", "").lower(): pair.get("uname", "").lower() for pair in pairs}
                 name, only = statement.get("name", "").lower(), statement.get("only") == "1"
-                self.uses.append(Use(name, only, statement.get("nature") == "intrinsic", renames))
+                self.uses.append(
+                    Use(name, only, statement.get("nature") == "intrinsic", renames, self._is_conditional)
+                )
             case "SgImplicitStatement":
                 self._implicit(statement)
             case "SgCommonBlock":
@@ -207,7 +251,9 @@ class Declarations:
                 self._statements(statement_list(statement))
             case "SgInterfaceStatement":
                 if statement.get("name"):
-                    self._symbol(statement.get("name"), "procedure", "generic")
+                    self._symbol(
+                        generic_name(statement.get("name", "")), "procedure", "generic"
+                    ).specifics += [statement]
                 for header in statement.iterfind("SgInterfaceBody/SgProcedureHeaderStatement"):
                     self._symbol(header.get("name"), "procedure").definition = header
             case "XevProcedureDeclaration":
@@ -217,6 +263,8 @@ class Declarations:
                 self._symbol(base_name(statement), "statement function").value = statement[0]
             case "SgEntryStatement":
                 self._header(statement)
+                for symbol in self.symbols.values():  # All results are one variable.
+                    symbol.flags.update(["equivalenced"] * ("result" in symbol.flags))
             case "SgFortranIncludeLine":
                 self._include(statement.get("filename", ""))
             case "XevVerbatim":
@@ -235,7 +283,12 @@ class Declarations:
             type, shape, is_pointer = unwrap_type(entity)
             if type is not None and type.tag != "SgTypeDefault":
                 if symbol.definition is not None and symbol.definition.tag == declaration.tag:
-                    symbol.flags.add("conflicting")  # Declared once in each #if branch.
+                    # Declared once in each #if branch.
+                    is_alike = symbol.type is not None and type_class(symbol.type) == type_class(type) != ""
+                    symbol.flags.add(
+                        "varies" if is_alike and (symbol.shape is None) == (shape is None) else "conflicting"
+                    )
+                symbol.flags.update(["conditional"] * self._is_conditional)
                 symbol.type, symbol.definition = type, declaration
             if shape is not None:
                 symbol.shape = shape
@@ -265,7 +318,7 @@ class Declarations:
         elif keyword == "parameter":
             for item in items:
                 symbol = self._symbol(base_name(item), "parameter")
-                symbol.flags.update(["conflicting"] if symbol.value is not None else [])
+                symbol.flags.update(["varies"] if symbol.value is not None else [])
                 symbol.value = item[1]
         elif keyword == "data":
             for item in statement.iterfind("*/SgDataStatementObject/SgExprListExp/*"):

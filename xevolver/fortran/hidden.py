@@ -14,6 +14,7 @@ from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.macros import Macros, included_names
+from xevolver.tree.parallel import without_listings
 from xevolver.tree.text import decode
 from xevolver.tree.views import statements_of
 from xevolver.tree.vocabulary import COMMENT, UNPARSED, VERBATIM, CommentType, Element
@@ -115,7 +116,11 @@ class HiddenCode(Expander):
             return self.unexpanded(conditional, "it is compiled only in some builds")
         found = sentinel(text)
         is_foreign = found and found.name != "xev"
-        return LooseCode(names_in(text), "its directive names it", is_directive=True) if is_foreign else None
+        return (
+            LooseCode(names_in(without_listings(text)), "its directive names it", is_directive=True)
+            if is_foreign
+            else None
+        )
 
     def _included(self, name: str) -> LooseCode:
         path = self.library.find(name, self.folder)

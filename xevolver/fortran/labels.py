@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
+from lxml.etree import XPath
+
 from xevolver.tree.expr import duplicate
 from xevolver.tree.vocabulary import (
     AFTER,
@@ -20,6 +22,7 @@ _LABEL_ATTRIBUTES = ("label", "nlabel", "elabel", "ellabel")
 _JUMPS = ("SgGotoStatement", "SgLabelRefExp")
 _NAME_USERS = ("SgContinueStmt", "SgBreakStmt")
 _MAX_LABEL = 99999
+_LABELLED = XPath("descendant-or-self::*[@label or @elabel or @ellabel or self::SgLabelStatement]")
 
 
 def label_attribute(statement: Element) -> str:
@@ -33,12 +36,29 @@ def label_of(statement: Element) -> str:
 def definitions(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
     """Each label that these statements, or any inside them, carry."""
     for element in elements:
-        for node in element.iter():
-            if node.attrib and node.tag not in ("SgLabelRefExp", COMMENT):
-                ends = ("ellabel",) if node.tag in LOOPS and node.get("end") != "1" else ("ellabel", "elabel")
-                for label in (label_of(node), *(node.get(name) for name in ends)):
-                    if label:
-                        yield label, node
+        for node in _LABELLED(element):
+            ends = ("ellabel",) if node.tag in LOOPS and node.get("end") != "1" else ("ellabel", "elabel")
+            for label in (label_of(node), *(node.get(name) for name in ends)):
+                if label:
+                    yield label, node
+
+
+class Index:
+    """Each program unit's own labels. It must be cleared when statements are replaced."""
+
+    def __init__(self) -> None:
+        self._units: dict[Element, dict[str, list[Element]]] = {}
+
+    def clear(self) -> None:
+        self._units.clear()
+
+    def of(self, unit: Element) -> dict[str, list[Element]]:
+        if unit not in self._units:
+            self._units[unit] = {}
+            for label, node in definitions([unit]):
+                if next((n for n in (node, *node.iterancestors()) if n.tag in PROCEDURES), unit) is unit:
+                    self._units[unit].setdefault(label, []).append(node)
+        return self._units[unit]
 
 
 def references(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
@@ -70,7 +90,7 @@ def rename(elements: Iterable[Element], labels: dict[str, str], names: dict[str,
 
 def label_source(unit: Element, included: Iterable[str] = ()) -> Callable[[str], str]:
     """A function that gives a label not used in the unit, next above the one that it is given."""
-    taken = {node.get(name) for node in unit.iter() for name in _LABEL_ATTRIBUTES}
+    taken = set(unit.xpath(" | ".join(f".//@{name}" for name in _LABEL_ATTRIBUTES), smart_strings=False))
     for text in (*included, *(node.get("text") or node.text or "" for node in unit.iter(VERBATIM, COMMENT))):
         taken.update(re.findall(r"\b[1-9]\d{0,4}\b", text))
 
@@ -84,19 +104,23 @@ def label_source(unit: Element, included: Iterable[str] = ()) -> Callable[[str],
 
 
 def separate_copies(root: Element) -> None:
-    """Where a rule has copied a labelled loop, give the copy labels of its own."""
-    seen: set[tuple[Element, str, str | None]] = set()
-    for loop in root.iter(*LOOPS):
-        if not loop.get("elabel") or not loop.get("line"):
-            continue
-        unit = next(loop.iterancestors(*PROCEDURES), root)
-        key = (unit, loop.get("elabel", ""), loop.get("line"))
+    """Where a stylesheet has copied a labelled loop or a named construct, give the copy its own."""
+    seen: set[tuple[Element, str, str, str | None]] = set()
+    for construct in root.xpath("//*[@line and (@elabel or @slabel != '') and SgBasicBlock]"):
+        unit = next(construct.iterancestors(*PROCEDURES), root)
+        key = (unit, construct.get("elabel", ""), construct.get("slabel", ""), construct.get("line"))
         if key in seen:
             fresh = label_source(unit)
-            inside = {label for label, _ in definitions([loop])}
-            outside = {label for label, node in definitions([unit]) if not _within(node, loop)}
-            rename([loop], {label: fresh(label) for label in sorted(inside & outside)}, {})
-        seen.add((unit, loop.get("elabel", ""), loop.get("line")))
+            inside = {label for label, _ in definitions([construct])}
+            outside = {label for label, node in definitions([unit]) if not _within(node, construct)}
+            taken = {name.lower() for name in unit.xpath(".//@slabel | .//@name")}
+            names = {
+                name: next(f"{name}{n}" for n in count(2) if f"{name}{n}" not in taken)
+                for name in construct_names([construct])
+                if name == key[2].lower()
+            }
+            rename([construct], {label: fresh(label) for label in sorted(inside & outside)}, names)
+        seen.add((unit, construct.get("elabel", ""), construct.get("slabel", ""), construct.get("line")))
 
 
 def _shared(elements: Iterable[Element]) -> list[Element]:

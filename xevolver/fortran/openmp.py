@@ -4,9 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from xevolver.fortran.sentinels import join_directives
-from xevolver.tree.cpp import in_source_order, unbalanced_line
-from xevolver.tree.expr import duplicate
-from xevolver.tree.parallel import LOOP_CONSTRUCT, Foreign, LoopDirectives, covering_obstacles, describe_loop
+from xevolver.tree.cpp import in_source_order, put_lines_around, unbalanced_line
+from xevolver.tree.expr import duplicate, node
+from xevolver.tree.parallel import (
+    LOOP_CONSTRUCT,
+    Foreign,
+    LoopDirectives,
+    covering_obstacles,
+    describe_loop,
+    without_nowait,
+)
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, PROCEDURES, VERBATIM, Element
 
 _REGION = re.compile(
@@ -52,15 +59,11 @@ def _obstacles_around(loop: Element, fixed: bool) -> Iterator[str]:
     if unbalanced_line(_own_lines(loop, fixed)) is not None:
         yield "a preprocessor line between its directive and itself"
     yield from covering_obstacles((outer, _own(outer, fixed)) for outer in loop.iterancestors("SgFortranDo"))
-    previous = next((node for node in loop.itersiblings(preceding=True) if node.tag != PRAGMA), None)
+    previous = next((s for s in loop.itersiblings(preceding=True) if s.tag != PRAGMA), None)
     if previous is None:
         return
     if previous.tag == VERBATIM and not re.match(r"(?i)call\b|.*=", previous.get("code", "=")):
         yield f"line {previous.get('line')}, which may be a macro for a directive"
-    # Static schedules let a loop rely on getting the same iterations as the one before.
-    is_shared = any(directive.shares_work for directive in _own(loop, fixed))
-    if is_shared and any("nowait" in directive.body.lower() for directive in _own(previous, fixed)):
-        yield "the nowait of the loop before it"
 
 
 def replace_directives(twin: Element, model: Element | None, private: Sequence[str], fixed: bool) -> None:
@@ -89,10 +92,10 @@ def is_threaded(at: Element, fixed: bool) -> bool:
     if unit is None or not any("$" in (comment.text or "") for comment in unit.iter(COMMENT)):
         return False
     comments = []
-    for node in in_source_order([unit]):
-        if node is at:
+    for line in in_source_order([unit]):
+        if line is at:
             break
-        comments += [node] * (node.tag == COMMENT)
+        comments += [line] * (line.tag == COMMENT)
     open_regions = 0
     for directive in _directives_in(comments, fixed):
         region = _REGION.match(directive.body)
@@ -101,9 +104,17 @@ def is_threaded(at: Element, fixed: bool) -> bool:
     return open_regions > 0
 
 
-def forbids_new_names(at: Element, fixed: bool) -> bool:
-    """Whether a directive in the statement wants every variable listed."""
-    comments = [node for node in in_source_order([at]) if node.tag == COMMENT]
-    return any(
-        re.search(r"default\s*\(\s*(none|private)", d.body, re.I) for d in _directives_in(comments, fixed)
-    )
+def restore_barriers(old: Element, block: Element, fixed: bool) -> None:
+    """With `nowait`, loops may rely on each thread getting the same iterations of both. New ones will not."""
+    loops = [loop for loop in block.iter("SgFortranDo") if any(d.shares_work for d in _own(loop, fixed))]
+    if not loops or not any(directive.shares_work for directive in _own(old, fixed)):
+        return
+    own = {line.text for line in _own_lines(old, fixed)}
+    for line in (line for loop in loops for line in _own_lines(loop, fixed) if line.text in own):
+        line.text = without_nowait(line.text or "")
+    earlier = (_own(sibling, fixed) for sibling in old.itersiblings("SgFortranDo", preceding=True))
+    previous = next((found for found in earlier if any(d.shares_work for d in found)), [])
+    if any("nowait" in directive.body.lower() for directive in previous):
+        barrier = node(COMMENT, pos=BEFORE, type="3")
+        barrier.text = "!$omp barrier"
+        put_lines_around(block, [barrier], [])

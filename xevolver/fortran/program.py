@@ -37,6 +37,7 @@ def near_directives(data: bytes) -> Callable[[int, int], bool]:
 
 
 class FortranProgram(Program):
+    writer: FortranWriter
     is_c = False
 
     def __init__(self, root: Element, folder: Path, library: Library, scopes: Scopes | None = None) -> None:
@@ -112,6 +113,10 @@ class FortranProgram(Program):
         is_global = unit is not None and unit.tag == "SgModuleStatement"
         return f"{unit.get('name', '').lower()}::{symbol.name}" if unit is not None and is_global else ""
 
+    def may_extend(self, symbol: Symbol, common: str | None) -> bool:
+        others = symbol.owner.declared.symbols.values() if isinstance(symbol.owner, Scope) else ()
+        return common is not None and any(s.common == common and "equivalenced" in s.flags for s in others)
+
     def keeps_value(self, symbol: Symbol) -> bool:
         owner = symbol.owner
         is_kept = "save" in symbol.flags or (isinstance(owner, Scope) and owner.declared.saves_all)
@@ -152,13 +157,11 @@ class FortranProgram(Program):
         is_assigned = statement.tag == "SgAssignedGotoStatement"
         if not wanted and not is_assigned:
             return []
-        return [
-            (target, labels.label_of(target) != label)
-            for label, target in labels.definitions([self._unit(statement)])
-            if (label in wanted or is_assigned)
-            and target.tag != "SgFormatStatement"
-            and self._unit(target) in (self._unit(statement), *[self.root] * (target.tag in PROGRAM_UNITS))
-        ]
+        index = self.writer.label_index.of(self._unit(statement))
+        found = (
+            (label, target) for label in (index if is_assigned else wanted) for target in index.get(label, ())
+        )
+        return [(t, labels.label_of(t) != label) for label, t in found if t.tag != "SgFormatStatement"]
 
     def enclosing_target(self, jump: Element) -> Element | None:
         name = jump.get("slabel", "").lower()

@@ -10,8 +10,9 @@ from typing import Protocol
 
 from lxml import etree
 
-from xevolver.fortran.declared import Declarations, statement_list
+from xevolver.fortran.declared import Declarations, statement_list, type_class
 from xevolver.fortran.intrinsics import MODULE_NAMES
+from xevolver.tree.expr import Expr, node
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import PROGRAM_UNITS, Element
 
@@ -82,6 +83,7 @@ class Scope:
         self.scopes = scopes
         self.declared = Declarations(element, self, scopes.included)
         self._imported: dict[str, Symbol | None] = {}
+        self._imported_conditionally: set[str] = set()
         self._implied: dict[str, Symbol] = {}
 
     def chain(self) -> Iterator["Scope"]:
@@ -100,11 +102,16 @@ class Scope:
         name = name.lower()
         doubt: Symbol | None = None
         for scope in self.chain():
-            symbol = scope.declared.symbols.get(name) or scope._import(name)
+            symbol = scope.declared.symbols.get(name) or scope.imported(name)
             if symbol and symbol.origin and "maybe" in symbol.flags:
                 doubt = doubt or symbol
             elif symbol:
-                return Symbol(name, {"unknown"}, origin=doubt.origin, shape=symbol.shape) if doubt else symbol
+                is_conditional = "conditional" in symbol.flags or name in scope._imported_conditionally
+                outer = scope.host.lookup(name) if is_conditional and scope.host else None
+                if doubt or (outer and outer is not symbol and "maybe" not in outer.flags):
+                    origin = doubt.origin if doubt else "an #if branch"
+                    return Symbol(name, {"unknown"}, origin=origin, shape=symbol.shape)
+                return symbol
         return doubt
 
     def symbol(self, name: str) -> Symbol:
@@ -137,8 +144,21 @@ class Scope:
         """The scalar type, declared or implicit. None if it is unknown."""
         if symbol.flags & {"unknown", "conflicting", "associate"}:
             return None
-        if symbol.type is not None:
+        if symbol.type is None:
+            return self._implicit_type(symbol)
+        other = (
+            self._implicit_type(symbol)
+            if "conditional" in symbol.flags and "varies" not in symbol.flags
+            else None
+        )
+        if other is not None and type_class(other) != type_class(symbol.type):
+            return None
+        if "varies" not in symbol.flags and other is None:
             return symbol.type
+        kind = Expr.call("kind", Expr.variable(symbol.name)).element
+        return node("SgTypeFloat" if symbol.type.tag == "SgTypeDouble" else str(symbol.type.tag), kind)
+
+    def _implicit_type(self, symbol: Symbol) -> Element | None:
         owner = symbol.owner if isinstance(symbol.owner, Scope) else self
         for scope in owner.chain():
             letters = scope.declared.implicit
@@ -163,7 +183,7 @@ class Scope:
             symbol = owner.lookup(symbol.definition.get("extends", ""))
         return None
 
-    def _import(self, name: str) -> Symbol | None:
+    def imported(self, name: str) -> Symbol | None:
         if name not in self._imported:
             self._imported[name] = None  # Ends the search if modules use each other.
             self._imported[name] = self._search_uses(name)
@@ -172,6 +192,7 @@ class Scope:
     def _search_uses(self, name: str) -> Symbol | None:
         doubt = self.declared.missing
         uses = self.declared.uses
+        alternatives: set[Symbol] = set()
         for use in uses:
             module_name = use.module
             remote = use.renames.get(name)
@@ -183,7 +204,10 @@ class Scope:
             if module:
                 symbol = module.exported(remote or name)
                 if symbol and "maybe" not in symbol.flags:
-                    return symbol
+                    if not use.is_conditional:
+                        return symbol
+                    alternatives.add(symbol)
+                    continue
                 if symbol and remote:
                     return Symbol(name, {"unknown"}, origin=symbol.origin)
                 doubt = doubt or (symbol.origin if symbol else "")
@@ -191,6 +215,16 @@ class Scope:
                 return Symbol(name, {"unknown"}, origin=f"module {module_name}")
             elif module_name not in MODULE_NAMES:
                 doubt = doubt or f"module {module_name}"
+        if alternatives:
+            self._imported_conditionally.add(name)
+            symbol = alternatives.pop()
+            is_exposed = symbol.flags & {"target", "pointer"} or symbol.common is not None
+            is_certain = not alternatives and (self.declared.implicit_none or not is_exposed)
+            return (
+                symbol
+                if is_certain
+                else Symbol(name, {"unknown"}, origin="an #if branch", shape=symbol.shape)
+            )
         if ancestor := self.element.get("ancestor"):
             parent = self.scopes.module((self.element.get("parent") or ancestor).lower())
             if parent:
@@ -201,4 +235,4 @@ class Scope:
     def exported(self, name: str) -> Symbol | None:
         if not self.declared.access.get(name, self.declared.public_by_default):
             return None
-        return self.declared.symbols.get(name) or self._import(name)
+        return self.declared.symbols.get(name) or self.imported(name)

@@ -78,6 +78,13 @@ def join_directives(comments: list[str], fixed: bool) -> list[Joined]:
         if not found:
             continue
         piece = found.body.rstrip("\r")
+        if (
+            fixed
+            and 72 < len(comment.rstrip()) <= 80
+            and comment[71] == " "
+            and comment[72:].strip().isalnum()
+        ):
+            piece = piece[: 72 - len(found.prefix)]  # A sequence number.
         previous = last_by_name.get(found.name)
         in_column_six = fixed and len(found.prefix) == 5 and piece[:1] not in " \t0"
         if previous and previous.body.rstrip().endswith("&"):

@@ -52,8 +52,30 @@ def _split(part: Element) -> tuple[Element, Element | None]:
     return part, subscripts
 
 
+def selected(symbol: Symbol) -> Symbol:
+    """The variable or component whose type an associate name has. Any other symbol is itself."""
+    owner = symbol.owner
+    if (
+        "associate" not in symbol.flags
+        or symbol.value is None
+        or not isinstance(owner, Scope)
+        or not owner.host
+    ):
+        return symbol
+    is_plain = owner.element.tag == "SgAssociateStatement" and symbol.value.tag in (
+        "SgVarRefExp",
+        "SgDotExp",
+        "SgPntrArrRefExp",
+    )
+    found = designated(symbol.value, owner.host)[0] if is_plain else None
+    return selected(found) if found else symbol
+
+
 def component(owner: Symbol, name: str, scope: Scope) -> Symbol | None:
+    owner = selected(owner)
     type = scope.type_of(owner)
+    if type is not None and type.tag == "SgTypeComplex" and name.lower() in ("re", "im"):
+        return Symbol(name.lower(), {"conflicting"})
     home = owner.owner if isinstance(owner.owner, Scope) else scope
     return None if type is None or type.tag != "SgClassType" else home.component(type.get("name", ""), name)
 
@@ -140,7 +162,10 @@ def constant_value(expression: Element, scope: Scope, steps: int = _MOST_STEPS) 
     if expression.tag == "SgVarRefExp":
         symbol = scope.symbol(expression.get("name", ""))
         is_constant = (
-            "parameter" in symbol.flags and kind_of(symbol, scope) is not None and symbol.shape is None
+            "parameter" in symbol.flags
+            and "varies" not in symbol.flags
+            and kind_of(symbol, scope) is not None
+            and symbol.shape is None
         )
         if not is_constant or symbol.value is None or not isinstance(symbol.owner, Scope):
             return None
@@ -169,11 +194,11 @@ def integer_bytes(symbol: Symbol, scope: Scope) -> int | None:
         if kind is None or kind.tag != "SgVarRefExp" or kind.get("name", "").lower() in _KNOWN_BYTES:
             break
         symbol = scope.symbol(kind.get("name", ""))
-        kind = None if "conflicting" in symbol.flags else symbol.value
+        kind = None if symbol.flags & {"conflicting", "varies"} else symbol.value
     if kind is None:
         return None
     if intrinsic_name(kind, scope) == "selected_int_kind" and (digits := literal_value(kind[1][0])):
         return next((size for size in (1, 2, 4, 8) if 10**digits < 2 ** (8 * size - 1)), 16)
-    if intrinsic_name(kind, scope) == "kind" and kind[1][0].tag == "SgVarRefExp":
-        return 1
+    if intrinsic_name(kind, scope) == "kind":
+        return 4 if literal_value(kind[1][0], any_kind=False) is not None else None
     return _KNOWN_BYTES.get(kind.get("name", "").lower()) or literal_value(kind)

@@ -1,22 +1,25 @@
 """Declare the variables that rules introduce."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
-from xevolver.fortran.declared import statement_list
+from xevolver.fortran.declared import statement_list, type_class
 from xevolver.fortran.lexical import names_in
 from xevolver.fortran.openmp import is_threaded
 from xevolver.fortran.scopes import Scope, Scopes
+from xevolver.fortran.sentinels import conditional_code
 from xevolver.fortran.snippets import parse_snippet
 from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name
 from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import branches_of
+from xevolver.tree.diagnostics import Refusal
+from xevolver.tree.expr import variables_in
 from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, PRAGMA, PROCEDURES, SPECIFICATIONS, Element
 from xevolver.tree.writer import Fresh
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp")
 _KEEP_TYPE = ("sqrt", "exp", "log", "sin", "cos", "tan", "min", "max")
-_KINDED = {"SgTypeInt": "integer", "SgTypeFloat": "real", "SgTypeBool": "logical", "SgTypeComplex": "complex"}
 
 
 def _leaf_type(leaf: Element, scope: Scope) -> str | None:
@@ -24,15 +27,8 @@ def _leaf_type(leaf: Element, scope: Scope) -> str | None:
         return "integer" if leaf.get("value", "").isdecimal() else None
     if leaf.tag == "SgFloatVal":
         digits, _, kind = leaf.get("value", "").lower().partition("_")
-        return (
-            f"real({kind})"
-            if kind
-            else "double precision"
-            if "d" in digits
-            else None
-            if "q" in digits
-            else "real"
-        )
+        exponent = "double precision" if "d" in digits else None if "q" in digits else "real"
+        return f"real({kind})" if kind else exponent
     symbol, is_array = designated(leaf, scope) if leaf.tag in _DESIGNATORS else (None, False)
     type = scope.type_of(symbol) if symbol else None
     if symbol is None or type is None or is_array or type.xpath("SgAsteriskShapeExp | SgColonShapeExp"):
@@ -41,10 +37,13 @@ def _leaf_type(leaf: Element, scope: Scope) -> str | None:
         return None
     home = symbol.owner if isinstance(symbol.owner, Scope) else scope
     names = [named.get("name", "") for named in type.iter("SgVarRefExp", "SgClassType")]
-    if all(home.symbol(name) is scope.symbol(name) for name in names):
+    is_constant = all(home.symbol(name).flags & {"parameter", "type", "unknown"} for name in names)
+    if (
+        is_constant and symbol.type is type and all(home.symbol(name) is scope.symbol(name) for name in names)
+    ) or not names:
         return Speller(upper=False).scalar_type(type).replace("(kind=", "(")
-    is_plain = type.tag in _KINDED and leaf.tag == "SgVarRefExp"
-    return f"{_KINDED[str(type.tag)]}(kind({leaf.get('name')}))" if is_plain else None
+    name = leaf.get("name") or (leaf[0].get("name") if leaf.tag == "SgPntrArrRefExp" else None)
+    return f"{type_class(type)}(kind({name}))" if type_class(type) and name else None
 
 
 def type_spelling(expression: Element, scope: Scope) -> str | None:
@@ -82,7 +81,11 @@ def declare(names: Sequence[Fresh], scopes: Scopes, at: Element) -> bool:
     scope = scopes.at(at)
     unit = scope.unit
     fixed = scopes.root.get("ofmt") == "1"
-    if unit.element.tag not in PROCEDURES or unit.declared.saves_all or is_threaded(at, fixed):
+    if (
+        unit.element.tag not in PROCEDURES
+        or (unit.declared.saves_all and unit.element.get("recursive"))
+        or is_threaded(at, fixed)
+    ):
         return False
     if any(unit.lookup(word) is not scope.lookup(word) for fresh in names for word in names_in(fresh.type)):
         return False
@@ -97,6 +100,19 @@ def declare(names: Sequence[Fresh], scopes: Scopes, at: Element) -> bool:
     return True
 
 
+def require_no_first_use(block: Element, scope: Scope, at: Element) -> None:
+    """gfortran takes an implicitly typed variable that first appears in a BLOCK to be local to it."""
+    unit = scope.unit.element
+    inside = set(at.iter("SgVarRefExp"))
+    uses = list(variables_in(unit))
+    earlier = {use.get("name", "").lower() for use in takewhile(lambda use: use not in inside, uses)}
+    later = {use.get("name", "").lower() for use in uses if use not in inside} - earlier
+    for name in sorted(later & {use.get("name", "").lower() for use in variables_in(block)}):
+        if "implicit" in scope.symbol(name).flags and "implicit" in scope.unit.symbol(name).flags:
+            message = f"the new variables need a BLOCK here, which would capture the undeclared {name}"
+            raise Refusal(message, at, "declare it")
+
+
 def _anchor(block: Element, unit: Scope) -> Element | None:
     """The last specification statement to declare after, or the first statement of a unit that has none."""
     statements = [child for child in block if child.tag not in (COMMENT, PRAGMA)]
@@ -107,11 +123,15 @@ def _anchor(block: Element, unit: Scope) -> Element | None:
         leading.append(statement)
     typed = [statement for statement in leading if statement.tag == "SgVariableDeclaration"]
     has_unseen = any(
-        c.get("type") == "6" for s in statements[: len(leading) + 1] for c in s.iterchildren(COMMENT)
+        c.get("type") == "6" or conditional_code(c.text or "")
+        for s in statements[: len(leading) + 1]
+        for c in s.iterchildren(COMMENT)
     )
     next_tag = statements[len(leading)].tag if len(leading) < len(statements) else BLOCK
     if not typed and (
-        has_unseen or next_tag in ("SgFortranIncludeLine", "XevVerbatim") or unit.declared.missing
+        has_unseen
+        or next_tag in ("SgFortranIncludeLine", "XevVerbatim", "SgEntryStatement")
+        or unit.declared.missing
     ):
         return None
     if not leading:

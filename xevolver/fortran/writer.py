@@ -8,12 +8,14 @@ from itertools import count
 from xevolver.fortran import labels, openmp, types, variables
 from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
+from xevolver.fortran.macro_lines import fit_macro_lines
 from xevolver.fortran.scopes import Scopes
 from xevolver.fortran.snippets import parse_snippet
 from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.printer import write_source
 from xevolver.tree.diagnostics import Refusal, XevError
 from xevolver.tree.expr import Expr, node, variables_in
+from xevolver.tree.text import decode, encode
 from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import BLOCK, NULL, PROGRAM_UNITS, Element
 from xevolver.tree.writer import Fresh, Writer
@@ -30,10 +32,14 @@ class FortranWriter(Writer):
         self.root = scopes.root
         self.hidden = hidden
         self.fixed = Form.of_tree(self.root).fixed
+        self.label_index = labels.Index()
         self._label_sources: dict[Element, Callable[[str], str]] = {}
 
-    def source(self) -> bytes:
-        return write_source(self.root)
+    def source(self, original: bytes) -> bytes:
+        output, macros = write_source(self.root), self.hidden.macros
+        if not macros.definitions:
+            return output
+        return encode(fit_macro_lines(decode(output), decode(original), macros, Form.of_tree(self.root)))
 
     def spell(self, element: Element) -> str:
         is_statement = element.get("line") or str(element.tag).endswith(("Stmt", "Statement", "Do"))
@@ -145,6 +151,7 @@ class FortranWriter(Writer):
         return is_declared
 
     def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element:
+        variables.require_no_first_use(block, self.scopes.at(at), at)
         block[:0] = variables.declarations(names, self.scopes.at(at), at)
         return node(BLOCK, node("XevBlockStatement", block))
 
@@ -174,7 +181,9 @@ class FortranWriter(Writer):
         loop.set("end", "1")
 
     def settle(self, old: Sequence[Element], block: Element) -> None:
+        self.label_index.clear()
         labels.restore_shared(old, block)
+        openmp.restore_barriers(old[0], block, self.fixed)
         labels.move_label(old[0], block)
 
     def with_directives(self, loop: Loop, own: Loop, model: Loop | None, private: Sequence[str]) -> Loop:

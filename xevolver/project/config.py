@@ -88,6 +88,8 @@ class Config:
             if key not in types:
                 nearest = difflib.get_close_matches(key, types, n=1, cutoff=0)
                 raise self.error(f"unknown key {key!r}", *place, key, hint=f"did you mean {nearest[0]!r}?")
+            if "\\x00" in repr(value) and not isinstance(value, dict):
+                raise self.error(f"{key} holds a NUL character", *place, key)
             if types[key] is _STRINGS and isinstance(value, str):
                 value = table[key] = [value]
             if not isinstance(value, types[key]) or (

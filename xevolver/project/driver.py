@@ -48,8 +48,9 @@ class Driver:
             for s in config.sources
             for found in (files_under(s, _unless_same(destination, s)) if s.is_dir() else [s])
         )
+        included = (path for folder in flags.include_folders for path in folder.glob("*"))
         self.jobs = plan_jobs(
-            destination, sources, [*self.rule_files, *project, *filter(None, [config.path])]
+            destination, sources, [*self.rule_files, *project, *included, *filter(None, [config.path])]
         )
 
     @cached_property
@@ -98,8 +99,10 @@ class Driver:
             )
             outcome.messages.append(known.report(str(job.source)))
             outcome.failed = True
+            # With the source missing, the arguments may have been swapped.
             with suppress(OSError):
-                job.output.unlink()
+                if job.source.is_file():
+                    job.output.unlink()
         return outcome
 
     def run(self, processes: int | None) -> Iterator[Outcome]:

@@ -42,10 +42,10 @@ class Transformer:
                 self.stylesheets.apply(program.root, warnings), path.parent, self.library
             )
             if has_new_directives(program.root):
-                program = self._applied(read_source(program.writer.source(), path, self.library), path)
+                program = self._applied(read_source(program.writer.source(data), path, self.library), path)
         unbound = {directive.location: directive for directive in directives_in(program.root)}
         warnings += (self._unbound(directive).report(str(path), "warning") for directive in unbound.values())
-        return program.writer.source()
+        return program.writer.source(data)
 
     def _applied(self, root: Element, path: Path) -> Program:
         _require_placed_directives(root)
@@ -70,6 +70,6 @@ def _require_placed_directives(root: Element) -> None:
     placed = {line for pragma in root.iter(PRAGMA) for line in comment_lines(pragma)}
     for comment in root.iter(COMMENT):
         found = "$" in (comment.text or "") and comment not in placed and sentinel(comment.text or "")
-        if found and found.name == "xev" and not comment.get("trailing"):
+        if found and found.name == "xev":
             hint = "put it on a line of its own, before a whole statement"
             raise XevError("a directive cannot stand here", comment, hint)

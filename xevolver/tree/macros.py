@@ -8,6 +8,10 @@ from dataclasses import dataclass
 from itertools import islice, product
 
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
+_CONDITIONAL = re.compile(
+    r"\s*#\s*(?P<word>ifdef|ifndef|if|elif|else|endif)\b"
+    r"(?:(?:(?<=def)|\s*(?P<not>!)?\s*defined)[\s(]*(?P<name>\w+)[\s)]*(?:/[*/].*)?$)?"
+)
 _INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
 _COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
@@ -33,6 +37,7 @@ class TooComplex(Exception):
 class Macros:
     def __init__(self) -> None:
         self.definitions: dict[str, list[Macro]] = {}
+        self._given: set[str] = set()
 
     def define(self, name: str, parameters: str, body: str) -> None:
         """`parameters` has its brackets, or is empty."""
@@ -43,26 +48,48 @@ class Macros:
             known.append(Macro(names, body))
 
     def read(self, text: str) -> None:
-        for name, parameters, body in _DEFINE.findall(text):
+        for name, parameters, body in _DEFINE.findall(self._without_excluded(text) if self._given else text):
             self.define(name, parameters, body)
 
     def read_option(self, option: str) -> None:
         """What follows `-D`."""
         head, equals, body = option.partition("=")
         self.read(f"#define {head} {body if equals else 1}")
+        self._given.add(head.partition("(")[0])
+
+    def _without_excluded(self, text: str) -> str:
+        """Without the branches that a `-D` rules out."""
+        kept = []
+        branches: list[tuple[bool, bool]] = []
+        """Whether each open branch is ruled out, and whether those after it are."""
+        for line in text.split("\n"):
+            if found := _CONDITIONAL.match(line):
+                is_given = found["name"] in self._given
+                is_negated = found["word"] == "ifndef" or bool(found["not"])
+                if found["word"].startswith("if"):
+                    branches.append((is_given and is_negated, is_given and not is_negated))
+                elif branches:
+                    _, is_settled = branches.pop()
+                    branches += [] if found["word"] == "endif" else [(is_settled, is_settled)]
+            kept += [] if any(is_out for is_out, _ in branches) else [line]
+        return "\n".join(kept)
 
     def is_constant(self, name: str) -> bool:
         """Whether it only ever stands for a number, so that it can be treated as a named constant."""
         known = self.definitions.get(name, ())
         return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
 
-    def used_in(self, text: str) -> set[str]:
+    def used_in(self, text: str, constants: bool = False) -> set[str]:
         """The macros that expanding the text may involve, constants aside."""
         used: set[str] = set()
         pending = [text] if self.definitions else []
         while pending:
             for word in re.findall(r"\w+", pending.pop()):
-                if word in self.definitions and word not in used and not self.is_constant(word):
+                if (
+                    word in self.definitions
+                    and word not in used
+                    and (constants or not self.is_constant(word))
+                ):
                     used.add(word)
                     pending += (macro.body for macro in self.definitions[word])
         return used
@@ -72,13 +99,13 @@ class Macros:
         words: set[str] = set()
         for macro in (macro for name in self.used_in(text) for macro in self.definitions[name]):
             words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
-            if "#" in macro.body:
+            if re.search("[#'\"]", macro.body) and macro.parameters:
                 words |= set(re.findall(r"\w+", text))
         return words
 
-    def expansions(self, text: str) -> list[str]:
+    def expansions(self, text: str, constants: bool = False) -> list[str]:
         """The text under each choice of definitions."""
-        names = sorted(self.used_in(text))
+        names = sorted(self.used_in(text, constants))
         choices = list(islice(product(*(self.definitions[name] for name in names)), MOST_EXPANSIONS + 1))
         if len(choices) > MOST_EXPANSIONS:
             raise TooComplex

@@ -18,7 +18,7 @@ _HARMLESS_CLAUSES = frozenset(
     """aligned allocate async auto bind copy copyin default device device_type deviceptr dist_schedule
     firstprivate gang grainsize has_device_addr if independent is_device_ptr nontemporal num_gangs num_tasks
     num_teams num_threads num_workers order present private proc_bind reduction schedule seq shared simdlen
-    thread_limit vector vector_length wait worker""".split()
+    nowait thread_limit vector vector_length wait worker""".split()
 )
 """Those that mean the same on each of two loops as on the one that they are made of."""
 _NEST_CLAUSES = re.compile(
@@ -65,6 +65,15 @@ class LoopDirectives:
     """Variables that each loop would copy in afresh."""
     obstacle: str = ""
     """Why the loop cannot become two."""
+
+
+def without_listings(text: str) -> str:
+    """A directive without the clauses that name variables but do not read them."""
+    return re.sub(r"(?i)\b(shared|private|default)\s*\([^()]*\)", "", text)
+
+
+def without_nowait(text: str) -> str:
+    return re.sub(r"(?i),?[ \t]*\bnowait\b", "", text)
 
 
 def _words(text: str) -> set[str]:

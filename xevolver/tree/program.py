@@ -95,6 +95,10 @@ class Program(ABC):
     def linkage(self, symbol: Symbol) -> str:
         """A name that is the same for one global variable in every file's tree. Empty for any other."""
 
+    def may_extend(self, symbol: Symbol, common: str | None) -> bool:
+        """Whether an equivalenced variable may lie in that COMMON block."""
+        return False
+
     @abstractmethod
     def keeps_value(self, symbol: Symbol) -> bool:
         """Whether a local variable keeps its value from one call to the next."""

@@ -20,6 +20,8 @@ class Symbol:
     """A constant's value, or the selector of an associate name."""
     definition: Element | None = None
     """The statement that declares it."""
+    specifics: list[Element] = field(default_factory=list)
+    """The interface blocks of a generic name."""
     common: str | None = None
     owner: object = None
     """The scope that declares it."""

@@ -23,8 +23,8 @@ class Writer(ABC):
     """A signed integer type of 64 bits."""
 
     @abstractmethod
-    def source(self) -> bytes:
-        """The whole file."""
+    def source(self, original: bytes) -> bytes:
+        """The whole file, which was read from these bytes."""
 
     @abstractmethod
     def spell(self, element: Element) -> str:
