@@ -15,7 +15,7 @@ import click
 
 from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library
-from xevolver.fortran.read.source import read_file
+from xevolver.project.languages import Source
 
 MEMORY_LINES = 10_000
 
@@ -38,7 +38,7 @@ def run(command: str, *arguments: str | Path) -> Run:
 def place_directive(original: Path, copy: Path, output: Path) -> int:
     """Write the copy with a directive on the first innermost loop that can be unrolled, and give its line."""
     lines = original.read_bytes().splitlines(keepends=True)
-    for line in read_file(original, Library()).xpath("//SgFortranDo[not(.//SgFortranDo)]/@line"):
+    for line in Source.of_file(original, Library()).tree().xpath("//SgFortranDo[not(.//SgFortranDo)]/@line"):
         before = int(line) - 1
         copy.write_bytes(b"".join([*lines[:before], b"!$xev loop unroll(4)\n", *lines[before:]]))
         if run("xevdriver", output, "-t", copy, "-I", original.parent).finished:

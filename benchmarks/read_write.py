@@ -20,11 +20,11 @@ ReadWrite = Callable[[Path], object]
 
 def xevolver(files: list[Path]) -> ReadWrite:
     from xevolver.fortran.library import Library
-    from xevolver.fortran.read.source import read_file
     from xevolver.fortran.write.printer import write_source
+    from xevolver.project.languages import Source
 
     library = Library(files)
-    return lambda path: write_source(read_file(path, library))
+    return lambda path: write_source(Source.of_file(path, library).tree())
 
 
 def psyclone(files: list[Path]) -> ReadWrite:

@@ -11,6 +11,7 @@ from xevolver.cli.xevdriver import xevdriver
 
 CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]
 FORTRAN = ["gfortran", *CHECKED, "-fcheck=all", "-ftrapv"]
+C = ["gcc", *CHECKED, "-fsanitize=undefined", "-fno-sanitize-recover", "-lm"]
 
 
 @dataclass
@@ -37,7 +38,9 @@ class Workspace:
     def printed(self, *sources_and_flags):
         """What the program prints, built with every run-time check."""
         environment = {**os.environ, "OMP_NUM_THREADS": "3"}
-        for command in ([*FORTRAN, *map(str, sources_and_flags), "-o", "app"], ["./app"]):
+        words = list(map(str, sources_and_flags))
+        compiler, *options = C if words[0].endswith(".c") else FORTRAN
+        for command in ([compiler, *words, *options, "-o", "app"], ["./app"]):
             done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, timeout=60)
             assert done.returncode == 0, done.stderr.decode(errors="replace")
         return done.stdout

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 
 from xevolver.analysis.access import Access
-from xevolver.analysis.c_statements import CWalker
 from xevolver.analysis.fortran_statements import FortranWalker
 from xevolver.analysis.walker import Walker
 from xevolver.tree.program import Callee, Program
@@ -35,7 +34,11 @@ class Accesses:
         return self._walker(statement).walk_expression(expression)
 
     def _walker(self, statement: Element) -> Walker:
-        return CWalker(self, statement) if self.program.is_c else FortranWalker(self, statement)
+        if not self.program.is_c:
+            return FortranWalker(self, statement)
+        from xevolver.analysis.c_statements import CWalker  # Fortran need not wait for pycparser to load.
+
+        return CWalker(self, statement)
 
     def summary(self, callee: Callee) -> list[Access] | None:
         """All that a procedure's body does. None if it cannot be followed."""

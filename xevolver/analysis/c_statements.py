@@ -1,1 +1,207 @@
-class CWalker: ...
+"""What one C statement's own line reads and writes."""
+
+from dataclasses import dataclass, replace
+
+from xevolver.analysis.access import ANY_TARGET, FILES, OUTSIDE, Access, Part
+from xevolver.analysis.walker import Context, Walker
+from xevolver.c.program import CProgram
+from xevolver.c.standard import OUTPUT
+from xevolver.c.types import CType, Kind
+from xevolver.tree.expr import Expr
+from xevolver.tree.program import Purity
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import BODIES, COMMENT, Element
+
+_DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
+_UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
+_BRANCHING = ("SgAndOp", "SgOrOp", "SgConditionalExp", "XevGenericSelection")
+_COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
+
+
+@dataclass(frozen=True)
+class _Place:
+    """The memory that a designator names."""
+
+    symbol: Symbol
+    parts: tuple[Part, ...]
+    type: CType
+    path: str = ""
+    """Its spelling, if it has no subscripts."""
+    is_blurred: bool = False
+    """It is somewhere within what the parts say, and may be of any type, as in a union."""
+
+    def subscripted(self, subscript: Element) -> "_Place":
+        last = self.parts[-1]
+        parts = (*self.parts[:-1], last._replace(subscripts=(*(last.subscripts or ()), subscript)))
+        is_known = not self.is_blurred and self.symbol is not ANY_TARGET
+        return replace(self, parts=parts if is_known else self.parts, type=self.type.inner, path="")
+
+
+def _anywhere(type: CType, is_blurred: bool = False) -> _Place:
+    return _Place(ANY_TARGET, (Part("*"),), type, is_blurred=is_blurred)
+
+
+class CWalker(Walker):
+    program: CProgram
+
+    def __init__(self, context: Context, statement: Element) -> None:
+        super().__init__(context, statement)
+        self._always_runs = True
+
+    def line(self, line: Element) -> None:
+        children = [child for child in line if child.tag not in BODIES and child.tag != COMMENT]
+        always = {"SgForStatement": 2, "SgDoWhileStmt": 0}.get(str(line.tag), len(children))
+        self.read(*children[:always])
+        self._read_maybe(*children[always:])
+
+    def _read_maybe(self, *expressions: Element) -> None:
+        before, self._always_runs = self._always_runs, False
+        self.read(*expressions)
+        self._always_runs = before
+
+    def read(self, *expressions: Element) -> None:
+        pending = list(expressions)[::-1]
+        while pending:
+            node = pending.pop()
+            tag = str(node.tag)
+            if tag in _DESIGNATORS:
+                self._read_designator(node)
+            elif tag.endswith(_UPDATES):
+                self._update(node)
+            elif tag == "SgAddressOfOp":
+                self._address(node[0], self._locate(node[0]))
+            elif tag == "SgFunctionCallExp":
+                self._call(node)
+            elif tag == "SgInitializedName":
+                self._declare(node)
+            elif tag in _BRANCHING:
+                self.read(node[0])
+                self._read_maybe(*node[1:])
+            elif tag == "SgSizeOfOp":
+                self._read_maybe(*node)
+            elif tag not in BODIES:
+                pending += reversed(node)
+
+    def _touch(self, node: Element | None, place: _Place, writes: bool, replaces: bool = False) -> None:
+        if "volatile" in place.type.qualifiers:
+            self.unknown(OUTSIDE, "it touches volatile memory")
+        type_class = "" if place.is_blurred else place.type.type_class
+        replaces = replaces and self._always_runs
+        self.record(
+            Access(place.symbol, writes, self.statement, node, place.parts, replaces, type_class=type_class)
+        )
+
+    def _read_designator(self, node: Element) -> None:
+        if not node.get("member"):
+            place = self._locate(node)
+            if place.type.kind == Kind.ARRAY:
+                self._address(node, place)
+            else:
+                self._touch(node, place, writes=False)
+
+    def _address(self, node: Element, place: _Place) -> None:
+        """It touches nothing, but rules must see that the variable is named."""
+        if place.symbol.holder is None and place.symbol is not ANY_TARGET:
+            whole = tuple(part._replace(subscripts=None) for part in place.parts[:1])
+            self._touch(node, replace(place, parts=whole), writes=False)
+
+    def _update(self, node: Element) -> None:
+        self.read(*node[1:])
+        target = node[0]
+        while target.tag in _COMPLEX_PARTS:
+            target = target[0]
+        place = self._locate(target)
+        if node.tag != "SgAssignOp":
+            self._touch(target, place, writes=False)
+        self._touch(
+            target, place, writes=True, replaces=node.tag == "SgAssignOp" and node[0].tag == "SgVarRefExp"
+        )
+
+    def _declare(self, entity: Element) -> None:
+        self.read(*entity)
+        holder = next(entity.iterancestors())
+        if "cleanup" in " ".join(
+            e.get(name, "") for e in (entity, holder) for name in ("suffix", "specifiers")
+        ):
+            self.unknown(OUTSIDE, "a variable in it has a cleanup function")
+        place = self._variable(entity.get("name", ""))
+        is_set = any(str(child.tag).endswith("Initializer") for child in entity)
+        if is_set and not self.program.keeps_value(place.symbol):
+            self._touch(None, place, writes=True, replaces=True)
+
+    def _call(self, call: Element) -> None:
+        program, at = self.program, self.statement
+        callee = program.callee(call, at)
+        assert callee
+        self.read(*call)
+        if call[0].tag == "SgFunctionRefExp" and program.types.of_name(callee.name, at).kind == Kind.POINTER:
+            self._touch(None, self._variable(callee.name), writes=False)
+        if callee.purity == Purity.INTRINSIC:
+            return
+        is_output = callee.name in OUTPUT and program.is_standard(callee.name, at)
+        if is_output:
+            self.unknown(FILES, "it does input or output")
+        else:
+            self.side_effects(callee)
+        if is_output or callee.name in self.context.pure:
+            for argument in call[1]:
+                type = program.types.of_expanded(argument, at)
+                if not type.is_number and argument.tag != "SgStringVal" and type.inner.spelling != "FILE":
+                    self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=False)
+
+    def _variable(self, name: str) -> _Place:
+        symbol = self.program.symbol(name, self.statement)
+        return _Place(symbol, (Part(name),), self.program.variables.type_of[symbol], name)
+
+    def _locate(self, node: Element) -> _Place:
+        """Reads what it takes to find the place."""
+        if node.tag == "SgVarRefExp":
+            return self._variable(node.get("name", ""))
+        if node.tag == "SgDotExp":
+            return self._member(self._locate(node[0]), node[1].get("name", ""), ".")
+        if node.tag == "SgArrowExp":
+            return self._member(self._element(node[0], None), node[1].get("name", ""), "->")
+        if node.tag in _DESIGNATORS:
+            self.read(*node[1:])
+            return self._element(node[0], node[1] if len(node) > 1 else None)
+        self.read(node)
+        return _anywhere(self.program.types.of_expanded(node, self.statement), is_blurred=True)
+
+    def _member(self, record: _Place, name: str, operator: str) -> _Place:
+        type, is_overlaid = self.program.types.member(record.type, name, self.statement)
+        is_blurred = record.is_blurred or is_overlaid
+        parts = record.parts if is_blurred or record.symbol is ANY_TARGET else (*record.parts, Part(name))
+        return _Place(record.symbol, parts, type, record.path and record.path + operator + name, is_blurred)
+
+    def _element(self, address: Element, subscript: Element | None) -> _Place:
+        """`address[subscript]`, or `*address`."""
+        types, at = self.program.types, self.statement
+        while address.tag in ("SgAddOp", "SgSubtractOp") and types.of_expanded(address[0], at).is_address:
+            self.read(address[1])
+            subscript = Expr.operation(
+                str(address.tag), 0 if subscript is None else Expr(subscript), Expr(address[1])
+            ).element
+            address = address[0]
+        if address.tag not in _DESIGNATORS:
+            self.read(address)
+            return _anywhere(
+                types.of_expanded(address, at).inner,
+                address.find(".//SgCastExp/..") is not None or address.tag == "SgCastExp",
+            )
+        holder = self._locate(address)
+        index = Expr.of(0).element if subscript is None else subscript
+        if holder.type.kind == Kind.ARRAY:
+            return holder.subscripted(index)
+        self._touch(address, holder, writes=False)
+        if holder.type.kind != Kind.POINTER:  # It may be an array or a pointer.
+            return _anywhere(holder.type.inner, is_blurred=True)
+        if not holder.path or holder.is_blurred:
+            return _anywhere(holder.type.inner)
+        symbol = self.program.variables.pointee(holder.symbol, holder.path, holder.type.inner)
+        place = _Place(symbol, (Part(symbol.name),), holder.type).subscripted(index)
+        is_record = subscript is None and place.type.kind == Kind.RECORD
+        return (
+            replace(place, path=holder.path)
+            if is_record and next(address.iterancestors()).tag == "SgArrowExp"
+            else place
+        )

@@ -62,7 +62,9 @@ class Changes:
     def settled(self, access: Access) -> Access:
         """Subscripts of a pointer that moves cannot be compared."""
         holder = access.symbol.holder
-        if holder is None or not self.affects(Access(holder, False, access.statement, type_class="pointer")):
+        while holder and not self.affects(Access(holder, False, access.statement, type_class="pointer")):
+            holder = holder.holder
+        if holder is None:
             return access
         return replace(access, symbol=ANY_TARGET, parts=(Part("*"),))
 

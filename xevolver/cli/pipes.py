@@ -93,11 +93,11 @@ def src2xml(
 ) -> None:
     """Print a source file's tree as XML. Further files are only searched for the modules that it uses."""
     from xevolver.fortran.read.notes import PragmaOptions
-    from xevolver.fortran.read.source import read_file
+    from xevolver.project.languages import Source
 
     with reporting(str(files[0])):
-        pragmas = PragmaOptions(check_fortran_pragma, unparse_fortran_pragma)
-        _put_tree(read_file(files[0], library_from(options, list(files[1:])), pragmas))
+        source = Source.of_file(files[0], library_from(options, list(files[1:])))
+        _put_tree(source.tree(pragmas=PragmaOptions(check_fortran_pragma, unparse_fortran_pragma)))
 
 
 @click.command(context_settings=SETTINGS)
@@ -106,11 +106,11 @@ def src2xml(
 @version_option
 def xml2src(outfile: Path | None, reformat: bool) -> None:
     """Print the tree on standard input as source, to OUTFILE or standard output."""
-    from xevolver.fortran.write.printer import write_source
     from xevolver.project.files import write_atomically
+    from xevolver.project.languages import write_tree
 
     with _tree_on_stdin() as root:
-        source = write_source(root, reformat)
+        source = write_tree(root, reformat)
         if outfile is None or str(outfile) == "-":
             click.echo(source, nl=False)
         elif outfile.exists() and not outfile.is_file() and not outfile.is_dir():
@@ -124,18 +124,38 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
 @click.option(
     "-L", "--libdir", metavar="PATH", help="Folders to seek imports in. Default: $XEVXML_LIBRARY_PATH."
 )
+@compiler_options
 @version_option
-def xsltexec(stylesheet: Path, libdir: str | None) -> None:
+def xsltexec(stylesheet: Path, libdir: str | None, **options: tuple[str, ...]) -> None:
     """Apply a stylesheet to the tree on standard input, and print the new tree."""
+    from xevolver.engine.requests import REQUEST
     from xevolver.engine.xslt import Stylesheet, library_path
 
     with reporting():
         sheet = Stylesheet(stylesheet, library_path(libdir))
     with _tree_on_stdin() as root:
-        result = sheet.apply(root)
+        with reporting(root.get("file") or STDIN):
+            result = sheet.apply(root)
         for message in sheet.messages:
             click.echo(message, err=True)
-        _put_tree(result)
+        _put_tree(result if result.find(f".//{REQUEST}") is None else _fulfilled(result, root, options))
+
+
+def _fulfilled(result: "Element", old: "Element", options: dict[str, tuple[str, ...]]) -> "Element":
+    """With the rules that the library's modes asked for applied. Their errors are located in the source."""
+    from xevolver.engine.fulfil import FrontEnd, fulfil
+    from xevolver.engine.registry import Registry
+    from xevolver.engine.steps import Planner
+    from xevolver.project.languages import Source
+
+    source = Source.of_tree(old, library_from(options, []))
+    path, front = source.path, FrontEnd(source.program, source.rebuilt)
+    warnings: list[str] = []
+    with reporting(str(path)):
+        result = front.reread(fulfil(result, front, Planner(Registry(), {}), str(path), warnings))
+    for warning in warnings:
+        click.echo(warning, err=True)
+    return result
 
 
 @click.command(context_settings=SETTINGS)
@@ -143,12 +163,9 @@ def xsltexec(stylesheet: Path, libdir: str | None) -> None:
 @version_option
 def xmlrebuild(**options: tuple[str, ...]) -> None:
     """Print the tree on standard input and parse it again, which turns raw text into elements."""
-    from xevolver.fortran.form import Form
-    from xevolver.fortran.read.source import read_source
-    from xevolver.fortran.write.printer import write_source
+    from xevolver.project.languages import Source
 
     with _tree_on_stdin() as root:
-        source = write_source(root)
-    path = Path(root.get("file") or "source.f90")
-    with reporting(f"{path} (as rebuilt)"):
-        _put_tree(read_source(source, path, library_from(options, []), form=Form.of_tree(root)))
+        source = Source.of_tree(root, library_from(options, []))
+    with reporting(f"{source.path} (as rebuilt)"):
+        _put_tree(source.rebuilt(root))

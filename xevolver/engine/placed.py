@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from xevolver.engine.directives import Clause, parse_clauses
+from xevolver.tree.cpp import lines_beside
 from xevolver.tree.diagnostics import Location, XevError, locate
-from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
+from xevolver.tree.vocabulary import BEFORE, COMMENT, INSIDE, PRAGMA, Element
 
 
 @dataclass(eq=False)
@@ -41,8 +42,23 @@ class Directive:
 
     def remove(self) -> None:
         for part in (self, *self.closers):
+            _pass_on_lines(part.element)
             for line in (*comment_lines(part.element), part.element):
                 remove_line(line)
+
+
+def _pass_on_lines(pragma: Element) -> None:
+    """A C pragma holds the comments and cpp lines around it, which must outlive it."""
+    lines, following = pragma.findall(COMMENT), pragma.getnext()
+    if following is None or following.tag == COMMENT:
+        for line in reversed(lines):
+            line.set("pos", INSIDE)
+            pragma.addnext(line)
+        return
+    position = next((following.index(line) for line in lines_beside(following, BEFORE)), len(following))
+    for line in lines:
+        line.set("pos", BEFORE)
+    following[position:position] = lines
 
 
 def remove_line(line: Element) -> None:
@@ -103,7 +119,7 @@ def directives_of(block: Element, origin: Location | None = None) -> list[Direct
             hint = "both ends must be in one statement list"
             raise XevError("this directive closes no block", directive.location, hint)
     if open_blocks:
-        hint = "add `!$xev end` in the same statement list"
+        hint = "add an `xev end` directive in the same statement list"
         raise XevError("this block is not closed", open_blocks[-1].location, hint)
     return found
 

@@ -26,9 +26,11 @@ def splice(
         if isinstance(view(end), AnyLoop)
         for line in program.loop_directives(end).lines
     ]
+    holders = [*(pragma for pragma in directives_before(first) if pragma in own), first]
+    leading = [line for holder in holders for line in lines_beside(holder, BEFORE)]
     before, after, pragmas = (
         [line for line in lines if line not in own]
-        for lines in (lines_beside(first, BEFORE), lines_beside(last, AFTER), directives_before(first))
+        for lines in (leading, lines_beside(last, AFTER), directives_before(first))
     )
     staying = set(map(_identity, [*before, *after, *pragmas, *parent.iterchildren(COMMENT)]))
     block = block_of(result)

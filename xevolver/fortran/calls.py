@@ -1,7 +1,6 @@
 """Which procedure a Fortran reference or operator calls, and what other procedures can reach."""
 
 from collections.abc import Callable
-from typing import cast
 
 from xevolver.fortran.declared import statement_list, type_class
 from xevolver.fortran.form import Form
@@ -78,9 +77,10 @@ def _are_all_pure(generic: Symbol, home: Scope) -> bool:
     ):
         named = home.lookup(body.get("name", ""))
         header = body[0] if body.get("name") is None else named and named.definition
-        if not isinstance(header, Element) or not isinstance((named or generic).owner, Scope):
+        owner = (named or generic).owner
+        if not isinstance(header, Element) or not isinstance(owner, Scope):
             return False
-        if not _is_pure(_parsed(header, cast(Scope, (named or generic).owner).scopes)):
+        if not _is_pure(_parsed(header, owner.scopes)):
             return False
     return True
 
@@ -120,9 +120,9 @@ def is_overloaded(operation: Element, scope: Scope) -> bool:
         type = None if "dummy" in symbol.flags else scope.type_of(symbol)
         return type is not None and type.tag == "SgClassType" and not _is_copied_plainly(type, symbol, scope)
     operands = [_operand_type(operand, scope) for operand in operation]
-    for symbol, type in operands:
-        if symbol and type is not None and type.tag == "SgClassType":
-            return tag != "SgAssignOp" or not _is_copied_plainly(type, symbol, scope)
+    for named, type in operands:
+        if named and type is not None and type.tag == "SgClassType":
+            return tag != "SgAssignOp" or not _is_copied_plainly(type, named, scope)
     generic = scope.lookup("assignment(=)" if tag == "SgAssignOp" else f"operator({_SPELLINGS.get(tag)})")
     if generic is None or "maybe" in generic.flags:
         return False

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xevolver.fortran.form import is_fortran
 from xevolver.project.config import Config, System
 from xevolver.project.files import Job, files_under, plan_jobs, write_atomically
 from xevolver.project.flags import Flags
+from xevolver.project.languages import has_directive, is_source, unknown_language
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 if TYPE_CHECKING:
@@ -72,13 +72,11 @@ class Driver:
         return transformer
 
     def _has_work(self, job: Job, data: bytes) -> bool:
-        is_source = is_fortran(job.source) or (job.is_named and self.flags.forms.fixed is not None)
-        has_directive = b"$xev" in data.replace(b"\0", b"").lower()
-        if has_directive and job.is_named and not is_source:
-            raise XevError(
-                "its suffix does not say that it is Fortran", Location(), "give -ffree-form or -ffixed-form"
-            )
-        return is_source and (has_directive or any(path.suffix.lower() != ".py" for path in self.rule_files))
+        is_known = is_source(job.source) or (job.is_named and self.flags.forms.fixed is not None)
+        is_marked = has_directive(data, job.source)
+        if is_marked and job.is_named and not is_known:
+            raise unknown_language()
+        return is_known and (is_marked or any(path.suffix.lower() != ".py" for path in self.rule_files))
 
     def _process(self, job: Job, only_copy: bool = False) -> Outcome | None:
         outcome = Outcome(job)

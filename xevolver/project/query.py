@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from xevolver.project.languages import is_c_tree
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.vocabulary import PRAGMA, Element
 
@@ -35,5 +36,5 @@ class Query:
                 if element is None
                 else next((n for n in (element, *element.iterancestors()) if n.tag == PRAGMA), None)
             )
-            source = location.source if pragma is None else f"!${pragma[0].get('pragma')}"
+            source = location.source if pragma is None or is_c_tree(root) else f"!${pragma[0].get('pragma')}"
             yield f"{location.line or 1}: {(source or '').strip() if isinstance(match, Element) else match}"

@@ -46,6 +46,8 @@ def literal_value(element: Element, any_kind: bool = True) -> int | None:
 
 def is_member(name: Element) -> bool:
     """Whether this is the `b` of `a%b(i)`, which is no variable."""
+    if name.get("member"):
+        return True
     parent = name.getparent()
     while parent is not None and parent.tag in ("SgPntrArrRefExp", "SgFunctionCallExp") and parent[0] is name:
         name, parent = parent, parent.getparent()

@@ -51,6 +51,10 @@ class Program(ABC):
     is_c: bool
     """C tests a loop's bounds on every trip, lets the body change the index, and falls through cases."""
 
+    def public_tree(self) -> Element:
+        """The root, in the form that stylesheets expect. The program is of no further use."""
+        return self.root
+
     # Names and types.
 
     @abstractmethod

@@ -21,7 +21,8 @@ UNPARSED = "XevUnparsed"
 LAYOUT = frozenset(
     {
         "line",
-        "leftover", "sealed",
+        "leftover",
+        "sealed",
         "column",
         "depth",
         "digest",

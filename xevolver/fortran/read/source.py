@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
-from xevolver.fortran.form import Form, is_fortran
+from xevolver.fortran.form import Form
 from xevolver.fortran.library import Library
 from xevolver.fortran.read.notes import PragmaOptions
 from xevolver.fortran.read.reader import Wanted, everything, parse_text
 from xevolver.fortran.read.resolve import resolve_file
 from xevolver.fortran.scopes import Scopes
-from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.digest import seal
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
@@ -30,13 +29,3 @@ def read_source(
     resolve_file(root, Scopes(root, path.parent, library))
     seal(root)
     return root
-
-
-def read_file(path: Path, library: Library, pragmas: PragmaOptions | None = None) -> Element:
-    with file_errors(path):
-        data = path.read_bytes()
-    if not is_fortran(path) and library.forms.fixed is None:
-        raise XevError(
-            "its suffix does not say that it is Fortran", Location(), "give -ffree-form or -ffixed-form"
-        )
-    return read_source(data, path, library, pragmas=pragmas)

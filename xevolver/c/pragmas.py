@@ -1,0 +1,108 @@
+"""Which pragmas are a C loop's own directives, and what the others ask of the statement after them."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
+from xevolver.tree.expr import duplicate, node
+from xevolver.tree.parallel import (
+    LOOP_CONSTRUCT,
+    Foreign,
+    LoopDirectives,
+    covering_obstacles,
+    describe_loop,
+    without_nowait,
+)
+from xevolver.tree.views import directives_before
+from xevolver.tree.vocabulary import BEFORE, COMMENT, PRAGMA, VERBATIM, Element
+
+_LOOP_HINT = re.compile(
+    r"(?:(?:gcc|clang|_nec|_cri|cdir|ibm)\s+)?"
+    r"(?:ivdep|(?:no_?)?(?:unroll|vector|prefetch|fusion|parallel|concurrent)|simd|loop|nodep|independent)",
+    re.I,
+)
+
+
+def foreign(pragma: Element) -> Foreign:
+    name, _, body = " ".join(pragma[0].get("pragma", "").replace("\\\n", " ").split()).partition(" ")
+    return Foreign(name.lower(), body, [pragma])
+
+
+def _is_for_loop(directive: Foreign) -> bool:
+    if directive.is_threading:
+        return bool(LOOP_CONSTRUCT.match(directive.body))
+    return bool(_LOOP_HINT.match(f"{directive.name} {directive.body}"))
+
+
+def _own(loop: Element) -> list[Foreign]:
+    return [found for found in map(foreign, directives_before(loop)) if _is_for_loop(found)]
+
+
+def _own_lines(loop: Element) -> list[Element]:
+    """From its first directive to the loop, with whole #ifs."""
+    own = [directive.lines[0] for directive in _own(loop)]
+    if not own:
+        return []
+    lines = [*in_source_order(own), *lines_beside(loop, BEFORE)]
+    first = lines.index(own[0])
+    whole = (start for start in range(first, -1, -1) if unbalanced_line(lines[start:]) is None)
+    return lines[next(whole, first) :]
+
+
+def loop_directives(loop: Element) -> LoopDirectives:
+    return describe_loop(_own_lines(loop), _own(loop), _obstacles_around(loop))
+
+
+def _obstacles_around(loop: Element) -> Iterator[str]:
+    if unbalanced_line(_own_lines(loop)) is not None:
+        yield "a preprocessor line between its directive and itself"
+    yield from covering_obstacles((outer, _own(outer)) for outer in loop.iterancestors("SgForStatement"))
+    previous = next((s for s in loop.itersiblings(preceding=True) if s.tag != PRAGMA), None)
+    holder = next(loop.iterancestors()).getparent() if previous is None else previous
+    if holder is not None and holder.tag == VERBATIM and not holder.get("code", "").endswith((";", "}")):
+        is_before = previous is not None or next(loop.iterancestors()).get("braces") == "0"
+        if is_before:
+            yield f"line {holder.get('line')}, which may be a macro for a directive"
+
+
+def exchanged(twin: Element, own: Element, model: Element | None, private: Sequence[str]) -> list[Element]:
+    """The pragmas for a copy of the loop `own`, with the directives of `model` in place of its own."""
+    dropped = _own_lines(own)
+    kept = [duplicate(pragma) for pragma in directives_before(own) if pragma not in dropped]
+    source = [] if model is None else _own_lines(model)
+    new = [duplicate(pragma) for pragma in source if pragma.tag == PRAGMA]
+    for pragma, original in zip(new, (line for line in source if line.tag == PRAGMA), strict=True):
+        for line, held in list(
+            zip(pragma.iterchildren(COMMENT), original.iterchildren(COMMENT), strict=True)
+        ):
+            if held not in source:
+                pragma.remove(line)
+        if private and foreign(pragma).is_threading:
+            pragma[0].set("pragma", f"{pragma[0].get('pragma', '').rstrip()} private({', '.join(private)})")
+    # Lines that stood before its directives stay before the loop.
+    held_lines = [line for pragma in dropped for line in lines_beside(pragma, BEFORE) if line not in dropped]
+    holder = new[0] if new else twin
+    position = next((holder.index(line) for line in lines_beside(holder, BEFORE)), len(holder))
+    holder[position:position] = map(duplicate, held_lines)
+    return kept + new
+
+
+def governs_one_statement(statement: Element) -> bool:
+    """Whether a pragma such as `omp single` applies to it, and would miss a second one."""
+    directives = map(foreign, directives_before(statement))
+    return any(found.is_threading and not _is_for_loop(found) for found in directives)
+
+
+def _sharing(loops: Iterable[Element]) -> Iterator[Element]:
+    return (directive.lines[0] for loop in loops for directive in _own(loop) if directive.shares_work)
+
+
+def restore_barriers(old: Element, block: Element) -> None:
+    """With `nowait`, loops may rely on each thread getting the same iterations of both. New ones will not."""
+    if next(_sharing([old]), None) is None:
+        return
+    for pragma in _sharing(block.iter("SgForStatement")):
+        pragma[0].set("pragma", without_nowait(pragma[0].get("pragma", "")))
+    previous = next(_sharing(old.itersiblings("SgForStatement", preceding=True)), None)
+    if previous is not None and "nowait" in foreign(previous).body:
+        block.insert(0, node(PRAGMA, node("SgPragma", pragma="omp barrier")))

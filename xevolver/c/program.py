@@ -1,0 +1,159 @@
+"""A C file as analysis and rules see it."""
+
+import re
+from collections.abc import Callable
+
+from xevolver.c import pragmas
+from xevolver.c.blocks import unwrap_bodies, wrap_bodies
+from xevolver.c.headers import Headers
+from xevolver.c.hidden import HiddenCode
+from xevolver.c.inference import Inference
+from xevolver.c.read.source import parse_unparsed
+from xevolver.c.scopes import Scopes
+from xevolver.c.standard import PURE
+from xevolver.c.types import UNKNOWN, Kind
+from xevolver.c.variables import Variables
+from xevolver.c.writer import CWriter
+from xevolver.tree.expansion import LooseCode
+from xevolver.tree.expr import variables_in
+from xevolver.tree.linear import code_shape
+from xevolver.tree.parallel import LoopDirectives
+from xevolver.tree.program import Callee, IntegerType, Program, Purity
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import BODIES, PRAGMA, UNPARSED, Element
+
+_LOOPS = ("SgForStatement", "SgWhileStmt", "SgDoWhileStmt")
+_CHOICES = {"SgLessThanOp": 0, "SgLessOrEqualOp": 0, "SgGreaterThanOp": 1, "SgGreaterOrEqualOp": 1}
+
+
+def near_directives(data: bytes) -> Callable[[int, int], bool]:
+    """Tells, from its first and last line, whether a function may hold a directive or follow one."""
+    lines = data.lower().split(b"\n")
+    numbers = [number for number, line in enumerate(lines, 1) if b"xev" in line]
+    following = (next((n for n in range(m, len(lines)) if b"{" in lines[n]), m) + 1 for m in numbers)
+    outside = [after for n, after in zip(numbers, following, strict=True) if b"pragma" in lines[n - 1]]
+    return lambda first, last: any(first <= number <= last for number in (*numbers, *outside))
+
+
+class CProgram(Program):
+    writer: CWriter
+    is_c = True
+
+    def __init__(self, root: Element, headers: Headers) -> None:
+        wrap_bodies(root)
+        self.root = root
+        self.headers = headers
+        self.expander = self.hidden = HiddenCode(headers)
+        self.scopes = Scopes(root, self.hidden)
+        self.types = Inference(self.scopes)
+        self.variables = Variables(self.types)
+        self.writer = CWriter(root, self.variables)
+
+    def public_tree(self) -> Element:
+        unwrap_bodies(self.root)
+        return self.root
+
+    def key(self, name: str) -> str:
+        return name
+
+    def symbol(self, name: str, at: Element) -> Symbol:
+        return self.variables.symbol(name, at)
+
+    def member(self, owner: Symbol, name: str) -> Symbol | None:
+        """Only array syntax asks for members one by one, and C has none."""
+        return None
+
+    def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
+        type = self.types.of_expression(expression, at)
+        return IntegerType(type.bytes, type.is_signed) if type.kind == Kind.INTEGER else None
+
+    def missing_fact(self, expression: Element, at: Element) -> str:
+        types = (self.types.of_expression(name, at) for name in (expression, *variables_in(expression)))
+        missing = self.headers.missing
+        return f"'{missing[0]}'" if missing and any(type.kind == Kind.UNKNOWN for type in types) else ""
+
+    def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
+        if expression.tag != "SgConditionalExp" or expression[0].tag not in _CHOICES:
+            return None
+        test, operands = expression[0], list(expression[0])
+        compared, chosen = ([code_shape(e, self.key) for e in side] for side in (operands, expression[1:]))
+        types = [self.integer_type(operand, at) for operand in operands]
+        if chosen not in (compared, compared[::-1]) or None in types:
+            return None
+        return ("min", "max")[_CHOICES[str(test.tag)] ^ (chosen != compared)], operands
+
+    def type_class(self, symbol: Symbol) -> str:
+        return self.variables.type_of.get(symbol, UNKNOWN).type_class
+
+    def constant(self, expression: Element, at: Element) -> int | None:
+        return self.types.constant(expression, at)
+
+    def declaring_element(self, symbol: Symbol) -> Element | None:
+        return symbol.owner if isinstance(symbol.owner, Element) else None
+
+    def is_shared(self, symbol: Symbol) -> bool:
+        return bool(symbol.flags & {"global", "save"}) and "const" not in symbol.flags
+
+    def linkage(self, symbol: Symbol) -> str:
+        """Calls are followed within the file, where a global has one symbol."""
+        return ""
+
+    def keeps_value(self, symbol: Symbol) -> bool:
+        return "save" in symbol.flags
+
+    def may_be_macro(self, symbol: Symbol) -> bool:
+        return "unknown" in symbol.flags and bool(symbol.origin)
+
+    def callee(self, call: Element, at: Element) -> Callee | None:
+        name = call[0].get("name", "")
+        binding = next(self.scopes.bindings(name, at), None)
+        entities = [entity for entity, _ in binding.declarations] if binding else []
+        for entity in entities:
+            if entity.tag == UNPARSED:
+                parse_unparsed(entity, self.headers.typedef_names)
+        entities = [entity for entity in entities if entity.get("name") == name]
+        bodies = [entity for entity in entities if entity.find("SgFunctionDefinition") is not None]
+        if self.is_standard(name, at) and name.removeprefix("__builtin_") in PURE:
+            return Callee(name, Purity.INTRINSIC)
+        if len(bodies) == 1 and binding and binding.home is None and not self._may_be_replaced(bodies[0]):
+            wrap_bodies(bodies[0])
+            return Callee(name, Purity.UNKNOWN, self, bodies[0], has_body=True)
+        return Callee(name or "through a pointer", Purity.UNKNOWN, origin=self.symbol(name, at).origin)
+
+    def _may_be_replaced(self, function: Element) -> bool:
+        words = re.findall(r"[a-z]+", function.get("specifiers", "") + function.get("suffix", ""))
+        return "weak" in words or bool(function.get("verbatim"))
+
+    def is_standard(self, name: str, at: Element) -> bool:
+        """Whether the name is the system's, and not one of the program's own."""
+        binding = next(self.scopes.bindings(name, at), None)
+        is_own = binding is not None and any(
+            binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
+        )
+        return not is_own and (name.startswith("__builtin_") or self.headers.is_system(name))
+
+    def is_overloaded(self, operation: Element, at: Element) -> bool:
+        return False
+
+    def loose_code(self, element: Element) -> LooseCode | None:
+        return self.hidden.loose_code(element)
+
+    def jump_targets(self, statement: Element) -> list[tuple[Element, bool]]:
+        if statement.tag == "SgSwitchStatement":
+            cases = statement.iter("SgCaseOptionStmt", "SgDefaultOptionStmt")
+            return [(case, False) for case in cases if next(case.iterancestors(statement.tag)) is statement]
+        own = (child for child in statement if child.tag not in BODIES)
+        names = {ref.get("slabel") or ref.get("name") for child in own for ref in child.iter("SgLabelRefExp")}
+        names |= {statement.get("slabel")} if statement.tag == "SgGotoStatement" else set()
+        function = next(statement.iterancestors("SgFunctionDefinition"), statement)
+        labels = function.iter("SgLabelStatement") if names else ()
+        return [(label, False) for label in labels if None in names or label.get("slabel") in names]
+
+    def enclosing_target(self, jump: Element) -> Element | None:
+        return next(jump.iterancestors(*_LOOPS, *["SgSwitchStatement"] * (jump.tag == "SgBreakStmt")), None)
+
+    def loop_directives(self, loop: Element) -> LoopDirectives:
+        return pragmas.loop_directives(loop)
+
+    def is_synchronising(self, comment: Element) -> bool:
+        return comment.tag == PRAGMA and pragmas.foreign(comment).is_threading

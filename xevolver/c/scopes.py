@@ -1,0 +1,125 @@
+"""Which declarations a C name refers to."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from xevolver.c.hidden import HiddenCode
+from xevolver.c.write.printer import spell
+from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
+
+_MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
+_FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
+_TYPES = ("SgClassDeclaration", "SgEnumDeclaration")
+
+
+class Declared(NamedTuple):
+    entity: Element
+    """What has the name. For text that may declare it, that statement."""
+    statement: Element
+    """Where it stands in the tree, even if a macro declares it."""
+
+
+class Binding(NamedTuple):
+    home: Element | None
+    """The block, loop or function. None at file scope."""
+    declarations: list[Declared]
+    """Several if #if branches or macros give a choice."""
+
+
+class Scopes:
+    def __init__(self, root: Element, hidden: HiddenCode) -> None:
+        self.root = root
+        self.hidden = hidden
+        self._tables: dict[Element, dict[str, list[Declared]]] = {}
+
+    def forget(self) -> None:
+        """For when statements have changed."""
+        self._tables.clear()
+
+    def bindings(self, name: str, at: Element) -> Iterator[Binding]:
+        """Innermost first. A tag's name starts with `struct `, `union ` or `enum `."""
+        inner = at
+        for outer in (at, *at.iterancestors()):
+            found: list[Declared] = []
+            if outer.tag == BLOCK and (known := self._table(outer).get(name)):
+                last = len(outer) if inner is outer else outer.index(inner)
+                # A declaration in a later #if branch is of the same variable.
+                is_top = outer.getparent() is None and inner.tag == "SgFunctionDeclaration"
+                found = known if outer.index(known[0].statement) <= last and not is_top else []
+            elif outer.tag in ("SgForStatement", "SgFunctionDeclaration") and len(outer):
+                found = self._table(outer[0]).get(name, [])
+            if found:
+                yield Binding(outer, found)
+            inner = outer
+        own = self._table(self.root[0]).get(name, [])
+        included = [Declared(entity, at) for entity, at in self._included(name)]
+        if own or included:
+            yield Binding(None, own + included)
+
+    def _included(self, name: str) -> Iterator[tuple[Element, Element]]:
+        for declaration in self.hidden.headers.declarations(name):
+            yield from ((entity, declaration) for own, entity in _named(declaration) if own == name)
+
+    def _table(self, holder: Element) -> dict[str, list[Declared]]:
+        if holder not in self._tables:
+            table = self._tables[holder] = {}
+            for statement in holder:
+                for name, entity in self.declared_by(statement):
+                    table.setdefault(name, []).append(Declared(entity, statement))
+        return self._tables[holder]
+
+    def declared_by(self, statement: Element) -> Iterator[tuple[str, Element]]:
+        """With what its macros declare."""
+        if statement.tag == UNPARSED:
+            header = statement.get("text", "").partition("{")[0]
+            yield from ((name, statement) for name in set(_FUNCTION_NAME.findall(header)))
+        elif self._hides_names(statement):
+            yield from self._in_text(statement)
+        else:
+            yield from _named(statement)
+
+    def _hides_names(self, statement: Element) -> bool:
+        if statement.tag == "SgExprStatement":
+            first = statement[0][0] if statement[0].tag == "SgFunctionCallExp" else statement[0]
+            return first.get("name") in self.hidden.macros.definitions
+        if statement.tag in ("SgVariableDeclaration", "SgInitializedName"):
+            names = statement.xpath("self::SgInitializedName/@name | SgInitializedName/@name")
+            return statement.find(".//XevMacroType") is not None or names[0] in self.hidden.macros.definitions
+        return statement.tag == VERBATIM and statement.find(BLOCK) is None
+
+    def _in_text(self, statement: Element) -> Iterator[tuple[str, Element]]:
+        code = spell(statement) + ";" * (statement.tag == "SgInitializedName")
+        texts = self.hidden.texts(code)
+        for text in texts or [code]:
+            parsed = self.hidden.statements(text) if texts else None
+            if parsed is None:
+                is_declaration = statement.tag in ("SgVariableDeclaration", "SgInitializedName")
+                names = (
+                    re.findall(r"[(,]\s*(\w+)", text)[:1] if is_declaration else _MAY_DECLARE.findall(text)
+                )
+                yield from ((name, statement) for name in names)
+            for inner in parsed or ():
+                yield from _named(inner)
+
+
+def _named(statement: Element) -> Iterator[tuple[str, Element]]:
+    tag = statement.tag
+    if tag in ("SgInitializedName", "SgFunctionDeclaration", "SgTypedefDeclaration"):
+        yield statement.get("name", ""), statement
+    elif tag == "SgVariableDeclaration":
+        yield from (
+            (entity.get("name", ""), entity) for entity in statement.iterchildren("SgInitializedName")
+        )
+    for type in (
+        statement.iter(*_TYPES) if tag in (*_TYPES, "SgVariableDeclaration", "SgTypedefDeclaration") else ()
+    ):
+        if len(type):
+            yield tag_name(type), type
+        if type.tag == "SgEnumDeclaration":
+            yield from ((entity.get("name", ""), entity) for entity in type.iterchildren("SgInitializedName"))
+
+
+def tag_name(type: Element) -> str:
+    keyword = "enum" if "Enum" in str(type.tag) else "union" if type.get("type") == "2" else "struct"
+    return f"{keyword} {type.get('name')}"

@@ -1,0 +1,160 @@
+"""C's variables as symbols: how long they last, and what else may reach them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from xevolver.c.inference import Inference
+from xevolver.c.scopes import Binding
+from xevolver.c.standard import ALLOCATORS
+from xevolver.c.types import UNKNOWN, CType, Kind
+from xevolver.tree.cpp import branches_of
+from xevolver.tree.expansion import Expansions, LooseCode
+from xevolver.tree.expr import variables_in
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, Element
+
+
+@dataclass
+class _Uses:
+    """Those of one function, by name and with macros expanded."""
+
+    seen: dict[str, list[Element]] = field(default_factory=dict)
+    in_text: set[str] = field(default_factory=set)
+    has_unseen_text: bool = False
+
+
+class Variables:
+    def __init__(self, types: Inference) -> None:
+        self.types = types
+        self.scopes = types.scopes
+        self.hidden = types.hidden
+        self.type_of: dict[Symbol, CType] = {}
+        self._symbols: dict[object, Symbol] = {}
+        self._uses: dict[Element, _Uses] = {}
+
+    def forget(self) -> None:
+        self.scopes.forget()
+        self._uses.clear()
+
+    def symbol(self, name: str, at: Element) -> Symbol:
+        bindings = self.scopes.bindings(name, at)
+        binding = None if self.hidden.macros.is_constant(name) else next(bindings, None)
+        is_local = binding is not None and binding.home is not None and "extern" not in self._storage(binding)
+        key = (name, binding.declarations[0].statement) if binding and is_local else name
+        if key not in self._symbols:
+            type = self.types.of_name(name, at)
+            if binding and is_local:
+                symbol = self._local(name, binding, type, bindings)
+            else:
+                symbol = self._global(name, binding, type)
+            symbol.flags |= type.qualifiers & {"volatile", "const"}
+            symbol.flags -= {"target"} if "const" in symbol.flags else set()
+            symbol.shape = symbol.definition if type.kind == Kind.ARRAY else None
+            self._symbols[key], self.type_of[symbol] = symbol, type
+        return self._symbols[key]
+
+    def pointee(self, holder: Symbol, name: str, type: CType) -> Symbol:
+        """The memory that a pointer leads to. `name` is the pointer's, which may be a member of the holder."""
+        if (holder, name) not in self._symbols:
+            is_exclusive = "exclusive" in holder.flags and name == holder.name
+            symbol = Symbol(name, {"pointer", "restrict"} if is_exclusive else {"pointer"}, holder=holder)
+            self._symbols[holder, name], self.type_of[symbol] = symbol, type
+        return self._symbols[holder, name]
+
+    def _storage(self, binding: Binding) -> set[str]:
+        holders = (next(entity.iterancestors(), entity) for entity, _ in binding.declarations)
+        return {word for holder in holders for word in self.types.words(holder)}
+
+    def _global(self, name: str, binding: Binding | None, type: CType) -> Symbol:
+        if self.hidden.macros.is_constant(name):
+            return Symbol(name, {"parameter", "macro"})
+        if binding is None:
+            missing = self.hidden.headers.missing
+            is_new = name in self.types.announced
+            return Symbol(name, set() if is_new else {"unknown"}, origin=f"'{missing[0]}'" if missing else "")
+        entity = binding.declarations[0].entity
+        is_constant = type.kind == Kind.FUNCTION or entity.tag == "SgTypedefDeclaration" or _is_listed(entity)
+        return Symbol(name, {"parameter"} if is_constant else {"global", "target"}, definition=entity)
+
+    def _local(self, name: str, binding: Binding, type: CType, outer: Iterator[Binding]) -> Symbol:
+        home, (entity, statement) = binding.home, binding.declarations[0]
+        assert home is not None
+        symbol = Symbol(name, definition=entity, owner=home)
+        if type.kind == Kind.FUNCTION or _is_listed(entity):
+            symbol.flags.add("parameter")
+            return symbol
+        function = [home, *home.iterancestors("SgFunctionDeclaration")][-1]
+        uses = self._uses_in(function)
+        own = uses.seen.get(name, [])
+        if home.tag == "SgFunctionDeclaration":
+            symbol.flags |= {"dummy", "value"}
+        if "static" in self._storage(binding):
+            symbol.flags.add("save")
+        if uses.has_unseen_text or name in uses.in_text or any(self._exposes(use, type) for use in own):
+            symbol.flags.add("target")
+        if (entity is statement and entity.tag != "SgInitializedName") or (
+            _is_conditional(statement, home) and next(outer, None)
+        ):  # Text that need not declare it.
+            symbol.flags |= {"unknown", "save"}
+        elif type.kind == Kind.POINTER and "target" not in symbol.flags:
+            self._add_provenance(symbol, binding, type, own)
+        return symbol
+
+    def _add_provenance(self, pointer: Symbol, binding: Binding, type: CType, uses: list[Element]) -> None:
+        """An `underived` pointer is made from no other. Only an `exclusive` one and its copies reach its target."""
+        assignments = [p for use in uses for p in use.iterancestors("SgAssignOp") if p[0] is use]
+        values = [assignment[1] for assignment in assignments]
+        values += (v for entity, _ in binding.declarations for v in entity.iterfind("SgAssignInitializer/*"))
+        is_dummy = "dummy" in pointer.flags
+        # The promise of `restrict` lasts for one execution of its block, which must hold the whole loop.
+        holder = None if binding.home is None else binding.home.getparent()
+        is_outermost = is_dummy or (holder is not None and holder.tag == "SgFunctionDefinition")
+        is_new = not is_dummy and all(map(self._is_allocation, values))
+        if is_new or (is_outermost and "restrict" in type.qualifiers and not assignments):
+            pointer.flags |= {"exclusive", "underived"}
+        elif is_dummy and not assignments:
+            pointer.flags.add("underived")
+
+    def _is_allocation(self, value: Element) -> bool:
+        call = value[0] if value.tag == "SgCastExp" else value
+        name = call[0].get("name", "") if call.tag == "SgFunctionCallExp" else ""
+        return name in ALLOCATORS and self.hidden.headers.is_system(name)
+
+    def _exposes(self, use: Element, type: CType) -> bool:
+        """Whether a pointer to the variable, or into it, is made here."""
+        for parent in use.iterancestors():
+            if parent.tag == "SgDotExp":
+                type = self.types.member(type, parent[1].get("name", ""), self.scopes.root)[0]
+            elif parent.tag == "SgPntrArrRefExp" and parent[0] is use and type.kind == Kind.ARRAY:
+                type = type.inner
+            else:
+                decays = type.kind in (Kind.ARRAY, UNKNOWN.kind) and parent.tag != "SgSizeOfOp"
+                return decays or parent.tag == "SgAddressOfOp"
+            use = parent
+        return True
+
+    def _uses_in(self, function: Element) -> _Uses:
+        if function not in self._uses:
+            uses = self._uses[function] = _Uses()
+            statements = (s for block in function.iter(BLOCK) for s in block if s.tag not in (BLOCK, PRAGMA))
+            for code in {*statements, *function.iterfind(f"SgFunctionDefinition//{COMMENT}")}:
+                found = self.hidden.loose_code(code) or self.hidden.of_statement(code)
+                if isinstance(found, LooseCode):
+                    uses.in_text |= found.names
+                    uses.has_unseen_text |= found.names_everything
+                for line in found.lines if isinstance(found, Expansions) else [code]:
+                    # A nested function reaches the variables that it names whenever it is called.
+                    if line.tag == "SgFunctionDeclaration":
+                        uses.in_text |= {use.get("name", "") for use in variables_in(line)}
+                    for use in (u for child in line if child.tag not in BODIES for u in variables_in(child)):
+                        uses.seen.setdefault(use.get("name", ""), []).append(use)
+        return self._uses[function]
+
+
+def _is_listed(entity: Element) -> bool:
+    return next(entity.iterancestors(), entity).tag == "SgEnumDeclaration"
+
+
+def _is_conditional(statement: Element, home: Element) -> bool:
+    has_cpp = home.tag == BLOCK and home.find(f".//{COMMENT}[@type='16']") is not None
+    return has_cpp and bool(branches_of([home]).get(statement))

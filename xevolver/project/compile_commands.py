@@ -1,0 +1,50 @@
+"""A C file's -I and -D flags, from the compile_commands.json that its build has written."""
+
+import json
+import shlex
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from xevolver.project.flags import Flags
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+
+_NAMES = ("compile_commands.json", "build/compile_commands.json")
+_INCLUDES = ("-isystem", "-iquote", "-idirafter", "-I")
+
+
+@cache
+def _entries(database: Path, changed: int) -> dict[Path, Any]:
+    with file_errors(database):
+        data = database.read_bytes()
+    try:
+        entries = json.loads(data)
+        return {(database.parent / e["directory"] / e["file"]).resolve(): e for e in reversed(entries)}
+    except (ValueError, LookupError, TypeError) as error:
+        where = Location(str(database), getattr(error, "lineno", 1), getattr(error, "colno", 1))
+        raise XevError(f"it is not a list of compile commands: {error}", where) from None
+
+
+def with_build_flags(flags: Flags, source: Path) -> Flags:
+    """From the nearest database that lists the file, in its folder or one above, or in `build` there."""
+    source = source.resolve()
+    for database in (folder / name for folder in source.parents for name in _NAMES):
+        if database.is_file() and (entry := _entries(database, database.stat().st_mtime_ns).get(source)):
+            try:
+                words = [*(entry.get("arguments") or shlex.split(entry["command"]))]
+                return _extended(flags, words, database.parent / entry["directory"])
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise XevError(
+                    f"it has no valid command for {source.name}", Location(str(database))
+                ) from None
+    return flags
+
+
+def _extended(flags: Flags, words: list[str], folder: Path) -> Flags:
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if option := next((option for option in (*_INCLUDES, "-D") if word.startswith(option)), None):
+            with suppress(ValueError):  # It is the last word, with no value.
+                value = word.removeprefix(option) or following
+                flags = flags.extended([("-D" if option == "-D" else "-I") + value], folder)
+    return flags

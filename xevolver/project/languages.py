@@ -1,0 +1,154 @@
+"""One way to read a source file, whichever its language. A front end is loaded when a file needs it."""
+
+import re
+from abc import ABC, abstractmethod
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+from xevolver.fortran.form import Form, is_fortran
+from xevolver.tree.cpp import comment_type
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.text import decode, encode
+from xevolver.tree.vocabulary import CommentType, Element
+
+if TYPE_CHECKING:
+    from xevolver.fortran.library import Library
+    from xevolver.fortran.read.notes import PragmaOptions
+    from xevolver.tree.program import Program
+
+_C_DIRECTIVE = re.compile(
+    rb'(?i)(?:#(?:\s|\\|/\*.*?\*/)*pragma(?:\s|\\|/\*.*?\*/)+|_Pragma\s*\(\s*"\s*)xev\b'
+)
+
+
+def is_c(path: PurePath) -> bool:
+    return path.suffix in (".c", ".h")
+
+
+def is_source(path: PurePath) -> bool:
+    return is_c(path) or is_fortran(path)
+
+
+def has_directive(data: bytes, path: PurePath) -> bool:
+    """Even in an encoding that cannot be read, so that it is reported and not passed over."""
+    data = data.replace(b"\0", b"")
+    lower = data.lower()
+    return b"$xev" in lower or (is_c(path) and b"xev" in lower and bool(_C_DIRECTIVE.search(data)))
+
+
+def unknown_language() -> XevError:
+    hint = "for Fortran, give -ffree-form or -ffixed-form"
+    return XevError("its suffix does not say that it is Fortran or C", Location(), hint)
+
+
+def is_c_tree(root: Element) -> bool:
+    return root.get("lang") == "2"
+
+
+def write_tree(root: Element, reformat: bool = False) -> bytes:
+    if is_c_tree(root):
+        from xevolver.c.write.printer import write_source
+    else:
+        from xevolver.fortran.write.printer import write_source
+    return write_source(root, reformat)
+
+
+class Source(ABC):
+    """A file's bytes, with what it takes to understand them."""
+
+    def __init__(self, data: bytes, path: Path, library: "Library") -> None:
+        self.data = data
+        self.path = path
+        self.library = library
+
+    @staticmethod
+    def of(data: bytes, path: Path, library: "Library") -> "Source":
+        """A form flag says that a .h file is Fortran."""
+        is_fortran_header = path.suffix == ".h" and library.forms.fixed is not None
+        return (CSource if is_c(path) and not is_fortran_header else FortranSource)(data, path, library)
+
+    @staticmethod
+    def of_file(path: Path, library: "Library") -> "Source":
+        with file_errors(path):
+            data = path.read_bytes()
+        if not is_source(path) and library.forms.fixed is None:
+            raise unknown_language()
+        return Source.of(data, path, library)
+
+    @staticmethod
+    def of_tree(root: Element, library: "Library") -> "Source":
+        """For a tree that has come without its file."""
+        kind, name = (CSource, "source.c") if is_c_tree(root) else (FortranSource, "source.f90")
+        return kind(write_tree(root), Path(root.get("file") or name), library)
+
+    @abstractmethod
+    def tree(self, lazily: bool = False, pragmas: "PragmaOptions | None" = None) -> Element:
+        """`lazily` leaves as text the procedures that no directive touches. `pragmas` is for Fortran."""
+
+    @abstractmethod
+    def program(self, root: Element) -> "Program": ...
+
+    @abstractmethod
+    def rebuilt(self, root: Element) -> Element:
+        """A changed tree, printed and parsed again."""
+
+    @abstractmethod
+    def is_directive(self, comment: Element) -> bool:
+        """Whether a comment line of the tree holds one of our directives."""
+
+
+class FortranSource(Source):
+    def tree(self, lazily: bool = False, pragmas: "PragmaOptions | None" = None) -> Element:
+        from xevolver.fortran.program import near_directives
+        from xevolver.fortran.read.reader import everything
+        from xevolver.fortran.read.source import read_source
+
+        wanted = near_directives(self.data) if lazily else everything
+        return read_source(self.data, self.path, self.library, wanted=wanted, pragmas=pragmas)
+
+    def program(self, root: Element) -> "Program":
+        from xevolver.fortran.program import FortranProgram
+
+        return FortranProgram(root, self.path.parent, self.library)
+
+    def rebuilt(self, root: Element) -> Element:
+        from xevolver.fortran.read.source import read_source
+
+        data = self.program(root).writer.source(self.data)
+        return read_source(data, self.path, self.library, form=Form.of_tree(root))
+
+    def is_directive(self, comment: Element) -> bool:
+        from xevolver.fortran.sentinels import sentinel
+
+        found = sentinel(comment.text or "") if "$" in (comment.text or "") else None
+        return found is not None and found.name == "xev"
+
+
+class CSource(Source):
+    def __init__(self, data: bytes, path: Path, library: "Library") -> None:
+        from xevolver.c.headers import Headers
+        from xevolver.project.compile_commands import with_build_flags
+        from xevolver.project.flags import Flags
+
+        super().__init__(data, path, library)
+        flags = with_build_flags(Flags(tuple(library.include_folders), tuple(library.defines)), path)
+        self.headers = Headers(path, decode(data), flags.include_folders, flags.defines)
+
+    def tree(self, lazily: bool = False, pragmas: "PragmaOptions | None" = None) -> Element:
+        from xevolver.c.program import near_directives
+        from xevolver.c.read.source import everything, read_source
+
+        wanted = near_directives(self.data) if lazily else everything
+        return read_source(self.data, self.path, self.headers, wanted=wanted)
+
+    def program(self, root: Element) -> "Program":
+        from xevolver.c.program import CProgram
+
+        return CProgram(root, self.headers)
+
+    def rebuilt(self, root: Element) -> Element:
+        return CSource(write_tree(root), self.path, self.library).tree()
+
+    def is_directive(self, comment: Element) -> bool:
+        is_code = comment_type(comment) > CommentType.BLANK and comment_type(comment) != CommentType.DEFINE
+        return is_code and not comment.get("dead") and has_directive(encode(comment.text or ""), self.path)
