@@ -63,7 +63,8 @@ def test_stylesheets_and_python_rules_mix(workspace):
 
 
 def test_a_copied_labelled_loop_gets_new_labels(workspace):
-    source = b"      K = 0\nC$xev loop_tag\n      DO 10 I = 1, 4\n      IF (I .EQ. 2) GOTO 10\n      K = I\n   10 CONTINUE\n      PRINT *, K\n      END\n"
+    source = b"      K = 0\nC$xev loop_tag\n      DO 10 I = 1, 4\n      IF (I .EQ. 2) GOTO 10\n"
+    source += b"      K = I\n   10 CONTINUE\n      PRINT *, K\n      END\n"
     workspace.write("a.f", source)
     workspace.write("twice.xsl", stylesheet("<xsl:apply-imports/><xsl:apply-imports/>"))
     output = workspace.transformed("a.f", "-r", "twice.xsl")
@@ -118,7 +119,8 @@ def test_bad_xml_leaves_the_output_file_alone(workspace, tree, message):
 @pytest.mark.parametrize(
     "body",
     [
-        '<x:document xmlns:x="http://exslt.org/common" xsl:extension-element-prefixes="x" href="written"><a/></x:document>',
+        '<x:document xmlns:x="http://exslt.org/common" xsl:extension-element-prefixes="x" '
+        'href="written"><a/></x:document>',
         '<xsl:document href="written"><a/></xsl:document>',
         "<xsl:value-of select=\"document('entity.xml')\"/>",
         '<xsl:apply-templates select="."/>',

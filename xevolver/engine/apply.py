@@ -64,17 +64,19 @@ class Applier:
         for directive, _ in stack:
             directive.remove()
         for directive, steps in stack:
-            self.last_applied = directive.location
             for step in steps:
-                try:
-                    parts = self._step(step, parts)
-                except XevError as error:
-                    error.message = (
-                        f"{'cannot apply ' * isinstance(error, Refusal)}{step.text}: {error.message}"
-                    )
-                    located = (place for place in map(locate, error.places) if place.line)
-                    error.places = [*located, directive.location]
-                    raise
+                parts = self.step(step, parts, directive.location)
+
+    def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
+        """Its errors name the step, and where it was asked for."""
+        self.last_applied = origin
+        try:
+            return self._step(step, parts)
+        except XevError as error:
+            error.message = f"{'cannot apply ' * isinstance(error, Refusal)}{step.text}: {error.message}"
+            located = (place for place in map(locate, error.places) if place.line)
+            error.places = [*located, origin]
+            raise
 
     def _step(self, step: Step, parts: list[list[Element]]) -> list[list[Element]]:
         """Returns what now stands where the directive's target did."""

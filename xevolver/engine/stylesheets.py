@@ -1,7 +1,7 @@
 """Whole-file stylesheets in the driver: which directives they take, and tidying up after them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lxml import etree
 
@@ -26,7 +26,11 @@ class Stylesheets:
         is_mentioned = any(part and part in self._named for part in (words, words[:1], words[1:]))
         return is_mentioned and not self.registry.has_module(words[0])
 
-    def apply(self, root: Element, messages: list[str]) -> Element:
+    def apply(
+        self, root: Element, messages: list[str], fulfil: Callable[[Element], Element]
+    ) -> tuple[Element, bool]:
+        """The new tree, and whether directives were written into it. `fulfil` runs a result's requests."""
+        has_new = False
         for sheet in self.sheets:
             before = {_surroundings(directive) for directive in directives_in(root)}
             lines = _directive_lines(root)
@@ -40,7 +44,9 @@ class Stylesheets:
             for comment in list(root.iter(COMMENT)) if dropped else ():
                 if comment.get("line") in dropped and "$xev" in (comment.text or "").lower():
                     remove_line(comment)
-        return root
+            has_new |= _has_new_directives(root)
+            root = fulfil(root)
+        return root, has_new
 
 
 def _directive_lines(root: Element) -> set[str]:
@@ -57,12 +63,12 @@ def _surroundings(directive: Directive) -> bytes:
     return (block.text or "").encode() + b"".join(etree.tostring(element) for element in span)
 
 
-def has_new_directives(root: Element) -> bool:
+def _has_new_directives(root: Element) -> bool:
     """Whether a stylesheet has written any, as elements, comments or raw text."""
     for node in root.iter():
         is_new = node.get("line") is None
-        if (node.tag == PRAGMA and is_new) or "$xev" in (
-            (node.text or "") * is_new + (node.tail or "")
-        ).lower():
+        if (node.tag == PRAGMA and is_new) or re.search(
+            r"(?i)(?:\$|pragma[\s(\"]+)xev", (node.text or "") * is_new + (node.tail or "")
+        ):
             return True
     return False

@@ -16,7 +16,7 @@ def aim(step: Step, parts: list[list[Element]], program: Program) -> Sequence[St
     if not statements:
         raise XevError("an earlier step has deleted its target")
     if step.index is not None:
-        loops = _loops_over(step.index, statements, program)
+        loops = loops_over(step.index, statements, program)
         return [Region([[loop]]) for loop in loops] if wanted is Region else loops
     if wanted is Region:
         return [Region([[view(element) for element in part] for part in parts])]
@@ -42,7 +42,7 @@ def _unwrapped(statements: Sequence[Statement]) -> Iterator[Statement]:
                 yield from _unwrapped(block)
 
 
-def _loops_over(index: str, statements: list[Statement], program: Program) -> list[Loop]:
+def loops_over(index: str, statements: list[Statement], program: Program) -> list[Loop]:
     """The outermost ones, outside the leftover loops of earlier steps."""
     found: list[Loop] = []
     pending = statements[::-1]

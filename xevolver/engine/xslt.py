@@ -1,5 +1,6 @@
 """Run a stylesheet on a tree. It can read local files, but can neither write nor reach the network."""
 
+import difflib
 import os
 import re
 from collections.abc import Sequence
@@ -9,24 +10,40 @@ from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
+from xevolver.engine.fusion import numbered_loops, restore_first_loops
+from xevolver.engine.requests import REQUEST
+from xevolver.engine.xsltgen import XSL, generate
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import MAX_DEPTH, parse_xml, safe_parser, tidy
 
+SUFFIXES = (".xsl", ".xslt", ".json")
 LIBRARY_VARIABLE = "XEVXML_LIBRARY_PATH"
 _SHIPPED = "xevolver.xslt_lib"
 _ACCESS = etree.XSLTAccessControl(write_file=False, create_dir=False, read_network=False, write_network=False)
 _LITERAL = re.compile(r"""'([^']*)'|"([^"]*)\"""")
+_XALAN = re.compile(rb"""xmlns:([\w.-]+)\s*=\s*["']http://xml\.apache\.org/xalan["']""")
 
 etree.XSLT.set_global_max_depth(3 * MAX_DEPTH)
 
 
-def library_path(given: str | None = None) -> list[Path]:
-    """`-L`, or else the environment variable, and then the shipped library."""
+def _shipped() -> Path:
     from importlib.resources import files
 
+    return Path(str(files(_SHIPPED)))
+
+
+def library_path(given: str | None = None) -> list[Path]:
+    """`-L`, or else the environment variable, and then the shipped library."""
     listed = os.environ.get(LIBRARY_VARIABLE, "") if given is None else given
-    return [*(Path(folder) for folder in listed.split(os.pathsep) if folder), Path(str(files(_SHIPPED)))]
+    return [*(Path(folder) for folder in listed.split(os.pathsep) if folder), _shipped()]
+
+
+def _without_xalan(data: bytes) -> bytes:
+    """The original ran on Xalan, whose `nodeset` is EXSLT's `node-set`."""
+    for prefix in _XALAN.findall(data):
+        data = data.replace(prefix + b":nodeset(", prefix + b":node-set(")
+    return _XALAN.sub(rb'xmlns:\1="http://exslt.org/common"', data)
 
 
 class _Imports(etree.Resolver):
@@ -35,7 +52,9 @@ class _Imports(etree.Resolver):
     def __init__(self, library: Sequence[Path]) -> None:
         super().__init__()
         self.library = library
-        self.texts: list[str] = []
+        self.own: list[Element] = []
+        """The user's stylesheets, as opposed to the shipped ones."""
+        self.shipped: list[Element] = []
 
     def resolve(self, url: str | None, public_id: str | None, context: object, /) -> Any:
         parts = urlsplit(url or "")
@@ -49,8 +68,11 @@ class _Imports(etree.Resolver):
             raise XevError(
                 f"cannot find {path.name}", hint=f"give its folder with -L or in {LIBRARY_VARIABLE}"
             )
-        self.texts += _attribute_values(parse_xml(found.read_bytes(), str(found), safe_parser()))
-        return self.resolve_filename(str(found), context)
+        with file_errors(found):
+            data = _without_xalan(found.read_bytes())
+        is_shipped = found.parent.samefile(_shipped())
+        (self.shipped if is_shipped else self.own).append(parse_xml(data, str(found), safe_parser()))
+        return self.resolve_string(data, context, base_url=found.absolute().as_uri())
 
 
 def _attribute_values(root: Element) -> list[str]:
@@ -59,22 +81,47 @@ def _attribute_values(root: Element) -> list[str]:
     return [*root.xpath("//@*"), *(repr((node.text or "").strip()) for node in named)]
 
 
+def _modes(sheets: Sequence[Element], tag: str) -> set[str]:
+    return {node.get("mode", "") for sheet in sheets for node in sheet.iter(f"{{{XSL}}}{tag}")}
+
+
+def _report_unknown_modes(root: Element, imports: _Imports) -> bool:
+    """XSLT erases what reaches a mode that has no template. Make that an error, and say if there is any."""
+    known = _modes([*imports.own, *imports.shipped], "template")
+    unknown = _modes(imports.own, "apply-templates") - known - {""} if "xevInitHook" in known else set()
+    for mode in sorted(unknown):
+        template = etree.SubElement(root, f"{{{XSL}}}template", match="*", mode=mode)
+        copy = etree.SubElement(template, f"{{{XSL}}}copy")
+        etree.SubElement(copy, f"{{{XSL}}}copy-of", select="@*|node()")
+        hint = f"the nearest is {difflib.get_close_matches(mode, known, n=1, cutoff=0)[0]}"
+        if mode.startswith("chill") and "chillTile" not in known:
+            hint = "import libCHiLL.xsl"
+        etree.SubElement(copy, REQUEST, error=f"no template has the mode {mode}", hint=hint)
+    return bool(unknown)
+
+
 class Stylesheet:
     def __init__(self, path: Path, library: Sequence[Path]) -> None:
         self.path = str(path)
         imports, parser = _Imports(library), safe_parser()
         parser.resolvers.add(imports)
         with file_errors(path):
-            root = parse_xml(path.read_bytes(), self.path, parser)
+            data = path.read_bytes()
+        data = generate(data, self.path) if path.suffix.lower() == ".json" else _without_xalan(data)
+        root = parse_xml(data, self.path, parser)
+        imports.own.append(root)
         try:
             self._transform = etree.XSLT(root, access_control=_ACCESS)
+            if _report_unknown_modes(root, imports):
+                self._transform = etree.XSLT(root, access_control=_ACCESS)
         except XevError as error:
             importing = root.xpath("*[@href]")
             error.places = error.places or [Location(self.path, (importing or [root])[0].sourceline, 1)]
             raise
         except etree.XSLTError as error:
             raise self._failure("broken stylesheet", error, root.sourceline) from None
-        values = (*_attribute_values(root), *imports.texts)
+        self._has_init_hook = "xevInitHook" in _modes(imports.own, "template")
+        values = (value for sheet in imports.own for value in _attribute_values(sheet))
         self.literals = {"".join(found).lower() for value in values for found in _LITERAL.findall(value)}
         """The strings that it compares things with, in lower case."""
         self.messages: list[str] = []
@@ -98,8 +145,10 @@ class Stylesheet:
         return XevError(f"{what}: {cause}", Location(file, located.line if located else default_line, 1))
 
     def apply(self, root: Element) -> Element:
+        """The result may hold requests for rules, which `fulfil` runs."""
         try:
-            result = self._transform(root.getroottree())
+            with numbered_loops(root):
+                result = self._transform(root.getroottree(), xevHasInitHook=str(int(self._has_init_hook)))
         except XevError as error:
             error.places = error.places or [Location(self.path, 1, 1)]
             raise
@@ -114,4 +163,5 @@ class Stylesheet:
                 Location(self.path, 1, 1),
                 'import "identity.xsl"',
             )
-        return tidy(new_root)
+        restore_first_loops(tidy(new_root))
+        return new_root
