@@ -1,4 +1,4 @@
-"""The `xevolver` command: listing rules and querying source."""
+"""The `xevolver` command: listing rules, querying source and explaining loops."""
 
 import sys
 from pathlib import Path
@@ -8,8 +8,9 @@ import click
 from xevolver.cli import pipes
 from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
 from xevolver.cli.xevdriver import xevdriver
+from xevolver.cli.xsltgen import xsltgen
 
-_STANDALONE = (xevdriver, pipes.src2xml, pipes.xml2src, pipes.xsltexec, pipes.xmlrebuild)
+_STANDALONE = (xevdriver, pipes.src2xml, pipes.xml2src, pipes.xsltexec, xsltgen, pipes.xmlrebuild)
 
 
 class _ListsStandalone(click.Group):
@@ -66,9 +67,8 @@ def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None) -
 @compiler_options
 def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
     """Print `file:line:` and the source of each match of XPATH, in files and folders."""
-    from xevolver.fortran.form import is_fortran
-    from xevolver.fortran.read.source import read_file
     from xevolver.project.files import files_under
+    from xevolver.project.languages import Source, is_source
     from xevolver.project.query import Query
     from xevolver.tree.diagnostics import XevError
     from xevolver.tree.text import encode
@@ -79,15 +79,42 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
         paths = [
             found
             for path in files
-            for found in (filter(is_fortran, files_under(path)) if path.is_dir() else [path])
+            for found in (filter(is_source, files_under(path)) if path.is_dir() else [path])
         ]
         library = pipes.library_from(options, paths)
         for path in paths:
             try:
-                root = read_file(path, library)
+                root = Source.of_file(path, library).tree()
             except XevError as error:
                 click.echo(error.report(str(path)), err=True)
                 failed = True
                 continue
             click.echo(encode("".join(f"{path}:{line}\n" for line in search.lines(root))), nl=False)
     sys.exit(int(failed))
+
+
+@xevolver.command()
+@click.argument("place", metavar="FILE[:LINE]")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@compiler_options
+def explain(place: str, as_json: bool, **options: tuple[str, ...]) -> None:
+    """Report each loop's dependences, parallelism and strides, and which rules would apply or why not."""
+    import json
+    from dataclasses import asdict
+
+    from xevolver.project import explain as reports
+    from xevolver.project.explain_text import nest_lines
+    from xevolver.project.languages import Source
+    from xevolver.tree.text import encode
+
+    name, _, number = place.rpartition(":")
+    path, line = (Path(name), int(number)) if name and number.isdecimal() else (Path(place), None)
+    with reporting(str(path)):
+        source = Source.of_file(path, pipes.library_from(options, [path]))
+        nests = reports.explain(source.program(source.tree()), line)
+    if as_json:
+        whole = {"format": reports.FORMAT_VERSION, "file": str(path), "nests": list(map(asdict, nests))}
+        click.echo(json.dumps(whole, indent=2))
+    else:
+        text = "\n".join(line for nest in nests for line in nest_lines(nest, str(path)))
+        click.echo(encode(text or f"{path}: no loops\n"), nl=False)
