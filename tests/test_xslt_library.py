@@ -391,3 +391,14 @@ def test_c(workspace, text):
     workspace.invoke(xml2src, "piped.c", stdin=piped(workspace, "a.c").stdout_bytes)
     assert "a[i+1][j]" in workspace.read("piped.c").replace(" ", "")
     assert workspace.printed("piped.c") == workspace.printed("a.c")
+
+
+def test_fusion_in_c_sees_the_cpp_lines_on_the_directive(workspace):
+    loop = "  for (int i = 0; i < 7; i++) a[i][0] += i;\n"
+    source = IN_C.replace("#pragma", loop + "/* The second. */\n#pragma")
+    workspace.write("r.xsl", SHEET.format(hooks(call("xevLoopFusion"))))
+    workspace.write("a.c", source)
+    output = workspace.transformed("a.c", "-r", "r.xsl")
+    assert output.count("for (") == 3
+    workspace.write("a.c", source.replace("/* The second. */", "#define ONE 1"))
+    assert "cannot move across this line" in workspace.failure("dst", "-t", "a.c", "-r", "r.xsl")

@@ -79,6 +79,12 @@ def test_which_definition_fires(workspace):
     assert (output.count("! every loop"), output.count("! outer")) == (2, 0)
 
 
+def test_a_long_sum(workspace):
+    source = "x = " + " + &\n".join(" + ".join(["x"] * 20) for _ in range(100)) + "\nend\n"
+    workspace.write("a.f90", source)
+    assert through_pipe(workspace, "a.f90", {"xev t": {"replace": ""}}) == source
+
+
 @pytest.mark.parametrize(
     ("text", "status", "message"),
     [

@@ -5,13 +5,13 @@ So the request holds a copy of the first, which is put back here unless the styl
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import takewhile
 
 from lxml import etree
 
-from xevolver.engine.placed import remove_line
+from xevolver.engine.placed import directives_of
 from xevolver.engine.requests import REQUEST
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.views import directives_before
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 _LOOPS = ("SgFortranDo", "SgForStatement")
@@ -53,8 +53,7 @@ def _restore(request: Element) -> None:
     elif there is None or there.get(_NUMBER) != first.get(_NUMBER):
         raise XevError(cause, second, "have the stylesheet copy the first loop or delete it, not rebuild it")
     # A directive that marks the second loop has no place in the fused one.
-    between = takewhile(lambda line: line.tag in (PRAGMA, COMMENT), second.itersiblings(preceding=True))
-    for line in [*between, *second.iterchildren(COMMENT)]:
-        words = line[0].get("pragma", "") if line.tag == PRAGMA else (line.text or "").partition("$")[2]
-        if words.lstrip().lower().startswith("xev"):
-            remove_line(line)
+    marks = directives_before(second)
+    for directive in directives_of(next(second.iterancestors())):
+        if directive.element in marks and not directive.opens:
+            directive.remove()

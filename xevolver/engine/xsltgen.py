@@ -47,12 +47,19 @@ def generate(data: bytes, path: str) -> bytes:
         for definition in own if target == _ANY else own + for_any:
             found = f"preceding-sibling::*[1]/SgPragma/@pragma = {_quoted(definition.directive)}"
             _act(_add(choice, "when", test="true()" if definition.directive == _ANY else found), definition)
-        _add(_add(choice, "otherwise"), "apply-imports")
+        _descend(_add(choice, "otherwise"))
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
 
 
 def _add(parent: Element, tag: str, /, **attributes: str) -> Element:
     return etree.SubElement(parent, f"{{{XSL}}}{tag}", attributes)
+
+
+def _descend(parent: Element) -> None:
+    """Not `apply-imports`, whose extra level would leave too few for a long sum."""
+    copy = _add(parent, "copy")
+    _add(copy, "copy-of", select="@*")
+    _add(copy, "apply-templates")
 
 
 def _quoted(text: str) -> str:
@@ -78,7 +85,7 @@ def _act(parent: Element, definition: _Definition) -> None:
     if "replace" in texts:
         _pass(_add(parent, "call-template", name="xevReplace"), {"text": texts["replace"]})
     elif not definition.steps:
-        _add(parent, "apply-imports")
+        _descend(parent)
     else:
         source = "."
         for number, (mode, parameters) in enumerate(definition.steps, 1):
