@@ -15,7 +15,7 @@ import click
 
 from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source
+from xevolver.project.languages import Source, is_c
 
 MEMORY_LINES = 10_000
 
@@ -27,21 +27,22 @@ class Run(NamedTuple):
 
 
 def run(command: str, *arguments: str | Path) -> Run:
-    """CPU time and peak memory of a command that is installed beside this Python."""
-    program = Path(sys.executable).with_name(command)
+    """CPU time and peak memory of a command that is installed beside this Python, or has a full path."""
+    program = Path(sys.executable).parent / command
     process = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, process.returncode == 0)
 
 
-def place_directive(original: Path, copy: Path, output: Path) -> int:
+def place_directive(original: Path, copy: Path, output: Path, flags: list[str]) -> int:
     """Write the copy with a directive on the first innermost loop that can be unrolled, and give its line."""
     lines = original.read_bytes().splitlines(keepends=True)
-    for line in Source.of_file(original, Library()).tree().xpath("//SgFortranDo[not(.//SgFortranDo)]/@line"):
+    tag, sentinel = ("SgForStatement", b"#pragma ") if is_c(original) else ("SgFortranDo", b"!$")
+    for line in Source.of_file(original, Library()).tree().xpath(f"//{tag}[not(.//{tag})]/@line"):
         before = int(line) - 1
-        copy.write_bytes(b"".join([*lines[:before], b"!$xev loop unroll(4)\n", *lines[before:]]))
-        if run("xevdriver", output, "-t", copy, "-I", original.parent).finished:
+        copy.write_bytes(b"".join([*lines[:before], sentinel, b"xev loop unroll(4)\n", *lines[before:]]))
+        if run("xevdriver", output, "-t", copy, *flags).finished:
             return int(line)
     raise click.ClickException(f"{original} has no loop that can be unrolled")
 
@@ -55,7 +56,7 @@ def main(file: Path, runs: int) -> None:
     form = "--fixed-form" if FormOptions().form_of(file).fixed else "--free-form"
     with TemporaryDirectory() as scratch:
         copy, output = Path(scratch, file.name), Path(scratch, "out")
-        line = place_directive(file, copy, output)
+        line = place_directive(file, copy, output, [f"-I{file.parent}"])
         ours = min(run("xevdriver", output, "-t", copy, "-I", file.parent) for _ in range(runs))
         if not ours.finished:
             raise click.ClickException(f"xevdriver fails on the loop at line {line}")

@@ -34,3 +34,12 @@ def test_xslt_rule(workspace, example):
     output = workspace.transformed("squares.f90", "-r", "threads.xsl")
     assert "  end do\n!$omp end parallel do\n" in output
     assert "$xev" not in output
+
+
+@pytest.mark.parametrize("stylesheet", ["as_text.xsl", "as_elements.xsl"])
+def test_calls_go_around_each_c_loop_nest(workspace, example, stylesheet):
+    example("loop_nests")
+    assert workspace.drive("dst", "-t", "stencil.c", "-r", stylesheet).exit_code == 0
+    marks = b"nest 1 begins\nnest 1 ends\nnest 2 begins\nnest 2 ends\n"
+    assert workspace.printed("dst/stencil.c") == marks + workspace.printed("stencil.c")
+    assert "    if (sum > 0) {\n" in workspace.read("dst/stencil.c")

@@ -8,6 +8,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -69,7 +70,15 @@ class Registry:
         return self._installed[name]
 
     def find(self, name: str) -> Rule | None:
-        return self._own.get(name) or self._module(name.split()[0]).get(name)
+        return self._own.get(name) or self._in_own_file(name) or self._module(name.split()[0]).get(name)
+
+    def _in_own_file(self, name: str) -> Rule | None:
+        """A rule in a file of its name is found without loading the rest of its package."""
+        module, _, file = name.partition(" ")
+        packages = (point.load() for point in self._entry_points if point.name == module)
+        paths = (f"{package.__name__}.{file}" for package in packages if hasattr(package, "__path__"))
+        found = (importlib.import_module(path) for path in paths if file.isidentifier() and find_spec(path))
+        return next((rule for loaded in found for rule in _rules_in(loaded) if rule.name == name), None)
 
     def has_module(self, name: str) -> bool:
         return any(rule.split()[0] == name for rule in self._own) or bool(self._module(name))

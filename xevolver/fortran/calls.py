@@ -17,7 +17,7 @@ from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import COMMENT, UNPARSED, Element
 
 _DEFINITIONS = ("SgProcedureHeaderStatement", UNPARSED)
-_SPELLINGS = {tag: spelling for spelling, (tag, _) in (BINARY | UNARY).items()}
+_SPELLINGS = {tag: spelling for spelling, (tag, _) in (*BINARY.items(), *UNARY.items())}
 _DESIGNATORS = ("SgVarRefExp", "SgDotExp", "SgPntrArrRefExp", "SgFunctionCallExp")
 
 

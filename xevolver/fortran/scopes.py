@@ -219,7 +219,7 @@ class Scope:
             self._imported_conditionally.add(name)
             symbol = alternatives.pop()
             is_exposed = symbol.flags & {"target", "pointer"} or symbol.common is not None
-            is_certain = not alternatives and (self.declared.implicit_none or not is_exposed)
+            is_certain = not (alternatives or doubt) and (self.declared.implicit_none or not is_exposed)
             return (
                 symbol
                 if is_certain

@@ -122,6 +122,8 @@ class _Nester:
         taken, self.top[start:] = self.top[start:], []
         self._open(Node(Statement(first.line, "", ""), Classified("program", "")))
         self.body.extend(taken)
+        # It is open in every branch of an #if around its first statement.
+        self.conditionals = [(note, self.stack.copy()) for note, _ in self.conditionals]
 
     def _open(self, node: Node) -> None:
         if len(self.stack) >= MAX_NESTING:
