@@ -2,7 +2,33 @@
 
 from collections.abc import Mapping, Sequence
 
-from xevolver.api import AnyLoop, Counted, Expr, JumpKind, Label, Range, Site, Statement, Symbol
+from xevolver.api import (
+    AnyLoop,
+    Counted,
+    Element,
+    Expr,
+    JumpKind,
+    Label,
+    Loop,
+    Range,
+    Site,
+    Statement,
+    Symbol,
+)
+
+from . import checks
+
+_ELEMENT = "SgPntrArrRefExp"
+_SUMS = ("SgAddOp", "SgSubtractOp", "SgMinusOp", "SgMultiplyOp", "SgExprListExp", "SgSubscriptExpression")
+_PLAIN_USES = frozenset(
+    """SgAssignOp SgPlusAssignOp SgMinusAssignOp SgFortranDo SgEqualityOp SgNotEqualOp SgLessThanOp
+    SgLessOrEqualOp SgGreaterThanOp SgGreaterOrEqualOp""".split()
+)
+
+
+def _holder(use: Element) -> Element:
+    """What takes the sum that this is part of."""
+    return next(outer for outer in use.iterancestors() if outer.tag not in _SUMS)
 
 
 class Body:
@@ -39,9 +65,29 @@ class Body:
 
     def iteration(self, counted: Counted, value: Expr, remarks: bool = True) -> list[Statement]:
         """The iteration in which the range's index has this value."""
-        index = self.site.facts.symbol(counted.loop.index)
-        values = {} if counted.index_for else {index: value}
-        return self.copy(values, first=counted.entering(value), remarks=remarks)
+        loop = counted.loop
+        first = counted.entering(value) or [loop.setting_index(value)] * (not self._can_write_in(value, loop))
+        values = {} if first else {self.site.facts.symbol(loop.index): value}
+        return self.copy(values, first=first, remarks=remarks)
+
+    def _can_write_in(self, value: Expr, loop: Loop) -> bool:
+        """Whether the value can stand wherever the index does. If not, it is assigned to the index."""
+        site, facts = self.site, self.site.facts
+        index = facts.symbol(loop.index)
+        names = {site.key(name.get("name", "")) for name in value.element.iter("SgVarRefExp")}
+        if site.key(index.name) in names:
+            return True
+        if facts.is_captured(value, index, loop):
+            return False
+        holders = [_holder(use) for use in facts.uses(index, loop.body)]
+        if value.name and site.type_of(value) != site.type_of(loop.index):
+            return all(holder.tag == _ELEMENT for holder in holders)
+        if facts.reads(value, loop):
+            return True
+        # A compiler works out constants even where they never run, and rejects `1/0` and `a(0)`.
+        plain = (s for s in loop.body if not s.blocks and checks.runs_every_trip(s, loop, facts))
+        certain = {element for statement in plain for element in statement.element.iter(_ELEMENT)}
+        return all(holder in certain or holder.tag in _PLAIN_USES for holder in holders)
 
     def looped(
         self, counted: Counted, range: Range, is_last: bool = False, directives: bool = True

@@ -17,10 +17,10 @@ def expand(statement: Assignment, site: Site) -> Rewrite:
     is_masked = statement.element.xpath(
         "ancestor::SgWhereStatement | ancestor::SgForAllStatement[not(@concurrent)]"
     )
-    if site.is_c or is_masked or facts.has_macros(statement):
-        raise Refusal(
-            "it needs a Fortran array assignment, free of macros, outside WHERE and FORALL", statement
-        )
+    if site.is_c or facts.has_macros(statement):
+        raise Refusal("it needs a Fortran array assignment that is free of macros", statement)
+    if is_masked or facts.is_in_workshare(statement):
+        raise Refusal("no loop can stand in WHERE, FORALL or WORKSHARE", statement)
     accesses = facts.accesses([statement])
     if unknown := next((a for a in accesses if a.why and (a.writes or a.is_indirect)), None):
         raise Refusal(f"{facts.describe(unknown)} would run once for each element", statement)

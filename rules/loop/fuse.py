@@ -42,11 +42,10 @@ def fuse(first: Loop, site: Site) -> Rewrite:
             )
 
     # The second body keeps its own index where renaming it would miss a use, or capture a name.
-    is_captured = any(
-        access.symbol.name == own.name and access.symbol is not other for access in facts.accesses(second)
-    )
-    if is_captured and first.declares_index and own.name != other.name:
+    is_hiding = any(a.symbol.name == own.name and a.symbol is not other for a in facts.accesses(second))
+    if is_hiding and first.declares_index and own.name != other.name:
         raise Refusal(f"the first loop's index would hide the {own.name} that the second uses", second)
+    is_captured = is_hiding or facts.is_captured(first.index, other, second)
     is_assigned = own.name != other.name and (is_captured or checks.is_index_seen(second, facts))
     values = {} if is_assigned else {other: first.index}
     entering = [second.setting_index(first.index)] * is_assigned
@@ -87,7 +86,7 @@ def _require_nothing_between(first: Loop, second: Loop, facts: Facts) -> None:
     if facts.directives(first).text != facts.directives(second).text:
         raise Refusal("the loops have different directives", [second, first])
     if (line := facts.barrier_between(first, second)) is not None:
-        raise Refusal("code cannot move across this line", line)
+        raise Refusal("code cannot move across this line, or its label", line)
 
 
 def _private(first: Loop, second: Loop, facts: Facts) -> set[Symbol]:

@@ -42,6 +42,7 @@ def hoist(loop: Loop, site: Site) -> Rewrite:
     facts = site.facts
     checks.require_movable_body(loop, facts)
     checks.require_unshared(loop, facts)
+    checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
     certain = [statement for statement in loop.body if checks.runs_every_trip(statement, loop, facts)]
     moved: list[Assignment] = []
     fixed: set[Symbol] = set()
@@ -70,7 +71,8 @@ def hoist(loop: Loop, site: Site) -> Rewrite:
 
 def _is_fixed(expression: Expr, statement: Statement, loop: Loop, fixed: set[Symbol], facts: Facts) -> bool:
     reads = facts.reads(expression, statement)
-    return not any(read.writes or (read.symbol not in fixed and facts.changes(loop, read)) for read in reads)
+    may_change = any(r.writes or (r.symbol not in fixed and facts.changes(loop, r)) for r in reads)
+    return not may_change and facts.means_the_same(expression, statement.element, loop.element)
 
 
 def _is_fixed_assignment(statement: Assignment, loop: Loop, fixed: set[Symbol], facts: Facts) -> bool:

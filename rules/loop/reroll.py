@@ -47,6 +47,8 @@ def _working(loop: Loop, site: Site) -> list[Statement]:
         site.facts.is_conditional(inner, loop) for inner in loop.walk()
     ) or site.facts.has_conditional_lines(loop):
         raise Refusal("part of its body is compiled only in some builds", loop)
+    if any(source != target for source, target in site.facts.jumps_between(loop.body)):
+        raise Refusal("a jump leads from one statement of its body to another", loop)
     return [statement for statement in loop.body if statement.element.tag != "SgLabelStatement"]
 
 
@@ -67,6 +69,7 @@ def _finishes(
         not facts.count_obstacle(leftover)
         and not facts.directives(leftover).lines
         and not facts.jumps(leftover)
+        and facts.preprocessor_obstacle(leftover) is None
     )
     if (
         not is_plain

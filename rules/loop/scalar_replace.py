@@ -2,12 +2,14 @@ from xevolver.api import (
     Access,
     Element,
     Expr,
+    Facts,
     JumpKind,
     Loop,
     Refusal,
     Rewrite,
     Site,
     Statement,
+    Symbol,
     assignment,
     rule,
 )
@@ -69,13 +71,24 @@ def _is_fixed_element(access: Access, loop: Loop, site: Site) -> bool:
         "SgPointerAssignOp",
         "SgAssignInitializer",
     )
-    is_operand &= "volatile" not in access.symbol.flags
     return (
         is_fixed
         and is_operand
+        and _is_plain_value(access, facts)
+        and facts.means_the_same(element, access.statement, loop.element)
         and not facts.is_local_to(access.symbol, loop)
         and site.type_of(element) is not None
     )
+
+
+def _is_plain_value(access: Access, facts: Facts) -> bool:
+    """A scalar cannot stand in for a component that may have no memory, or that cuts down what is stored."""
+    last: Symbol | None = access.symbol
+    for part in access.parts[1:]:
+        last = facts.member(last, part.name)
+    if last is None or "volatile" in access.symbol.flags | last.flags:
+        return False
+    return bool(access.parts[-1].subscripts) or not last.flags & {"pointer", "allocatable", "bit_field"}
 
 
 def _is_certain(use: Access, loop: Loop, site: Site) -> bool:

@@ -26,7 +26,10 @@ def skew(outer: Loop, factor: int, site: Site) -> Rewrite:
         return None
     if not ranges.has_room(outer, reach=abs(factor)):
         raise Refusal(f"a multiple of {outer.index.name} may not fit its type, or may wrap round", outer)
-    counted = ranges.counted(inner, reach=abs(factor), own_counter=checks.is_index_seen(inner, facts))
+    is_hidden = facts.is_captured(outer.index, facts.symbol(inner.index), inner)
+    if site.key(inner.index.name) == site.key(outer.index.name):
+        raise Refusal("its index hides that of the outer loop", inner)
+    counted = ranges.counted(inner, abs(factor), own_counter=is_hidden or checks.is_index_seen(inner, facts))
     shift = ranges.linear(outer.index) * factor
     start, stop = (
         (ranges.linear(end) + shift).expression() for end in (counted.range.start, counted.range.stop)

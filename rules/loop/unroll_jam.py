@@ -38,6 +38,8 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
     _require_order_kept(loop, factor, pieces, private | _work_arrays(loop, pieces, facts), facts)
 
     counted = site.ranges.counted(loop, stride=factor)
+    if counted.index_for and facts.is_captured(counted.index_for(Expr.of(1)), index, loop):
+        raise Refusal("a declaration in its body hides a name that its bounds use", loop, "rename it")
     groups, rest = site.ranges.groups(counted, factor)
     if groups is None:
         site.undeclared.clear()

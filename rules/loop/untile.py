@@ -29,7 +29,8 @@ def untile(outer: Loop, site: Site) -> Rewrite:
     band = Band(loops[: 2 * count], site)
     inner = band.innermost
     for depth, symbol in enumerate(band.indices[:count]):
-        is_used = any(access.symbol is symbol for access in site.facts.accesses(inner))
+        is_named = any(access.symbol is symbol for access in site.facts.accesses(inner))
+        is_used = is_named or site.facts.hidden_use(symbol, inner)
         if is_used or any(band.depends_on(bound, depth) for r in merged for bound in (r.start, r.stop)):
             raise Refusal(f"the tile index {symbol.name} is used for more than bounding its tile", inner)
     if not band.is_perfect or any(site.facts.directives(loop).lines for loop in band.loops[:-1]):

@@ -1,7 +1,9 @@
 """The questions that a rule may ask about the code around its target."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access, Part
 from xevolver.analysis.accesses import Accesses
@@ -25,6 +27,7 @@ _HARMLESS = frozenset(
     SgEqualityOp SgNotEqualOp SgLessThanOp SgLessOrEqualOp SgGreaterThanOp SgGreaterOrEqualOp SgFloatVal
     SgDoubleVal SgConditionalExp SgExprListExp SgFunctionRefExp""".split()
 )
+_WORKSHARE = re.compile(r"\s*[!c*]\$omp\s*(?P<end>end)?\s*(parallel)?\s*workshare", re.I)
 
 
 @dataclass(frozen=True)
@@ -101,7 +104,25 @@ class Facts:
 
     def is_invariant(self, expression: Expr, loop: AnyLoop, statement: Statement | None = None) -> bool:
         """Whether it has no side effect, and one value throughout the loop. It stands in the statement."""
-        return self._changes(loop).is_invariant(expression.element, (statement or loop).element)
+        at = (statement or loop).element
+        is_fixed = self._changes(loop).is_invariant(expression.element, at)
+        return is_fixed and self.means_the_same(expression, at, loop.element)
+
+    def means_the_same(self, expression: Expr, here: Element, there: Element) -> bool:
+        """Whether its names stand for the same things in both places, so that it can move between them."""
+        program = self._program
+        expansions = program.expander.of_expression(expression.element) or [expression.element]
+        names = {
+            name.get("name", "")
+            for expansion in expansions
+            for name in (*variables_in(expansion), *expansion.iter("SgFunctionRefExp"))
+        }
+        return all(program.symbol(name, here) is program.symbol(name, there) for name in names)
+
+    def is_captured(self, value: Expr, index: Symbol, loop: AnyLoop) -> bool:
+        """Whether a declaration in the body would change the value's meaning, were it written for the index."""
+        places = (use for use in self.uses(index, loop.body))
+        return not all(self.means_the_same(value, loop.block, place) for place in places)
 
     def may_fail(self, expression: Expr, statement: Statement) -> bool:
         """Whether evaluating it where the program did not could trap, or touch memory that is not there."""
@@ -235,7 +256,9 @@ class Facts:
         return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in blocks)
 
     def barrier_between(self, first: Statement, second: Statement) -> Element | None:
-        """A cpp line, directive or conditional statement between two neighbours that is not their own."""
+        """A label, cpp line, directive or conditional statement between two neighbours, if not their own."""
+        if self._flow.is_jumped_to(second.element):
+            return second.element
         own = {line for s in (first, second) if isinstance(s, AnyLoop) for line in self.directives(s).lines}
         pragmas = directives_before(second.element)
         holders = (*pragmas, second.element)
@@ -274,6 +297,14 @@ class Facts:
     def synchronisation(self, loop: AnyLoop) -> list[Element]:
         """The OpenMP and OpenACC lines in the body."""
         return [line for line in loop.block.iter(COMMENT, PRAGMA) if self._program.is_synchronising(line)]
+
+    def is_in_workshare(self, statement: Statement) -> bool:
+        """Whether it is in an OpenMP WORKSHARE, which allows no loops."""
+        lines = takewhile(lambda line: line is not statement.element, in_source_order([self._flow.unit]))
+        marks = [
+            found for line in lines if line.tag == COMMENT and (found := _WORKSHARE.match(line.text or ""))
+        ]
+        return bool(marks) and not marks[-1]["end"]
 
     # Dependences.
 

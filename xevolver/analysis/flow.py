@@ -87,6 +87,10 @@ class Flow:
         ]
         return found + [(self.unit, Point.END)] * (statement.tag == "SgReturnStmt")
 
+    def is_jumped_to(self, statement: Element) -> bool:
+        jumps = (statement_of(reference) for reference in self.body.iter(*_JUMPERS))
+        return any((statement, Point.START) in self.destinations(jump) for jump in jumps)
+
     def _loose(self, statement: Element) -> list[LooseCode]:
         texts = [self.program.loose_code(node) for node in (statement, *statement.iterchildren(COMMENT))]
         return [

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from xevolver.analysis.facts import Facts
+from xevolver.analysis.flow import JumpKind
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.linear import Linear
@@ -216,13 +217,17 @@ class Ranges:
         if size < 4 or margin > _MODEST**2:
             return False
         low = ends[range.sign < 0]
-        is_anchored = (
-            low is not None and abs(low) <= _MODEST and not reach and abs(range.step.value or 0) <= _MODEST
-        )
+        is_anchored = low is not None and abs(low) <= _MODEST and abs(range.step.value or 0) <= _MODEST
+        is_anchored = is_anchored and (not reach or (margin <= _MODEST and self._runs_whole_nest(loop)))
         is_endless = any(
             self._program.key(n.get("name", "")) in _HUGE for b in loop.bounds for n in b.element.iter()
         )
         return not is_endless and (size >= 8 or is_anchored or self._subscripts_array(loop))
+
+    def _runs_whole_nest(self, loop: Loop) -> bool:
+        """Such a loop, as one over time steps, would have to run its inner loops for ages to use up its type."""
+        is_left = any(jump.kind != JumpKind.NEXT for jump in self._facts.jumps(loop))
+        return not is_left and any(isinstance(statement, Loop) for statement in loop.body)
 
     def _subscripts_array(self, loop: Loop) -> bool:
         """An index that subscripts an array is far from the ends of its type, unless its start is taken off."""
