@@ -125,7 +125,9 @@ def test_a_python_rule_builds_c(workspace):
     )
     workspace.write("count.c", PLAIN.replace("DIRECTIVE", "#pragma xev demo twice('a \"b\" \\ ??/')"))
     assert workspace.drive("dst", "-t", "count.c", "-r", "twice.py").exit_code == 0
-    assert workspace.printed("dst/count.c", "-trigraphs") == workspace.printed("count.c") * 2 + b'a "b" \\ ??/'
+    assert (
+        workspace.printed("dst/count.c", "-trigraphs") == workspace.printed("count.c") * 2 + b'a "b" \\ ??/'
+    )
 
 
 def test_a_stylesheet_sees_bare_bodies_and_may_emit_directives(workspace):

@@ -8,15 +8,18 @@ from functools import cached_property
 from itertools import accumulate
 
 from xevolver.c.read.source import parse_fragment
-from xevolver.c.read.tokens import STRING
+from xevolver.c.read.tokens import SPECIFIERS, STRING
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import COMMENT, Element
 
 _STOPS = re.compile(rf"{STRING}|'(?:\\.|.)'|[;{{}}]")
 _OPENS_DATA = re.compile(r"=|\b(?:struct|union|enum)\s*(?:__attribute__\s*\(\(.*\)\)\s*)?\w*\s*\Z", re.S)
 _PARAMETERS = re.compile(r"\((?!\s*\*|\s*\w+\s*\))[^()]*\)")
+_KEYWORDS = frozenset({*SPECIFIERS, "sizeof"})
 _WORD = re.compile(r"\w+")
 _TYPEDEF = re.compile(r"\btypedef\b")
+_PLAIN_TYPEDEF = re.compile(r"[\w\s*]*(?:\{.*\}[\s*]*)?\b(\w+)\s*;", re.S)
+"""Most of the system's are like this, and need not be parsed to know their names."""
 
 
 def _ends(text: str) -> Iterator[tuple[int, int]]:
@@ -65,6 +68,10 @@ class HeaderIndex:
     @cached_property
     def typedef_names(self) -> frozenset[str]:
         for number in sorted(self._typedefs):
+            start, _, end = self._spans[number]
+            if plain := _PLAIN_TYPEDEF.fullmatch(self._text, start, end):
+                self._types.add(plain[1])
+                continue
             found = self._elements(number)
             self._types.update(node.get("name", "") for node in found if node.tag == "SgTypedefDeclaration")
         return frozenset(self._types)
@@ -74,7 +81,7 @@ class HeaderIndex:
         """The declarations that have each word outside their parameters."""
         mentions = defaultdict(list)
         for number, (start, end, _) in enumerate(self._spans):
-            for word in set(_WORD.findall(_PARAMETERS.sub(" ", self._text[start:end]))):
+            for word in set(_WORD.findall(_PARAMETERS.sub(" ", self._text[start:end]))) - _KEYWORDS:
                 mentions[word].append(number)
         return mentions
 

@@ -49,7 +49,8 @@ class Directive:
 
 def _pass_on_lines(pragma: Element) -> None:
     """A C pragma holds the comments and cpp lines around it, which must outlive it."""
-    lines, following = pragma.findall(COMMENT), pragma.getnext()
+    lines = [line for line in pragma.iterchildren(COMMENT) if line.get("line") not in source_lines(pragma)]
+    following = pragma.getnext()
     if following is None or following.tag == COMMENT:
         for line in reversed(lines):
             line.set("pos", INSIDE)

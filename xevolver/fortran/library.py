@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 
 from xevolver.fortran.form import Form, FormOptions, is_fortran
-from xevolver.fortran.read.reader import nothing, parse_text
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.text import decode
@@ -52,7 +51,7 @@ class Library:
 
     def _modules_in(self, path: Path, data: bytes, name: str) -> list[Scope]:
         try:
-            root = parse_text(decode(data), path.name, self.forms.form_of(path), nothing)
+            root = _outlined(data, path, self.forms.form_of(path))
         except XevError:
             return []
         scopes = Scopes(root, path.parent, self)
@@ -71,11 +70,17 @@ class Library:
         if (path, fixed) not in self._included:
             form = Form(fixed, self.forms.fixed_length if fixed else self.forms.free_length)
             try:
-                root = parse_text(decode(read_quietly(path)), path.name, form, nothing, fragment=True)
+                root = _outlined(read_quietly(path), path, form, fragment=True)
             except XevError:
                 root = None
             self._included[path, fixed] = root
         return self._included[path, fixed]
+
+
+def _outlined(data: bytes, path: Path, form: Form, fragment: bool = False) -> Element:
+    from xevolver.fortran.read.reader import nothing, parse_text  # C need not wait for fparser to load.
+
+    return parse_text(decode(data), path.name, form, nothing, fragment=fragment)
 
 
 def _is_file(path: Path) -> bool:
