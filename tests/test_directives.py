@@ -40,7 +40,8 @@ def test_spellings_of_one_directive(workspace, directive):
 
 
 def test_fixed_form_continuation(workspace):
-    source = "      K = 0\nC$XEV LOOP\n*$XEV+ UNROLL(2)\n      DO 1 I = 1, 5\n    1 K = 2*K + I\n      PRINT *, K\n      END\n"
+    source = "      K = 0\nC$XEV LOOP\n*$XEV+ UNROLL(2)\n      DO 1 I = 1, 5\n    1 K = 2*K + I\n"
+    source += "      PRINT *, K\n      END\n"
     workspace.write("old.f", source)
     assert "K = 2*K + (I + 1)" in workspace.transformed("old.f")
 

@@ -8,7 +8,8 @@ from programs import squares, stylesheet
 
 
 def test_the_diff_is_the_loop_alone(workspace):
-    head = b"! caf\xe9 \t\r\nmodule odd\r\ncontains\r\n\x0c\r\n subroutine  untouched ( x ) ;x=1\r\n @macro\r\n end subroutine\r\nend\r\n"
+    head = b"! caf\xe9 \t\r\nmodule odd\r\ncontains\r\n\x0c\r\n subroutine  untouched ( x ) ;x=1\r\n"
+    head += b" @macro\r\n end subroutine\r\nend\r\n"
     source = head + squares().replace("\n", "\r\n").encode().rstrip()
     workspace.write("a.f90", source)
     assert workspace.drive("dst", "-t", "a.f90").exit_code == 0

@@ -38,12 +38,14 @@ def test_new_text_follows_fixed_form_and_upper_case(workspace, with_rule):
         @rule("guard")
         def guard(loop: Loop, site: Site):
             long = " .and. ".join(["{stop} >= {start}"] * 9)
-            source = "if (" + long + ") then\\n!$omp parallel do " + "shared(k) " * 0 + "schedule(static) num_threads(1) default(shared) reduction(+:k)\\n{loop}\\nend if"
+            clauses = "schedule(static) num_threads(1) default(shared) reduction(+:k)"
+            source = "if (" + long + ") then\\n!$omp parallel do " + clauses + "\\n{loop}\\nend if"
             return site.statements(source, loop=loop, start=loop.start, stop=loop.stop)
     """)
     workspace.write(
         "a.f",
-        b"      K = 0\nC$XEV GUARD\n      DO 10 I = 1, 1000\n         K = K + I\n   10 CONTINUE\n      PRINT *, K\n      END\n",
+        b"      K = 0\nC$XEV GUARD\n      DO 10 I = 1, 1000\n         K = K + I\n"
+        b"   10 CONTINUE\n      PRINT *, K\n      END\n",
     )
     output = workspace.transformed("a.f", *rules)
     assert max(map(len, output.splitlines())) <= 72
@@ -58,7 +60,8 @@ def test_regions_and_their_parts(workspace, with_rule):
         def choose(region: Region, site: Site, *, part: int = 1):
             return region.parts[part - 1]
     """)
-    source = "!$xev my choose part(2) begin\nprint *, 1\n!$xev end else begin\nprint *, 2\nprint *, 3\n!$xev end\nend\n"
+    source = "!$xev my choose part(2) begin\nprint *, 1\n"
+    source += "!$xev end else begin\nprint *, 2\nprint *, 3\n!$xev end\nend\n"
     workspace.write("a.f90", source)
     assert workspace.drive("dst", "-t", "a.f90", *rules).exit_code == 0
     assert workspace.read("dst/a.f90") == "print *, 2\nprint *, 3\nend\n"

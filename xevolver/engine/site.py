@@ -138,8 +138,9 @@ class Site:
     ) -> list[Statement]:
         """A copy of statements of the tree, with labels and construct names of its own.
 
-        `values` replace variables, and `replacing` replaces expressions or statements inside. Without `remarks`,
-        plain comments and blank lines are left out. The only copy in the result may keep its labels and names.
+        `values` replace variables, and `replacing` replaces expressions or statements inside.
+        Without `remarks`, plain comments and blank lines are left out. The only copy in the result may
+        keep its labels and names.
         """
         block = block_of(statements)
         twins: dict[Element, Element] = {}

@@ -337,7 +337,9 @@ class Declarations:
             letters = entry.get("name", "a").lower()
             for letter in ascii_lowercase:
                 if letters[0] <= letter <= letters[-1]:
-                    self.implicit[letter] = None if letter in self.implicit or self._is_conditional else entry[0]
+                    self.implicit[letter] = (
+                        None if letter in self.implicit or self._is_conditional else entry[0]
+                    )
 
     def _verbatim(self, statement: Element) -> None:
         code = statement.get("code") or statement.get("text", "")

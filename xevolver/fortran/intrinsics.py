@@ -18,7 +18,8 @@ PURE_FUNCTIONS = (
     | DEFAULT_INTEGER_RESULT
     | TYPE_OF_ARGUMENTS
     | frozenset(
-        """and lshift or rshift xor achar acos acosd acosh adjustl adjustr aimag aint all allocated alog alog10 amax0 amax1
+        """and lshift or rshift xor
+        achar acos acosd acosh adjustl adjustr aimag aint all allocated alog alog10 amax0 amax1
         amin0 amin1 amod anint any asin asind asinh associated atan atan2 atand atanh bessel_j0
         bessel_j1 bessel_jn bessel_y0 bessel_y1 bessel_yn bge bgt ble blt btest cabs ccos cdabs
         cdexp cdlog cdsqrt cexp char clog cmplx conjg cos cosd cosh cshift csin csqrt dabs dacos

@@ -81,7 +81,7 @@ class Program(ABC):
 
     @abstractmethod
     def type_class(self, symbol: Symbol) -> str:
-        """`integer`, `real`, `pointer` or nothing. Values of two classes never share memory through a pointer."""
+        """`integer`, `real`, `pointer` or nothing. No pointer makes two classes share memory."""
 
     @abstractmethod
     def constant(self, expression: Element, at: Element) -> int | None:
