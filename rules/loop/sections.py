@@ -6,25 +6,30 @@ from itertools import zip_longest
 from xevolver.api import Expr, Range, Refusal, Site, Statement, Symbol
 
 _ELEMENTAL = frozenset(
-    """abs acos aimag aint anint asin atan atan2 ceiling cmplx conjg cos cosh dble dim erf erfc exp floor gamma
-    hypot iand ieor int ior ishft log log10 max merge min mod modulo nint not real sign sin sinh sqrt tan
-    tanh""".split()
+    """abs acos acosh aimag aint alog alog10 amax1 amin1 anint asin asinh atan atan2 atanh btest ceiling cmplx
+    conjg cos cosh dabs datan dble dcos dexp dim dlog dmax1 dmin1 dsign dsin dsqrt erf erfc exp float floor
+    gamma hypot iabs iand ieor int ior ishft log log10 max max0 merge min min0 mod modulo nint not real sign
+    sin sinh sngl sqrt tan tanh""".split()
 )
+_REDUCTIONS = frozenset("maxval minval norm2 product sum".split())
 _SCALAR_INQUIRIES = frozenset("epsilon huge kind len size tiny".split())
 _TRIPLET = "SgSubscriptExpression"
 _NULL = "SgNullExpression"
 
 
-def designators(value: Expr, statement: Statement, site: Site) -> Iterator[Expr]:
-    """The variables of an expression that works element by element."""
+def operands_of(value: Expr, statement: Statement, site: Site) -> Iterator[Expr]:
+    """The variables of an expression that works element by element, and its reductions to a scalar."""
     pending = [value.element]
     while pending:
         node = pending.pop()
         name = site.key(node[0].get("name", "")) if node.tag == "SgFunctionCallExp" else ""
         is_intrinsic = name and site.facts.is_intrinsic_call(Expr(node))
-        if node.tag in ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp"):
+        is_reduction = is_intrinsic and name in _REDUCTIONS and len(node[1]) == 1
+        if is_reduction or node.tag in ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp"):
             yield Expr(node)
-        elif is_intrinsic and name in _ELEMENTAL:
+        elif is_intrinsic and name in ("lbound", "ubound") and len(node[1]) == 2 and Expr(node[1][1]).value:
+            continue
+        elif name in _ELEMENTAL if is_intrinsic else name and site.facts.is_elemental_call(Expr(node)):
             pending += node[1]
         elif str(node.tag).endswith(("Op", "Val", "ValExp", "ArgumentExpression")):
             pending += node

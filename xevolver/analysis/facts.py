@@ -56,6 +56,8 @@ class Facts:
         self._directives: dict[Element, LoopDirectives] = {}
         self._known_changes: dict[tuple[Element, ...], Changes] = {}
         self._jumps: dict[Element, list[Jump]] = {}
+        self._in_body: dict[Element, list[Access]] = {}
+        self._samples: dict[Element, list[Access]] = {}
 
     def _changes(self, *loops: AnyLoop) -> Changes:
         key = tuple(_elements(loops))
@@ -76,12 +78,30 @@ class Facts:
         callee = self._program.callee(call.element, call.element)
         return callee is not None and callee.purity in (Purity.INTRINSIC, Purity.INQUIRY)
 
+    def is_elemental_call(self, call: Expr) -> bool:
+        """Of a pure function of the program's own that works on each element of an array."""
+        callee = self._program.callee(call.element, call.element)
+        is_pure = callee is not None and callee.purity == Purity.PURE
+        return bool(is_pure and callee and callee.header is not None and callee.header.get("elemental"))
+
     def integer_type(self, expression: Expr, statement: Statement) -> IntegerType | None:
         return self._program.integer_type(expression.element, statement.element)
 
     def accesses(self, code: AnyLoop | Iterable[Statement]) -> list[Access]:
         """Every read and write in a loop's body, or in some statements."""
-        return self._accesses.inside([code.block] if isinstance(code, AnyLoop) else _elements(code))
+        if not isinstance(code, AnyLoop):
+            return self._accesses.inside(_elements(code))
+        if code.element not in self._in_body:
+            self._in_body[code.element] = self._accesses.inside([code.block])
+        return list(self._in_body[code.element])
+
+    def _one_of_each_kind(self, loop: AnyLoop) -> list[Access]:
+        if loop.element not in self._samples:
+            firsts: dict[object, Access] = {}
+            for access in self.accesses(loop):
+                firsts.setdefault((access.kind, access.is_hidden), access)
+            self._samples[loop.element] = list(firsts.values())
+        return self._samples[loop.element]
 
     def reads(self, expression: Expr, statement: Statement) -> list[Access]:
         """The accesses of an expression that stands in the statement."""
@@ -122,7 +142,7 @@ class Facts:
     def is_captured(self, value: Expr, index: Symbol, loop: AnyLoop) -> bool:
         """Whether a declaration in the body would change the value's meaning, were it written for the index."""
         places = (use for use in self.uses(index, loop.body))
-        return not all(self.means_the_same(value, loop.block, place) for place in places)
+        return not all(self.means_the_same(value, loop.element, place) for place in places)
 
     def may_fail(self, expression: Expr, statement: Statement) -> bool:
         """Whether evaluating it where the program did not could trap, or touch memory that is not there."""
@@ -162,7 +182,7 @@ class Facts:
         """An access to the variable in the body that replacing its name there would miss."""
         type_class = self._program.type_class(symbol)
         probe = Access(symbol, True, loop.element, parts=(Part(symbol.name),), type_class=type_class)
-        for access in self.accesses(loop):
+        for access in self._one_of_each_kind(loop):
             is_plain = access.symbol is symbol and not access.is_hidden
             if not is_plain and self.may_overlap(probe, access):
                 return access
@@ -196,6 +216,10 @@ class Facts:
                 spelling = name.get("name", "")
                 if program.symbol(spelling, name) is symbol:
                     yield name
+
+    def declares(self, statement: Statement) -> bool:
+        """As `Statement.declares`, but with macros expanded."""
+        return self._program.declares(statement.element)
 
     def declared_by(self, statement: Statement) -> list[Symbol]:
         """What a declaration among executable statements declares."""

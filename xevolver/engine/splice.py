@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from xevolver.tree.cpp import lines_beside, put_lines_around
+from xevolver.tree.expr import variables_in
+from xevolver.tree.parallel import without_default_none
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Statement, block_of, directives_before, statements_of, view
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, Element
@@ -11,6 +13,24 @@ from xevolver.tree.writer import Fresh
 
 def _identity(line: Element) -> tuple[str | None, str | None]:
     return line.get("line"), line.text if line.tag == COMMENT else line[0].get("pragma")
+
+
+def _admit_new_names(block: Element, at: Element, program: Program) -> None:
+    """Under `default(none)`, a loop that now reads a variable that its directive omits would not compile."""
+    for loop in Statement(block).loops():
+        directives = program.loop_directives(loop.element)
+        if "default(none)" not in directives.text:
+            continue
+        names = {use.get("name", "") for use in variables_in(loop.element)}
+        names -= {entity.get("name", "") for entity in loop.element.iter("SgInitializedName")}
+        listed = directives.names | {inner.index.name.lower() for inner in loop.loops()}
+        if any(n.lower() not in listed and "parameter" not in program.symbol(n, at).flags for n in names):
+            for line in directives.lines:
+                if line.tag == PRAGMA:
+                    line[0].set("pragma", without_default_none(line[0].get("pragma", "")))
+                elif (text := without_default_none(line.text or "")) != line.text:
+                    line.text = text
+                    line.attrib.pop("line", None)  # The printer continues the lines that rules make.
 
 
 def splice(
@@ -40,6 +60,7 @@ def splice(
             next(line.iterancestors()).remove(line)
     if fresh and not program.writer.declare(fresh, first):
         block = program.writer.local_block(fresh, block, first)
+    _admit_new_names(block, first, program)
     program.writer.settle(old, block)
     put_lines_around(block, before, after)
     new = statements_of(block)

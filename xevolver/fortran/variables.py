@@ -19,10 +19,11 @@ from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, PRAGMA, PROCEDURES, 
 from xevolver.tree.writer import Fresh
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp")
+_REDUCTIONS = ("maxval", "minval", "norm2", "product", "sum")
 _KEEP_TYPE = ("sqrt", "exp", "log", "sin", "cos", "tan", "min", "max")
 
 
-def _leaf_type(leaf: Element, scope: Scope) -> str | None:
+def _leaf_type(leaf: Element, scope: Scope, is_reduced: bool) -> str | None:
     if leaf.tag == "SgIntVal":
         return "integer" if leaf.get("value", "").isdecimal() else None
     if leaf.tag == "SgFloatVal":
@@ -30,6 +31,7 @@ def _leaf_type(leaf: Element, scope: Scope) -> str | None:
         exponent = "double precision" if "d" in digits else None if "q" in digits else "real"
         return f"real({kind})" if kind else exponent
     symbol, is_array = designated(leaf, scope) if leaf.tag in _DESIGNATORS else (None, False)
+    is_array &= not is_reduced
     type = scope.type_of(symbol) if symbol else None
     if symbol is None or type is None or is_array or type.xpath("SgAsteriskShapeExp | SgColonShapeExp"):
         return None
@@ -48,13 +50,16 @@ def _leaf_type(leaf: Element, scope: Scope) -> str | None:
 
 def type_spelling(expression: Element, scope: Scope) -> str | None:
     """For a variable, an element, or arithmetic on one real type and on integers."""
-    found, pending = set(), [expression]
+    found, pending = set(), [(expression, False)]
     while pending:
-        node = pending.pop()
-        if node.tag in ARITHMETIC or intrinsic_name(node, scope) in _KEEP_TYPE:
-            pending += node if node.tag in ARITHMETIC else node[1]
+        node, is_reduced = pending.pop()
+        name = intrinsic_name(node, scope)
+        if node.tag in ARITHMETIC or name in _KEEP_TYPE:
+            pending += ((operand, is_reduced) for operand in (node[1] if name else node))
+        elif name in _REDUCTIONS and len(node[1]) == 1:
+            pending.append((node[1][0], True))
         else:
-            found.add(_leaf_type(node, scope))
+            found.add(_leaf_type(node, scope, is_reduced))
     spellings = {spelling.lower(): spelling for spelling in found if spelling}
     reals = [spelling for key, spelling in spellings.items() if not key.startswith("integer")]
     if "double precision" in spellings and "real" in spellings:

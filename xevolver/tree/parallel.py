@@ -76,6 +76,12 @@ def without_nowait(text: str) -> str:
     return re.sub(r"(?i),?[ \t]*\bnowait\b", "", text)
 
 
+def without_default_none(line: str) -> str:
+    """Variables that it lists stay as they are, and other scalars keep their values."""
+    default = "present" if re.match(r"(?i)\s*(?:.\$)?acc", line) else "shared"
+    return re.sub(r"(?i)(\bdefault\s*\(\s*)none\b", rf"\g<1>{default}", line)
+
+
 def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z_]\w*", text.lower()))
 
@@ -104,6 +110,8 @@ def _obstacles_in(directive: Foreign, result: LoopDirectives) -> Iterator[str]:
         keeps_data = clause == "map" and not re.search(r"\b(from|alloc)\s*:", argument)
         if clause in ("firstprivate", "copyin"):
             result.copied |= _words(argument)
+        elif (clause, argument.strip()) == ("default", "private"):  # It would empty a rule's own variables.
+            yield f"the default(private) clause of its {directive.name} directive"
         elif clause not in _HARMLESS_CLAUSES and not keeps_data and (clause, argument) != ("collapse", "1"):
             yield f"the {clause} clause of its {directive.name} directive"
 
