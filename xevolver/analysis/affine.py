@@ -204,6 +204,8 @@ class Instance:
     def _operation(self, node: Element, at: Element) -> Polynomial | None:
         if extreme := self.program.extreme_operands(node, at):
             return self._intrinsic(extreme[0], extreme[1], at)
+        if node.tag in ("SgModOp", "SgDivideOp") and self._may_have_wrapped(node, at):
+            return None
         if node.tag == "SgModOp":
             return self._intrinsic("mod", list(node), at)
         if node.tag == "SgFunctionCallExp":
@@ -224,6 +226,15 @@ class Instance:
         if node.tag == "SgMultiplyOp":
             return left * right if len(left.terms) * len(right.terms) <= _MOST_GUARDS else None
         return left + right if node.tag == "SgAddOp" else left - right
+
+    def _may_have_wrapped(self, division: Element, at: Element) -> bool:
+        """Whether the dividend of an unsigned division may be other than the number that it spells."""
+        if not self.program.is_c or self._is_signed(division, at):
+            return False
+        dividend = division[0]
+        is_variable = dividend.tag == "SgVarRefExp" and not self.program.expander.used_by(dividend)
+        is_index = is_variable and self.program.symbol(dividend.get("name", ""), at) in self.indices
+        return not is_index or self._is_signed(dividend, at)
 
     def _intrinsic(self, name: str, arguments: list[Element], at: Element) -> Polynomial | None:
         if name == "int":

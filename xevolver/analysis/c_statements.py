@@ -4,17 +4,21 @@ from dataclasses import dataclass, replace
 
 from xevolver.analysis.access import ANY_TARGET, FILES, OUTSIDE, Access, Part
 from xevolver.analysis.walker import Context, Walker
+from xevolver.c.macro_code import has_loose_jump, is_own
 from xevolver.c.program import CProgram
 from xevolver.c.standard import OUTPUT
 from xevolver.c.types import CType, Kind
-from xevolver.tree.expr import Expr
+from xevolver.tree.expr import Expr, is_member, variables_in
+from xevolver.tree.expr import node as make_node
 from xevolver.tree.program import Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BODIES, COMMENT, Element
+from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, NULL, Element
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
 _BRANCHING = ("SgAndOp", "SgOrOp", "SgConditionalExp", "XevGenericSelection")
+_UNEVALUATED = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType")
+_MACRO_VARIABLE = Symbol("a variable that only one macro sees", {"parameter"})
 _COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
 
 
@@ -32,6 +36,8 @@ class _Place:
 
     def subscripted(self, subscript: Element) -> "_Place":
         last = self.parts[-1]
+        if any(map(is_own, subscript.iter())):
+            subscript = make_node(NULL)
         parts = (*self.parts[:-1], last._replace(subscripts=(*(last.subscripts or ()), subscript)))
         is_known = not self.is_blurred and self.symbol is not ANY_TARGET
         return replace(self, parts=parts if is_known else self.parts, type=self.type.inner, path="")
@@ -49,6 +55,40 @@ class CWalker(Walker):
         self._always_runs = True
 
     def line(self, line: Element) -> None:
+        if self.program.hidden.of_statement(self.statement):
+            self._hidden |= {self.program.symbol(name, self.statement) for name in self._irreplaceable(line)}
+        if line.tag == BLOCK and line is not self.statement:
+            self._run(line)
+        else:
+            self._header(line)
+
+    def _irreplaceable(self, line: Element) -> set[str]:
+        """The variables that another expression cannot stand for in the arguments of its macros."""
+        names = list(line.iter("SgVarRefExp", "SgInitializedName"))
+        own = {name.get("name", "") for name in names if is_own(name)}
+        variables = {name.get("name", "") for name in variables_in(line) if not is_own(name)}
+        if any(next(self.program.scopes.bindings(name, self.statement), None) for name in own):
+            return variables | own  # The macro's variable might capture a name in that expression.
+        members = {name.get("name", "") for name in names if is_member(name)}
+        members -= {name.get("name") for name in self.statement.iter("SgVarRefExp") if is_member(name)}
+        return members | set(line.xpath(".//SgAddressOfOp/SgVarRefExp/@name"))
+
+    def _run(self, statement: Element) -> None:
+        """A statement that a macro expands to, with those inside it."""
+        if statement.tag != BLOCK:
+            self._header(statement)
+        is_straight = statement.tag == BLOCK or (
+            statement.tag == "SgDoWhileStmt" and statement[-1][0].get("value") == "0"
+        )
+        before = self._always_runs
+        self._always_runs &= is_straight and not has_loose_jump(
+            statement[0] if statement.tag != BLOCK else statement
+        )
+        for inner in statement if statement.tag == BLOCK else statement.iterchildren(BLOCK):
+            self._run(inner)
+        self._always_runs = before
+
+    def _header(self, line: Element) -> None:
         children = [child for child in line if child.tag not in BODIES and child.tag != COMMENT]
         always = {"SgForStatement": 2, "SgDoWhileStmt": 0}.get(str(line.tag), len(children))
         self.read(*children[:always])
@@ -77,10 +117,22 @@ class CWalker(Walker):
             elif tag in _BRANCHING:
                 self.read(node[0])
                 self._read_maybe(*node[1:])
-            elif tag == "SgSizeOfOp":
-                self._read_maybe(*node)
+            elif tag in _UNEVALUATED:
+                self._measure(node)
+            elif tag == "SgStatementExpression" and self.program.hidden.of_statement(self.statement):
+                self._run(node[0])
             elif tag not in BODIES:
                 pending += reversed(node)
+
+    def _measure(self, operation: Element) -> None:
+        """Its operand is evaluated only for the length of an array."""
+        if any(str(node.tag).endswith((*_UPDATES, "SgArrayType")) for node in operation.iter()):
+            self._read_maybe(*operation)
+            return
+        for name in variables_in(operation):
+            place = self._variable(name)
+            if "global" not in place.symbol.flags:
+                self._address(name, place)
 
     def _touch(self, node: Element | None, place: _Place, writes: bool, replaces: bool = False) -> None:
         if "volatile" in place.type.qualifiers:
@@ -102,8 +154,9 @@ class CWalker(Walker):
     def _address(self, node: Element, place: _Place) -> None:
         """It touches nothing, but rules must see that the variable is named."""
         if place.symbol.holder is None and place.symbol is not ANY_TARGET:
-            whole = tuple(part._replace(subscripts=None) for part in place.parts[:1])
-            self._touch(node, replace(place, parts=whole), writes=False)
+            whole = (Part(place.parts[0].name),)
+            is_array = place.symbol.shape is not None
+            self.record(Access(place.symbol, False, self.statement, node, whole, bounds_only=is_array))
 
     def _update(self, node: Element) -> None:
         self.read(*node[1:])
@@ -124,7 +177,7 @@ class CWalker(Walker):
             e.get(name, "") for e in (entity, holder) for name in ("suffix", "specifiers")
         ):
             self.unknown(OUTSIDE, "a variable in it has a cleanup function")
-        place = self._variable(entity.get("name", ""))
+        place = self._variable(entity)
         is_set = any(str(child.tag).endswith("Initializer") for child in entity)
         if is_set and not self.program.keeps_value(place.symbol):
             self._touch(None, place, writes=True, replaces=True)
@@ -134,8 +187,8 @@ class CWalker(Walker):
         callee = program.callee(call, at)
         assert callee
         self.read(*call)
-        if call[0].tag == "SgFunctionRefExp" and program.types.of_name(callee.name, at).kind == Kind.POINTER:
-            self._touch(None, self._variable(callee.name), writes=False)
+        if call[0].tag == "SgFunctionRefExp" and program.types.of_expanded(call[0], at).kind == Kind.POINTER:
+            self._touch(None, self._variable(call[0]), writes=False)
         if callee.purity == Purity.INTRINSIC:
             return
         is_output = callee.name in OUTPUT and program.is_standard(callee.name, at)
@@ -149,14 +202,19 @@ class CWalker(Walker):
                 if not type.is_number and argument.tag != "SgStringVal" and type.inner.spelling != "FILE":
                     self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=False)
 
-    def _variable(self, name: str) -> _Place:
+    def _variable(self, node: Element) -> _Place:
+        name = node.get("name", "")
+        if is_own(node):
+            return _Place(
+                _MACRO_VARIABLE, (Part(name),), self.program.types.of_expanded(node, self.statement)
+            )
         symbol = self.program.symbol(name, self.statement)
         return _Place(symbol, (Part(name),), self.program.variables.type_of[symbol], name)
 
     def _locate(self, node: Element) -> _Place:
         """Reads what it takes to find the place."""
         if node.tag == "SgVarRefExp":
-            return self._variable(node.get("name", ""))
+            return self._variable(node)
         if node.tag == "SgDotExp":
             return self._member(self._locate(node[0]), node[1].get("name", ""), ".")
         if node.tag == "SgArrowExp":

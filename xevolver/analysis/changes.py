@@ -115,8 +115,8 @@ class Changes:
         index = program.symbol(loop.index.name, at[1])
         probe = Access(index, False, at, parts=(Part(index.name),), type_class="integer")
         writes = (access for access in self.accesses.inside([loop.block]) if access.writes)
-        if any(self.aliasing.overlap(write, probe) is not None for write in writes):
-            return f"its body may change {index.name}"
+        if write := next((w for w in writes if self.aliasing.overlap(w, probe) is not None), None):
+            return f"its body may change {index.name}" + f" ({write.why})" * bool(write.why)
         own = self if list(self.loops) == [at] else Changes([at], self.accesses, self.aliasing, self.flow)
         types = []
         for bound in (loop.index.element, start, limit, amount):

@@ -52,11 +52,13 @@ class Walker(ABC):
             {self.program.symbol(name, statement) for name in expansions.names} if expansions else set()
         )
         lines = expansions.lines if expansions else [statement]
+        replaced = []
         for line in lines:
             self._replaced = set()
             self.line(line)
-        is_certain = len(lines) == 1
-        return [a if is_certain or not a.is_hidden else replace(a, replaces=False) for a in self.found]
+            replaced.append(self._replaced)
+        doubtful = set.union(*replaced) - set.intersection(*replaced)  # Only some builds set these.
+        return [replace(a, replaces=False) if a.symbol in doubtful else a for a in self.found]
 
     def walk_expression(self, expression: Element) -> list[Access]:
         expansions = self.program.expander.of_expression(expression)

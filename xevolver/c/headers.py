@@ -8,12 +8,17 @@ from pathlib import Path
 from xevolver.c.header_index import HeaderIndex
 from xevolver.c.preprocessor import Preprocessed, preprocess
 from xevolver.c.read.tokens import QUALIFIERS, SCALARS, cpp_lines, uncommented, without_cpp_lines
+from xevolver.c.standard import HEADERS
 from xevolver.tree.macros import Macros
 from xevolver.tree.text import BOM, decode
 from xevolver.tree.vocabulary import Element
 
 _INCLUDE = re.compile(r'^#\s*include\s*(["<])([^">\n]+)', re.M)
+_AFTER_C89 = re.compile(
+    r"(?<!:)//|\b(?:long\s+long|inline|restrict|_Pragma|std(?:int|bool)\.h)\b|\bfor\s*\(\s*\w+[\s*]+\w"
+)
 _OPTIONAL = re.compile(r'__has_include\s*\(\s*["<]([^">\n]+)')
+_MOST_NAMED = 4
 _TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
 
 
@@ -107,10 +112,22 @@ class Headers:
         """Without a compiler, that is every header but the user's own."""
         return list(dict.fromkeys(self._preprocessed.missing))
 
+    @cached_property
+    def suspects(self) -> str:
+        """For messages, the missing headers that an unknown name may come from."""
+        names = [f"'{name}'" for name in self.missing]
+        return " or ".join(names[:_MOST_NAMED] + ["another header"] * (len(names) > _MOST_NAMED))
+
     def declarations(self, name: str) -> list[Element]:
         """Of an ordinary name, or of `struct x`, `union x` or `enum x`. An enumerator gives its enum."""
         return [declaration for declaration, _ in self._index.find(name)]
 
+    @cached_property
+    def may_be_c89(self) -> bool:
+        """Whether the file's own text shows none of the commonest signs of a later standard."""
+        return not _AFTER_C89.search(self._text)
+
     def is_system(self, name: str) -> bool:
         is_declared = any(is_system for _, is_system in self._index.find(name))
-        return is_declared or name in self._preprocessed.system_macros
+        is_reserved = any(header in self._preprocessed.missing for header in HEADERS.get(name, ()))
+        return is_declared or is_reserved or name in self._preprocessed.system_macros

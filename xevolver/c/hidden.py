@@ -5,13 +5,15 @@ from functools import cached_property
 
 from xevolver.c.blocks import is_unbraced, wrap_bodies
 from xevolver.c.headers import Headers
+from xevolver.c.macro_code import has_loose_jump, is_own, is_self_contained, mark_own_variables
 from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STATEMENT_KEYWORDS, STRING, uncommented
 from xevolver.c.standard import OUTPUT, PURE
 from xevolver.c.write.printer import spell
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.expansion import Expander, LooseCode
+from xevolver.tree.expansion import Expander, Expansions, LooseCode
+from xevolver.tree.expr import node, variables_in
 from xevolver.tree.macros import Macro, Macros
 from xevolver.tree.parallel import without_listings
 from xevolver.tree.views import statements_of
@@ -25,6 +27,7 @@ _UNCOPYABLE = re.compile(
 )
 _HEADERS = ("SgForStatement", "SgWhileStmt", "SgIfStmt", "SgSwitchStatement", "SgCaseOptionStmt")
 _OPAQUE = (VERBATIM, "SgStatementExpression", "SgAsmStmt")
+_BODY = "xev_body"
 
 
 def _names_in(code: str) -> set[str]:
@@ -70,11 +73,49 @@ class HiddenCode(Expander):
 
     def parse_line(self, text: str, like: Element) -> Element | None:
         text = f"do ; {text};" if like.tag == "SgDoWhileStmt" else text + ";" * (like.tag in _HEADERS)
-        found = self.statements(text) or []
-        is_plain = (
-            len(found) == 1 and found[0].tag == like.tag and next(found[0].iter(*_OPAQUE), None) is None
-        )
-        return found[0] if is_plain else None
+        found = self.statements(text)
+        if found is not None and len(found) == 1 and found[0].tag == like.tag:
+            line = found[0]
+            inner = list(line.iter(*_OPAQUE))
+        elif found is not None and like.tag in ("SgExprStatement", VERBATIM):
+            line = next(found[0].iterancestors()) if found else node(BLOCK)
+            inner = [line]
+        else:
+            return None
+        if inner:
+            mark_own_variables(line)
+        return line if all(map(is_self_contained, inner)) else None
+
+    def of_statement(self, statement: Element) -> Expansions | LooseCode | None:
+        """A line that is a block holds a macro's statements. Text has lines if it expands to C."""
+        if statement.tag != VERBATIM:
+            return super().of_statement(statement)
+        code, body = statement.get("code", ""), statement.find(BLOCK)
+        if not self.macros.used_in(code) or (body is not None and has_loose_jump(body)):
+            return None
+        texts = self.texts(code)
+        lines = [self.parse_line(text, statement) if body is None else self._header(text) for text in texts]
+        parsed = [line for line in lines if line is not None]
+        names = {name.get("name", "") for line in parsed for name in variables_in(line) if not is_own(name)}
+        return Expansions(parsed, names) if texts and len(parsed) == len(texts) else None
+
+    def _header(self, text: str) -> Element | None:
+        """The loop or `if` that the text is the header of."""
+        found = self.statements(f"{text} {_BODY};") or []
+        if len(found) != 1 or found[0].tag not in _HEADERS[:3]:
+            return None
+        bodies = [spell(statement) for body in found[0].iterchildren(BLOCK) for statement in body]
+        return self.parse_line(text, found[0]) if bodies == [f"{_BODY};"] else None
+
+    def needs_braces(self, statement: Element) -> bool:
+        """Whether, as a body, its macros might leave statements outside, or take or shut out an `else`."""
+        if statement.tag != VERBATIM and (
+            statement.tag != "SgExprStatement" or not self.of_statement(statement)
+        ):
+            return False
+        code = spell(statement) + ";" * (statement.find(BLOCK) is not None)
+        found = [self.statements(f"if (0) {text} else;") or [] for text in self.texts(code)]
+        return not found or any(len(one) != 1 or len(one[0].findall(BLOCK)) != 2 for one in found)
 
     def parse_expression(self, text: str) -> Element | None:
         found = self.statements(f"return {text};") or []
@@ -96,8 +137,14 @@ class HiddenCode(Expander):
             return None if is_ours else LooseCode(names, "its directive names it", is_directive=True)
         own = [child for child in element if child.tag not in BODIES and child.tag != COMMENT]
         is_opaque = element.tag in _OPAQUE or any(next(c.iter(*_OPAQUE), None) is not None for c in own)
-        if element.tag in BODIES or not (is_opaque or self._may_spill(element)):
+        if element.tag in BODIES:
             return None
+        expansions = self.of_statement(element)
+        is_understood = isinstance(expansions, Expansions) and (element.tag == VERBATIM or not is_opaque)
+        if not self._may_spill(element) and (is_understood or not is_opaque):
+            lines = expansions.lines if isinstance(expansions, Expansions) else []
+            returns = any(line.find(".//SgReturnStmt") is not None for line in lines)
+            return LooseCode(set(), "a macro in it may return", may_return=True) if returns else None
         loose = self.unexpanded(
             spell(element), element.get("cause") or "part of it is not a plain expression"
         )
@@ -107,12 +154,13 @@ class HiddenCode(Expander):
         return loose
 
     def _may_spill(self, statement: Element) -> bool:
-        """Whether a macro that is a whole unbraced body may be several statements, which braces would capture."""
+        """Whether an unbraced body may be several statements, which braces would capture."""
         if statement.tag not in (VERBATIM, "SgExprStatement") or not is_unbraced(statement.getparent()):
             return False
-        if statement.tag != VERBATIM and not isinstance(self.of_statement(statement), LooseCode):
+        if statement.tag != VERBATIM and self.of_statement(statement) is None:
             return False
-        found = [self.statements(text) for text in self.texts(spell(statement))]
+        code = spell(statement) + ";" * (statement.tag == VERBATIM)
+        found = [self.statements(text) for text in self.texts(code)]
         return not found or any(parsed is None or len(parsed) > 1 for parsed in found)
 
     def _in_line(self, line: Element) -> LooseCode | None:

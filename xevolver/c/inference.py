@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 
+from xevolver.c.macro_code import declaration_of, is_own
 from xevolver.c.read.tokens import CHARACTERS, NUMBERS
 from xevolver.c.scopes import Binding, Declared, Scopes, tag_name
 from xevolver.c.standard import PURE
@@ -48,7 +49,7 @@ class Inference:
         self._entities: dict[Element, CType] = {}
 
     @cached_property
-    def _long_bytes(self) -> int:
+    def long_bytes(self) -> int:
         known = self.hidden.headers.macros.definitions.get("__SIZEOF_LONG__")
         return int(known[0].body) if known and known[0].body.isdecimal() else 4
 
@@ -98,6 +99,9 @@ class Inference:
         if tag in ("SgArrayType", "SgFunctionType"):
             kind = Kind.ARRAY if tag == "SgArrayType" else Kind.FUNCTION
             return CType(kind, target=self.of_type(type[0], at))
+        if tag == "SgTypeOfType":
+            is_type = _type_in(type) is not None
+            return self.of_type(type[0], at) if is_type else self.of_expression(type[0], at)
         if tag == "SgTypedefType":
             return self._of_type_name(type.get("name", ""), at)
         if tag == "SgClassType":
@@ -106,7 +110,7 @@ class Inference:
             return self.of_binding(binding) if binding else UNKNOWN
         if tag in ("SgEnumType", "SgTypeComplex"):
             return CType(Kind.NUMBER if tag == "SgEnumType" else Kind.REAL, bytes=16)
-        return INT if tag == "SgTypeDefault" else builtin(tag.removeprefix("SgType"), self._long_bytes)
+        return INT if tag == "SgTypeDefault" else builtin(tag.removeprefix("SgType"), self.long_bytes)
 
     def _of_type_name(self, name: str, at: Element) -> CType:
         macros = self.hidden.headers.macros
@@ -150,6 +154,9 @@ class Inference:
 
     def of_expanded(self, node: Element, at: Element, depth: int = 0) -> CType:
         tag = str(node.tag)
+        if is_own(node):
+            entity = declaration_of(node)
+            return UNKNOWN if entity is None else self.of_type(_type_in(entity), at)
         if tag in ("SgVarRefExp", "SgFunctionRefExp"):
             return self.of_name(node.get("name", ""), at)
         if tag in _TESTS:
@@ -159,7 +166,7 @@ class Inference:
         if tag in ("SgCastExp", "SgCompoundLiteralExp"):
             return self.of_type(_type_in(node), at)
         if tag in ("SgSizeOfOp", "SgAlignOfOp"):
-            return builtin("UnsignedLong", self._long_bytes)
+            return builtin("UnsignedLong", self.long_bytes)
         if depth > _MOST_DEPTH or not len(node):
             return UNKNOWN
         operands = node[:1] if tag in ("SgDotExp", "SgArrowExp", "SgFunctionCallExp") else node
@@ -167,7 +174,7 @@ class Inference:
         return self._of_operation(node, types, at)
 
     def _of_number(self, node: Element) -> CType:
-        type = builtin(str(node.tag).removeprefix("Sg").removesuffix("Val"), self._long_bytes)
+        type = builtin(str(node.tag).removeprefix("Sg").removesuffix("Val"), self.long_bytes)
         is_wider = type.kind == Kind.INTEGER and (_literal(node) or 0) >= 1 << (
             8 * type.bytes - type.is_signed
         )
@@ -189,7 +196,7 @@ class Inference:
         if tag == "SgAddressOfOp":
             return pointer_to(first)
         if tag in ("SgAddOp", "SgSubtractOp") and addresses:
-            return addresses[0] if len(addresses) == 1 else builtin("Long", self._long_bytes)
+            return addresses[0] if len(addresses) == 1 else builtin("Long", self.long_bytes)
         if tag == "SgConditionalExp":
             return (
                 arithmetic(types[-2], last) if last.is_number else either([types[-2].decayed, last.decayed])

@@ -8,9 +8,10 @@ from xevolver.c.blocks import unwrap_bodies, wrap_bodies
 from xevolver.c.headers import Headers
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.inference import Inference
+from xevolver.c.macro_code import is_own, target_of
 from xevolver.c.read.source import parse_unparsed
 from xevolver.c.scopes import Scopes
-from xevolver.c.standard import PURE
+from xevolver.c.standard import PURE, PURE_BUILTINS
 from xevolver.c.types import UNKNOWN, Kind
 from xevolver.c.variables import Variables
 from xevolver.c.writer import CWriter
@@ -22,7 +23,6 @@ from xevolver.tree.program import Callee, IntegerType, Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BODIES, PRAGMA, UNPARSED, Element
 
-_LOOPS = ("SgForStatement", "SgWhileStmt", "SgDoWhileStmt")
 _CHOICES = {"SgLessThanOp": 0, "SgLessOrEqualOp": 0, "SgGreaterThanOp": 1, "SgGreaterOrEqualOp": 1}
 
 
@@ -69,8 +69,7 @@ class CProgram(Program):
 
     def missing_fact(self, expression: Element, at: Element) -> str:
         types = (self.types.of_expression(name, at) for name in (expression, *variables_in(expression)))
-        missing = self.headers.missing
-        return f"'{missing[0]}'" if missing and any(type.kind == Kind.UNKNOWN for type in types) else ""
+        return self.headers.suspects if any(type.kind == Kind.UNKNOWN for type in types) else ""
 
     def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
         if expression.tag != "SgConditionalExp" or expression[0].tag not in _CHOICES:
@@ -87,6 +86,9 @@ class CProgram(Program):
 
     def constant(self, expression: Element, at: Element) -> int | None:
         return self.types.constant(expression, at)
+
+    def declares(self, statement: Element) -> bool:
+        return self.scopes.declares(statement)
 
     def declaring_element(self, symbol: Symbol) -> Element | None:
         return symbol.owner if isinstance(symbol.owner, Element) else None
@@ -105,7 +107,7 @@ class CProgram(Program):
         return "unknown" in symbol.flags and bool(symbol.origin)
 
     def callee(self, call: Element, at: Element) -> Callee | None:
-        name = call[0].get("name", "")
+        name = "" if is_own(call[0]) else call[0].get("name", "")
         binding = next(self.scopes.bindings(name, at), None)
         entities = [entity for entity, _ in binding.declarations] if binding else []
         for entity in entities:
@@ -113,7 +115,7 @@ class CProgram(Program):
                 parse_unparsed(entity, self.headers.typedef_names)
         entities = [entity for entity in entities if entity.get("name") == name]
         bodies = [entity for entity in entities if entity.find("SgFunctionDefinition") is not None]
-        if self.is_standard(name, at) and name.removeprefix("__builtin_") in PURE:
+        if (name in PURE or name in PURE_BUILTINS) and self.is_standard(name, at):
             return Callee(name, Purity.INTRINSIC)
         if len(bodies) == 1 and binding and binding.home is None and not self._may_be_replaced(bodies[0]):
             wrap_bodies(bodies[0])
@@ -127,10 +129,10 @@ class CProgram(Program):
     def is_standard(self, name: str, at: Element) -> bool:
         """Whether the name is the system's, and not one of the program's own."""
         binding = next(self.scopes.bindings(name, at), None)
-        is_own = binding is not None and any(
+        is_defined = binding is not None and any(
             binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
         )
-        return not is_own and (name.startswith("__builtin_") or self.headers.is_system(name))
+        return not is_defined and (name.startswith("__builtin_") or self.headers.is_system(name))
 
     def is_overloaded(self, operation: Element, at: Element) -> bool:
         return False
@@ -150,7 +152,7 @@ class CProgram(Program):
         return [(label, False) for label in labels if None in names or label.get("slabel") in names]
 
     def enclosing_target(self, jump: Element) -> Element | None:
-        return next(jump.iterancestors(*_LOOPS, *["SgSwitchStatement"] * (jump.tag == "SgBreakStmt")), None)
+        return target_of(jump)
 
     def loop_directives(self, loop: Element) -> LoopDirectives:
         return pragmas.loop_directives(loop)

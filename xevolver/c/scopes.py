@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.write.printer import spell
+from xevolver.tree.expansion import Expansions
+from xevolver.tree.views import view
 from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
 
 _MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
@@ -49,6 +51,8 @@ class Scopes:
                 found = known if outer.index(known[0].statement) <= last and not is_top else []
             elif outer.tag in ("SgForStatement", "SgFunctionDeclaration") and len(outer):
                 found = self._table(outer[0]).get(name, [])
+            elif outer.tag == VERBATIM:
+                found = [Declared(entity, outer) for own, entity in self._in_header(outer) if own == name]
             if found:
                 yield Binding(outer, found)
             inner = outer
@@ -56,6 +60,13 @@ class Scopes:
         included = [Declared(entity, at) for entity, at in self._included(name)]
         if own or included:
             yield Binding(None, own + included)
+
+    def _in_header(self, text: Element) -> Iterator[tuple[str, Element]]:
+        """What a macro such as `FOR(i, n)` declares for its body."""
+        expansions = self.hidden.of_statement(text)
+        for line in expansions.lines if isinstance(expansions, Expansions) else ():
+            for declaration in line.iterfind("SgForInitStatement/*"):
+                yield from _named(declaration)
 
     def _included(self, name: str) -> Iterator[tuple[Element, Element]]:
         for declaration in self.hidden.headers.declarations(name):
@@ -68,6 +79,11 @@ class Scopes:
                 for name, entity in self.declared_by(statement):
                     table.setdefault(name, []).append(Declared(entity, statement))
         return self._tables[holder]
+
+    def declares(self, statement: Element) -> bool:
+        """Whether later statements may use something that it, or a macro in it, declares."""
+        is_plain = statement.tag != VERBATIM or self.hidden.of_statement(statement) is None
+        return (is_plain and view(statement).declares) or any(self.declared_by(statement))
 
     def declared_by(self, statement: Element) -> Iterator[tuple[str, Element]]:
         """With what its macros declare."""

@@ -1,16 +1,27 @@
 """What the functions of C's standard library do."""
 
-_MATHEMATICS = """acos acosh asin asinh atan atan2 atanh cabs carg cbrt ccos ceil cexp cimag clog conj copysign
-    cos cosh cpow creal csin csqrt erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot ilogb ldexp
-    llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint round scalbn
-    sin sinh sqrt tan tanh tgamma trunc""".split()
+_MATHEMATICS = """acos acosh asin asinh atan atan2 atanh cabs carg cbrt ccos ceil cexp cimag clog conj
+    copysign cos cosh cpow creal csin csqrt erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot
+    ilogb ldexp llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint
+    round scalbn sin sinh sqrt tan tanh tgamma trunc""".split()
 PURE = frozenset(
     {
         *(name + suffix for name in _MATHEMATICS for suffix in ("", "f", "l")),
-        *"abs labs llabs isfinite isinf isnan isnormal signbit expect popcount popcountl popcountll".split(),
+        *"abs labs llabs isfinite isinf isnan isnormal signbit".split(),
     }
 )
 """They depend on their arguments' values alone. That some set `errno` is not counted."""
+PURE_BUILTINS = frozenset(
+    f"__builtin_{name}" for name in (*PURE, "expect", "popcount", "popcountl", "popcountll")
+)
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
 """They change nothing of the program's, and read what their arguments point to."""
 ALLOCATORS = frozenset({"malloc", "calloc", "aligned_alloc"})
+PREDEFINED = frozenset("__FILE__ __LINE__ __func__ __FUNCTION__ __PRETTY_FUNCTION__".split())
+HEADERS = {
+    **dict.fromkeys(PURE, ("math.h", "tgmath.h", "complex.h")),
+    **dict.fromkeys(OUTPUT, ("stdio.h",)),
+    **dict.fromkeys((*ALLOCATORS, "abs", "labs", "llabs"), ("stdlib.h",)),
+    "assert": ("assert.h",),
+}
+"""Those that declare each function, and so reserve its name."""

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from xevolver.c.inference import Inference
+from xevolver.c.macro_code import LOOPS
 from xevolver.c.scopes import Binding
-from xevolver.c.standard import ALLOCATORS
+from xevolver.c.standard import ALLOCATORS, PREDEFINED
 from xevolver.c.types import UNKNOWN, CType, Kind
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.expansion import Expansions, LooseCode
 from xevolver.tree.expr import variables_in
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, Element
+from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, Element
 
 
 @dataclass
@@ -54,7 +55,7 @@ class Variables:
         return self._symbols[key]
 
     def pointee(self, holder: Symbol, name: str, type: CType) -> Symbol:
-        """The memory that a pointer leads to. `name` is the pointer's, which may be a member of the holder."""
+        """What a pointer leads to. `name` is the pointer's, which may be a member of the holder."""
         if (holder, name) not in self._symbols:
             is_exclusive = "exclusive" in holder.flags and name == holder.name
             symbol = Symbol(name, {"pointer", "restrict"} if is_exclusive else {"pointer"}, holder=holder)
@@ -66,12 +67,11 @@ class Variables:
         return {word for holder in holders for word in self.types.words(holder)}
 
     def _global(self, name: str, binding: Binding | None, type: CType) -> Symbol:
-        if self.hidden.macros.is_constant(name):
+        if self.hidden.macros.is_constant(name) or name in PREDEFINED:
             return Symbol(name, {"parameter", "macro"})
         if binding is None:
-            missing = self.hidden.headers.missing
             is_new = name in self.types.announced
-            return Symbol(name, set() if is_new else {"unknown"}, origin=f"'{missing[0]}'" if missing else "")
+            return Symbol(name, set() if is_new else {"unknown"}, origin=self.hidden.headers.suspects)
         entity = binding.declarations[0].entity
         is_constant = type.kind == Kind.FUNCTION or entity.tag == "SgTypedefDeclaration" or _is_listed(entity)
         return Symbol(name, {"parameter"} if is_constant else {"global", "target"}, definition=entity)
@@ -101,24 +101,33 @@ class Variables:
         return symbol
 
     def _add_provenance(self, pointer: Symbol, binding: Binding, type: CType, uses: list[Element]) -> None:
-        """An `underived` pointer is made from no other. Only an `exclusive` one and its copies reach its target."""
+        """An `underived` pointer is made from no other.
+
+        Only an `exclusive` one and its copies reach its target.
+        """
         assignments = [p for use in uses for p in use.iterancestors("SgAssignOp") if p[0] is use]
         values = [assignment[1] for assignment in assignments]
         values += (v for entity, _ in binding.declarations for v in entity.iterfind("SgAssignInitializer/*"))
         is_dummy = "dummy" in pointer.flags
         # The promise of `restrict` lasts for one execution of its block, which must hold the whole loop.
-        holder = None if binding.home is None else binding.home.getparent()
-        is_outermost = is_dummy or (holder is not None and holder.tag == "SgFunctionDefinition")
-        is_new = not is_dummy and all(map(self._is_allocation, values))
+        assert binding.home is not None
+        is_outermost = not any(outer.tag in (*LOOPS, VERBATIM) for outer in binding.home.iterancestors())
+        is_new = not is_dummy and all(map(self._is_new, values))
         if is_new or (is_outermost and "restrict" in type.qualifiers and not assignments):
             pointer.flags |= {"exclusive", "underived"}
         elif is_dummy and not assignments:
             pointer.flags.add("underived")
 
-    def _is_allocation(self, value: Element) -> bool:
-        call = value[0] if value.tag == "SgCastExp" else value
-        name = call[0].get("name", "") if call.tag == "SgFunctionCallExp" else ""
-        return name in ALLOCATORS and self.hidden.headers.is_system(name)
+    def _is_new(self, value: Element) -> bool:
+        """Whether it is null, or memory that has just been allocated."""
+        expansions = self.hidden.of_expression(value)
+        for found in expansions or ():
+            while found.tag == "SgCastExp":
+                found = found[0]
+            name = found[0].get("name", "") if found.tag == "SgFunctionCallExp" else ""
+            if found.get("value") != "0" and not (name in ALLOCATORS and self.hidden.headers.is_system(name)):
+                return False
+        return expansions is not None
 
     def _exposes(self, use: Element, type: CType) -> bool:
         """Whether a pointer to the variable, or into it, is made here."""
@@ -138,15 +147,17 @@ class Variables:
             uses = self._uses[function] = _Uses()
             statements = (s for block in function.iter(BLOCK) for s in block if s.tag not in (BLOCK, PRAGMA))
             for code in {*statements, *function.iterfind(f"SgFunctionDefinition//{COMMENT}")}:
-                found = self.hidden.loose_code(code) or self.hidden.of_statement(code)
-                if isinstance(found, LooseCode):
-                    uses.in_text |= found.names
-                    uses.has_unseen_text |= found.names_everything
+                found = self.hidden.of_statement(code)
+                for loose in (found, self.hidden.loose_code(code)):
+                    if isinstance(loose, LooseCode):
+                        uses.in_text |= loose.names
+                        uses.has_unseen_text |= loose.names_everything
                 for line in found.lines if isinstance(found, Expansions) else [code]:
                     # A nested function reaches the variables that it names whenever it is called.
                     if line.tag == "SgFunctionDeclaration":
                         uses.in_text |= {use.get("name", "") for use in variables_in(line)}
-                    for use in (u for child in line if child.tag not in BODIES for u in variables_in(child)):
+                    own = (child for child in line if line is not code or child.tag not in BODIES)
+                    for use in (use for child in own for use in variables_in(child)):
                         uses.seen.setdefault(use.get("name", ""), []).append(use)
         return self._uses[function]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import count
 
 from xevolver.c import pragmas
-from xevolver.c.blocks import wrap_bodies
+from xevolver.c.blocks import is_unbraced, wrap_bodies
 from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STATEMENT_KEYWORDS
 from xevolver.c.types import Kind
@@ -15,7 +15,7 @@ from xevolver.c.write.printer import spell, write_source
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import Expr, node, variables_in
 from xevolver.tree.holes import fill_holes, with_placeholders
-from xevolver.tree.views import Loop, Statement, statements_of, view
+from xevolver.tree.views import Loop, Statement, statements_of
 from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, PRAGMA, VERBATIM, Element
 from xevolver.tree.writer import Fresh, Writer
 
@@ -23,13 +23,16 @@ _LABELLED = ("SgLabelStatement", "SgGotoStatement", "SgLabelRefExp")
 
 
 class CWriter(Writer):
-    wide_type = "long long"
-
     def __init__(self, root: Element, variables: Variables) -> None:
         self.root = root
         self.variables = variables
         self.types = variables.types
         self.hidden = variables.hidden
+
+    @cached_property
+    def wide_type(self) -> str:  # type: ignore[override]
+        """C89 has no `long long`."""
+        return "long" if self.hidden.headers.may_be_c89 and self.types.long_bytes >= 8 else "long long"
 
     def source(self, original: bytes) -> bytes:
         return write_source(self.root)
@@ -144,6 +147,7 @@ class CWriter(Writer):
     def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element:
         in_headers = _declares_in_headers(next(at.iterancestors("SgFunctionDefinition"), at))
         rest = [fresh for fresh in names if not (in_headers and self._declare_in_headers(fresh, block, at))]
+        pragmas.share(block, [fresh.name for fresh in rest])
         block[:0] = self._declarations(rest, at) if rest else []
         return node(BLOCK, block) if rest else block
 
@@ -162,8 +166,7 @@ class CWriter(Writer):
         return True
 
     def scoped(self, block: Element) -> Element:
-        scopes = self.variables.scopes
-        declares = any(view(s).declares or any(scopes.declared_by(s)) for s in statements_of(block))
+        declares = any(map(self.variables.scopes.declares, statements_of(block)))
         return node(BLOCK, block) if declares else block
 
     def landing(self, at: Element) -> tuple[Element, Element]:
@@ -183,6 +186,9 @@ class CWriter(Writer):
 
     def settle(self, old: Sequence[Element], block: Element) -> None:
         self.variables.forget()
+        for body in filter(is_unbraced, block.iterdescendants(BLOCK)):
+            if any(map(self.hidden.needs_braces, statements_of(body))):
+                body.attrib.clear()
         pragmas.restore_barriers(old[0], block)
         if pragmas.governs_one_statement(old[0]) and len(statements_of(block)) != 1:
             inner = node(BLOCK)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.symbols import Symbol
+from xevolver.tree.views import view
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.writer import Writer
 
@@ -70,6 +71,10 @@ class Program(ABC):
     @abstractmethod
     def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
         """None unless it is known to be a scalar integer."""
+
+    def declares(self, statement: Element) -> bool:
+        """Whether it is, or may be, a declaration that later statements of its list can use."""
+        return view(statement).declares
 
     @abstractmethod
     def missing_fact(self, expression: Element, at: Element) -> str:
