@@ -160,3 +160,17 @@ def test_query_finds_c_in_folders(workspace):
         "src/count.c:5: #pragma xev loop unroll(2)",
         "src/count.c:6: for (i = 0; i < 7; i++)",
     ]
+
+
+def test_fortran_headers_in_a_folder_are_not_read_as_c(workspace):
+    header = workspace.write("src/loop.h", "! It's Fortran;\n!$xev loop unroll(2)\ndo i = 1, 7\nend do\n")
+    result = workspace.drive("dst", "-t", "src")
+    assert (result.exit_code, workspace.read("dst/loop.h")) == (0, header.read_text())
+    assert "loop.h: warning: its directives are not applied" in result.stderr
+    assert workspace.invoke(xevolver, "query", "//*", "src").output == ""
+
+
+@pytest.mark.parametrize(("name", "text"), [("a.c", UNROLLED), ("a.f90", "! Old.\n!$xev hot\nend\n")])
+def test_lone_carriage_returns_are_reported(workspace, name, text):
+    workspace.write(name, text.replace("\n", "\r").encode())
+    assert "lone CR" in workspace.failure("dst", "-t", name)

@@ -17,6 +17,7 @@ from xevolver.tree.diagnostics import Location, XevError, file_errors
 if TYPE_CHECKING:
     from xevolver.project.transform import Transformer
 
+_INCLUDED = (".h", ".inc", ".fh", ".fi")
 _BYTES_WORTH_A_PROCESS = 200_000
 
 
@@ -71,11 +72,20 @@ class Driver:
                     raise self.config.error(error.message, step, hint=error.hint) from None
         return transformer
 
-    def _has_work(self, job: Job, data: bytes) -> bool:
+    def _has_work(self, job: Job, data: bytes, warnings: list[str]) -> bool:
         is_known = is_source(job.source) or (job.is_named and self.flags.forms.fixed is not None)
         is_marked = has_directive(data, job.source)
         if is_marked and job.is_named and not is_known:
             raise unknown_language()
+        if is_marked and not is_known and job.source.suffix.lower() in _INCLUDED:
+            hint = "name the file after -t, and give -ffree-form or -ffixed-form"
+            warnings.append(
+                XevError("its directives are not applied", hint=hint).report(str(job.source), "warning")
+            )
+        if is_marked and is_known and b"\n" not in data and b"\r" in data.rstrip():
+            raise XevError(
+                "its lines end in a lone CR", Location(line=1), "save it with LF or CRLF line ends"
+            )
         return is_known and (is_marked or any(path.suffix.lower() != ".py" for path in self.rule_files))
 
     def _process(self, job: Job, only_copy: bool = False) -> Outcome | None:
@@ -83,7 +93,7 @@ class Driver:
         try:
             with file_errors(job.source):
                 data = output = job.source.read_bytes()
-            if self._has_work(job, data):
+            if self._has_work(job, data, outcome.messages):
                 if only_copy:
                     return None
                 output = self.transformer.transform(data, job.source, outcome.messages)

@@ -19,14 +19,19 @@ if TYPE_CHECKING:
 _C_DIRECTIVE = re.compile(
     rb'(?i)(?:#(?:\s|\\|/\*.*?\*/)*pragma(?:\s|\\|/\*.*?\*/)+|_Pragma\s*\(\s*"\s*)xev\b'
 )
+_C_STATEMENT = re.compile(rb"(?m)^[^!#\n]*;[ \t}]*(?:/[/*].*)?\r?$")
 
 
 def is_c(path: PurePath) -> bool:
     return path.suffix in (".c", ".h")
 
 
-def is_source(path: PurePath) -> bool:
-    return is_c(path) or is_fortran(path)
+def is_source(path: Path) -> bool:
+    """For a file found in a folder. Fortran's included files are often `.h` too, but end no line with `;`."""
+    if path.suffix != ".h":
+        return is_c(path) or is_fortran(path)
+    with file_errors(path):
+        return bool(_C_STATEMENT.search(path.read_bytes()))
 
 
 def has_directive(data: bytes, path: PurePath) -> bool:
@@ -71,7 +76,7 @@ class Source(ABC):
     def of_file(path: Path, library: "Library") -> "Source":
         with file_errors(path):
             data = path.read_bytes()
-        if not is_source(path) and library.forms.fixed is None:
+        if not is_c(path) and not is_fortran(path) and library.forms.fixed is None:
             raise unknown_language()
         return Source.of(data, path, library)
 
