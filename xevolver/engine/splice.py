@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from xevolver.engine.remarks import keep_remarks
 from xevolver.tree.cpp import lines_beside, put_lines_around
 from xevolver.tree.expr import variables_in
 from xevolver.tree.parallel import without_default_none
@@ -62,7 +63,10 @@ def splice(
         block = program.writer.local_block(fresh, block, first)
     _admit_new_names(block, first, program)
     program.writer.settle(old, block)
+    for line in (*before, *after) if first.get("depth") else ():
+        line.set("depth", line.get("depth") or first.get("depth", ""))  # Its new holder may have moved.
     put_lines_around(block, before, after)
+    keep_remarks(old, block, program)
     new = statements_of(block)
     for pragma in directives_before(first):
         if pragma in own:

@@ -21,6 +21,11 @@ def margin_of(text: str) -> str:
     return text[: len(text) - len(text.lstrip(" \t"))]
 
 
+def place_of(node: Element) -> tuple[int, int] | None:
+    line = node.get("line")
+    return None if line is None else (int(line), int(node.get("column") or 0))
+
+
 def _width(margin: str) -> int:
     return len(margin.expandtabs())
 
@@ -94,6 +99,8 @@ class Page:
         """Whether the last piece came from the source."""
         self._place: tuple[str | None, str | None, str] = None, None, ""
         """The source line, column and text of the last statement, if nothing has followed it."""
+        self._latest = 0, 0
+        """Where the last statement stood. One that stood no later is a copy, and starts a line."""
         self._models: dict[int, str] = {}
         """For each depth, a line that shows the margin of the list being printed."""
         self._shifts: dict[Element, tuple[int, str, str]] = {}
@@ -180,12 +187,13 @@ class Page:
         self._models.pop(depth + 1, None)
         self.is_original = text is not None
         self._place = line, column, text or ""
+        self._latest = place_of(node) or self._latest
 
     def _follows(self, line: str | None, column: str) -> bool:
         """Whether a piece with this place in the source belongs on the last line."""
         last_line, last_column, text = self._place
         if last_line is None or line is None:
-            return self.is_original
+            return self.is_original and (line is None or self._latest < (int(line), int(column)))
         breaks = text.count("\n")
         return int(last_line) + breaks == int(line) and (breaks > 0 or int(last_column or 0) < int(column))
 
@@ -201,6 +209,23 @@ class Page:
             self.line(self.moved(text, node, depth))
         self.is_original = True
         self._place = None, None, ""
+
+    def opening(self, block: Element, depth: int) -> None:
+        """A body's brace, with its old text."""
+        text = block.attrib["text"]
+        self.is_original = True
+        self.later_piece(block, text, depth, bool(block.get("column")))
+        self._place = block.get("line"), block.get("column"), text
+
+    def pragma(self, node: Element, text: str | None, code: str, depth: int) -> None:
+        """One that stood in the first column stays there. Any other follows the statements around it."""
+        old = "" if self.reformat else node.get("text", "")
+        if text is None and old.startswith("#"):
+            text = code
+        elif text and re.match(r"[ \t]+#", text) and node.get("depth", str(depth)) != str(depth):
+            text, code = None, text.lstrip(BLANKS)
+        self.statement(node, text, code, depth)
+        self.is_closed = text is None or text.lstrip().startswith("#")
 
     def new_piece(self, node: Element, code: str, depth: int, gap: str) -> None:
         """`gap` is blanks that join it to the last line, or a line break and further indentation."""
@@ -227,7 +252,8 @@ class Page:
             self.put(text, is_trailing or self._follows(line, column), lambda: self.margin(owner, depth))
         else:
             is_inside = comment.get("pos") == INSIDE and owner.tag == BLOCK
-            self.line(self.moved(text, owner, depth - is_inside))
+            stays = comment.get("depth") == str(depth)
+            self.line(text if stays else self.moved(text, owner, depth - is_inside))
         self.is_closed = (start[:1] == "#" or start == "//") and comment.get("type") != _SKIPPED
         self.is_original = line is not None
         self._place = line, column, text

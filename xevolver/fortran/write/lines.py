@@ -106,7 +106,7 @@ class Page:
             text = comment.text or comment.get("blanks", "")
             if comment.get("line") is None:
                 self.new_comment(text, owner, depth)
-            elif has_moved and _may_move(text):
+            elif has_moved and comment.get("depth") != str(depth) and _may_move(text):
                 content = text.lstrip()
                 margin = self.indentation.moved(text.removesuffix(content), owner, depth)
                 self.lines.append(_off_column_six(margin + content, self.form))
