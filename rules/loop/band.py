@@ -149,7 +149,7 @@ class Band:
         return Body(self.innermost, self.site).copy(first=first, ends_iteration=True, is_only_copy=True)
 
     def around(self, nest: Sequence[Statement]) -> list[Statement]:
-        """The new nest, guarded where it must be, with the rest of the old one and the indices' final values."""
+        """The new nest, guarded if need be, with the rest of the old one and the indices' final values."""
         facts = self.facts
         is_live = [facts.is_read_after(index, self.outer) for index in self.indices]
         if any(is_live[1:]) and not (self.is_rectangular and self.is_perfect):

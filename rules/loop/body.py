@@ -85,7 +85,7 @@ class Body:
         if facts.reads(value, loop):
             return True
         # A compiler works out constants even where they never run, and rejects `1/0` and `a(0)`.
-        plain = (s for s in loop.body if not s.blocks and checks.runs_every_trip(s, loop, facts))
+        plain = (statement for statement in checks.run_on_every_trip(loop, facts) if not statement.blocks)
         certain = {element for statement in plain for element in statement.element.iter(_ELEMENT)}
         return all(holder in certain or holder.tag in _PLAIN_USES for holder in holders)
 

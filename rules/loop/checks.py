@@ -1,7 +1,6 @@
 """Preconditions that several loop rules share. Each returns quietly or raises a Refusal."""
 
 from collections.abc import Collection, Iterable, Sequence
-from itertools import takewhile
 
 from xevolver.api import (
     Access,
@@ -60,8 +59,8 @@ def require_copyable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpK
 def require_plain_directives(loop: AnyLoop, facts: Facts) -> None:
     """Its directives are about to go on other loops, and must mean the same there."""
     directives = facts.directives(loop)
-    written = (access.variable.name for access in facts.accesses(loop) if access.writes)
-    copied = [name for name in written if name.lower() in directives.copied] if directives.copied else []
+    written = [a.variable.name for a in facts.accesses(loop) if a.writes] if directives.copied else []
+    copied = [name for name in written if name.lower() in directives.copied]
     obstacle = directives.obstacle or (copied and f"its directive, which copies in the changing {copied[0]}")
     if obstacle:
         raise Refusal(f"the loop cannot be rewritten because of {obstacle}", loop)
@@ -94,12 +93,16 @@ def is_index_seen(loop: Loop, facts: Facts) -> bool:
 def private_scalars(loop: Loop, pieces: Sequence[Sequence[Statement]], facts: Facts) -> set[Symbol]:
     """Those that each of these runs of statements sets before it reads them."""
     written = {access.symbol for access in facts.accesses(loop) if access.replaces}
-    return {
-        symbol
-        for symbol in written
-        if facts.is_plain_scalar(symbol) and not any(facts.reads_old_value(symbol, piece) for piece in pieces)
-        if not (hidden := facts.hidden_use(symbol, loop)) or hidden.symbol is symbol
-    }
+    return {symbol for symbol in written if is_private_scalar(symbol, loop, pieces, facts)}
+
+
+def is_private_scalar(
+    symbol: Symbol, loop: Loop, pieces: Sequence[Sequence[Statement]], facts: Facts
+) -> bool:
+    if not facts.is_plain_scalar(symbol) or any(facts.reads_old_value(symbol, piece) for piece in pieces):
+        return False
+    hidden = facts.hidden_use(symbol, loop)
+    return not hidden or hidden.symbol is symbol
 
 
 def conflict(first: Access, second: Access, message: str, hint: str) -> Refusal:
@@ -127,14 +130,14 @@ def dead_temporaries(loop: Loop, facts: Facts) -> set[Symbol]:
     return {s for s in scalars if not facts.is_read_after(s, loop)} | facts.work_arrays(loop, loop)
 
 
-def runs_every_trip(statement: Statement, loop: AnyLoop, facts: Facts) -> bool:
-    """Whether it stands directly in the body, after nothing that could jump or end the program."""
-    if statement.element.getparent() is not loop.block or facts.is_conditional(statement, loop):
-        return False
-    earlier = list(takewhile(lambda other: other.element is not statement.element, loop.body))
-    passed = {inner.element for other in earlier for inner in other.walk()}
-    may_jump = any(jump.element in passed for jump in facts.jumps(loop))
-    may_jump |= any(
-        source < len(earlier) and source != target for source, target in facts.jumps_between(loop.body)
-    )
-    return not may_jump and not any(access.why and access.writes for access in facts.accesses(earlier))
+def run_on_every_trip(loop: AnyLoop, facts: Facts) -> list[Statement]:
+    """The statements directly in the body that come after nothing that could jump or end the program."""
+    body, jumps = loop.body, {jump.element for jump in facts.jumps(loop)}
+    jumpers = {source for source, target in facts.jumps_between(body) if source != target}
+    certain = []
+    for position, statement in enumerate(body):
+        certain += [] if facts.is_conditional(statement, loop) else [statement]
+        may_jump = position in jumpers or any(inner.element in jumps for inner in statement.walk())
+        if may_jump or any(access.why and access.writes for access in facts.accesses([statement])):
+            break
+    return certain

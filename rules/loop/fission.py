@@ -56,14 +56,14 @@ def _groups(loop: Loop, facts: Facts) -> tuple[list[list[Statement]], Dependence
     body = loop.body
     position = {inner.element: n for n, statement in enumerate(body) for inner in statement.walk()}
     temporaries = checks.dead_temporaries(loop, facts)
-    scalars = {symbol for symbol in temporaries if symbol.shape is None}
+    used = [{access.symbol for access in facts.accesses([statement])} for statement in body]
     reach = [{n} for n in range(len(body))]
     ties = [
         pair
         for first, last in spans(loop, facts)
         for pair in pairwise(range(first, min(last + 1, len(body))))
     ]
-    ties += (pair for symbol in temporaries for pair in _webs(symbol, body, symbol in scalars, facts))
+    ties += (pair for symbol in temporaries for pair in _webs(symbol, body, used, facts))
     for one, other in ties:
         reach[one].add(other)
         reach[other].add(one)
@@ -88,11 +88,12 @@ def _groups(loop: Loop, facts: Facts) -> tuple[list[list[Statement]], Dependence
     return _with_idle_joined(groups, facts), backward
 
 
-def _webs(symbol: Symbol, body: list[Statement], is_scalar: bool, facts: Facts) -> list[tuple[int, int]]:
+def _webs(
+    symbol: Symbol, body: list[Statement], used: list[set[Symbol]], facts: Facts
+) -> list[tuple[int, int]]:
     """Pairs of statements between which the temporary may carry a value."""
-    users = [
-        n for n, statement in enumerate(body) if any(a.symbol is symbol for a in facts.accesses([statement]))
-    ]
+    users = [n for n, symbols in enumerate(used) if symbol in symbols]
+    is_scalar = symbol.shape is None
     return [(a, b) for a, b in pairwise(users) if not is_scalar or facts.reads_old_value(symbol, body[b:])]
 
 

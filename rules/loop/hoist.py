@@ -43,7 +43,7 @@ def hoist(loop: Loop, site: Site) -> Rewrite:
     checks.require_movable_body(loop, facts)
     checks.require_unshared(loop, facts)
     checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
-    certain = [statement for statement in loop.body if checks.runs_every_trip(statement, loop, facts)]
+    certain = checks.run_on_every_trip(loop, facts)
     moved: list[Assignment] = []
     fixed: set[Symbol] = set()
     for statement in certain:
@@ -54,8 +54,8 @@ def hoist(loop: Loop, site: Site) -> Rewrite:
     computed: list[Assignment] = []
     replacing: dict[Element, Expr | list[Statement]] = {statement.element: [] for statement in moved}
     for statement in certain:
-        if isinstance(statement, Assignment) and statement not in moved and not facts.has_macros(statement):
-            for part in _fixed_parts(statement.value, statement, loop, fixed, site):
+        if statement.stored and statement not in moved and not facts.has_macros(statement):
+            for part in _fixed_parts(statement.stored, statement, loop, fixed, site):
                 if site.text(part) not in temporaries:
                     temporaries[site.text(part)] = site.fresh("fixed", part)
                     computed.append(assignment(temporaries[site.text(part)], part))
@@ -78,17 +78,19 @@ def _is_fixed(expression: Expr, statement: Statement, loop: Loop, fixed: set[Sym
 def _is_fixed_assignment(statement: Assignment, loop: Loop, fixed: set[Symbol], facts: Facts) -> bool:
     if not statement.target.name or facts.has_macros(statement):
         return False
+    if not _is_fixed(statement.value, statement, loop, fixed, facts):
+        return False
     symbol = facts.symbol(statement.target)
     writes = [access for access in facts.accesses([statement]) if access.writes]
     others = [access for access in facts.accesses(loop) if access.writes and access.symbol is symbol]
     bounds = [read.symbol for bound in loop.bounds for read in facts.reads(bound, loop)]
     return (
         len(writes) == len(others) == 1
-        and symbol in checks.private_scalars(loop, [loop.body], facts)
+        and writes[0].replaces
+        and checks.is_private_scalar(symbol, loop, [loop.body], facts)
         and not facts.is_local_to(symbol, loop)
         and symbol not in bounds
         and symbol.name.lower() not in facts.directives(loop).names
-        and _is_fixed(statement.value, statement, loop, fixed, facts)
     )
 
 

@@ -20,7 +20,7 @@ def spans(loop: AnyLoop, facts: Facts, declarations: bool = True) -> Iterator[tu
             if position == len(body) - 1 or facts.preprocessor_obstacle(body[opened : position + 1]) is None:
                 yield opened, position
                 opened = None
-        if declarations and statement.declares:
+        if declarations and facts.declares(statement):
             names = facts.declared_by(statement)
             users = (
                 n

@@ -42,8 +42,10 @@ def scalar_replace(loop: Loop, site: Site) -> Rewrite:
     stores: list[Statement] = []
     replacing: dict[Element, Expr] = {}
     refusal = Refusal("no array element is the same on every trip", loop)
+    certain = {statement.element for statement in checks.run_on_every_trip(loop, facts)}
     for uses in elements.values():
-        if not any(_is_certain(use, loop, site) for use in uses):
+        # Loading the element early is safe only if the loop would have touched it.
+        if not any(use.statement in certain and not _may_be_skipped(use) for use in uses):
             continue
         if rival := _rival(uses, loop, site):
             message = f"{facts.describe(rival)} may touch the same element as {facts.describe(uses[0])}"
@@ -91,19 +93,20 @@ def _is_plain_value(access: Access, facts: Facts) -> bool:
     return bool(access.parts[-1].subscripts) or not last.flags & {"pointer", "allocatable", "bit_field"}
 
 
-def _is_certain(use: Access, loop: Loop, site: Site) -> bool:
-    """Loading the element early is safe only if the loop would have touched it."""
-    may_skip = any(
-        outer.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp") for outer in use.element.iterancestors()
-    )
-    return not may_skip and checks.runs_every_trip(Statement(use.statement), loop, site.facts)
+def _may_be_skipped(use: Access) -> bool:
+    skippers = ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgImpliedDo", "SgSizeOfOp")
+    return next(use.element.iterancestors(*skippers), None) is not None
 
 
 def _rival(uses: list[Access], loop: Loop, site: Site) -> Access | None:
     """Another access that may reach the element while the scalar holds it."""
-    for dependence in site.facts.dependences(loop, "*"):
-        if (dependence.source in uses) != (dependence.sink in uses):
-            return dependence.sink if dependence.source in uses else dependence.source
+    own, facts = set(uses), site.facts
+    unrelated = {a.symbol for a in facts.accesses(loop)} - {
+        a.symbol for a in facts.accesses(loop) if facts.may_overlap(a, uses[0])
+    }
+    for dependence in facts.dependences(loop, "*", ignoring=unrelated):
+        if (dependence.source in own) != (dependence.sink in own):
+            return dependence.sink if dependence.source in own else dependence.source
     if any(use.writes for use in uses):  # The store comes after all reads, not only after the other writes.
         for bound in loop.bounds:
             for read in site.facts.reads(bound, loop):

@@ -27,7 +27,8 @@ def split(loop: Loop, at: Expr, site: Site) -> Rewrite:
         for value in (at, loop.index, *loop.bounds[:2])
         if value.value is None or value.value < 0
     ]
-    if len({type is None or type.is_signed for type in types}) > 1:
+    is_natural = at.value is not None and at.value >= 0
+    if not is_natural and len({type is None or type.is_signed for type in types}) > 1:
         raise Refusal(f"{site.text(at)} would be compared as unsigned", loop, "cast it to the index's type")
     if ranges.of(loop).step.value is None:
         raise Refusal("its step is known only at run time", loop)

@@ -90,7 +90,7 @@ def _declared_between(pieces: list[Piece], loop: Loop, facts: Facts) -> list[Sym
         s for piece in pieces if not piece.loop and not piece.is_last for s in piece.statements
     ):
         names = facts.declared_by(statement)
-        if statement.declares and (not names or any(facts.hidden_use(name, loop) for name in names)):
+        if facts.declares(statement) and (not names or any(facts.hidden_use(name, loop) for name in names)):
             raise Refusal("each copy would need its own names for what this declares", statement)
         symbols += names
     return symbols

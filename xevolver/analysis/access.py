@@ -1,6 +1,7 @@
 """One read or write of memory."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from xevolver.tree.expr import Expr
@@ -64,7 +65,7 @@ class Access:
     def is_indirect(self) -> bool:
         return any(part.is_pointer for part in self.parts)
 
-    @property
+    @cached_property
     def kind(self) -> tuple[object, ...]:
         """Accesses of one kind differ only in their subscripts, so they may overlap with the same others."""
         path = tuple((part.name, part.is_pointer, len(part.subscripts or ())) for part in self.parts)

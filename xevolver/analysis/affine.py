@@ -70,7 +70,7 @@ class Space:
 
 
 class Instance:
-    """One execution of a statement: variables `s0`, `s1`, ... for the loops around it, and their constraints."""
+    """One execution of a statement: variables `s0`, `s1`, ... for its loops, and their constraints."""
 
     def __init__(self, space: Space, outer: "Instance | None" = None) -> None:
         self.space = space

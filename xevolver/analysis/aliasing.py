@@ -42,13 +42,10 @@ class Aliasing:
             linkage and linkage == self.program.linkage(second.symbol)
         ):
             return _same_variable(first, second)
-        if (
-            FILES in (first.symbol, second.symbol)
-            or frozenset(self.program.key(access.variable.name) for access in (first, second))
-            in self.distinct
-        ):
+        if FILES in (first.symbol, second.symbol) or not self._share_storage(first, second):
             return None
-        return [] if self._share_storage(first, second) else None
+        names = frozenset(self.program.key(access.variable.name) for access in (first, second))
+        return None if names in self.distinct else []
 
     def _share_storage(self, first: Access, second: Access) -> bool:
         one, other = first.symbol, second.symbol

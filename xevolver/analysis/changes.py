@@ -28,6 +28,7 @@ class Changes:
         for write in writes:
             self._scalar_writes.setdefault(write.symbol, []).append(write)
         self._verdicts: dict[object, bool] = {}
+        self._obstacles: dict[Element, str] = {}
 
     @cached_property
     def has_plain_flow(self) -> bool:
@@ -70,6 +71,11 @@ class Changes:
 
     def count_obstacle(self, loop: Loop) -> str:
         """Why the loop's header does not tell which values its index takes."""
+        if loop.element not in self._obstacles:
+            self._obstacles[loop.element] = self._find_obstacle(loop)
+        return self._obstacles[loop.element]
+
+    def _find_obstacle(self, loop: Loop) -> str:
         program, at = self.program, loop.element
         name = loop.index.name
         expansions = program.expander.of_statement(at)
@@ -144,7 +150,7 @@ class Changes:
         return value >= 0 if value is not None else type is not None and not type.is_signed
 
     def definition(self, symbol: Symbol, at: Element) -> Element | None:
-        """The one assignment in the loops that sets an integer, if it always runs earlier in the iteration."""
+        """The one assignment in the loops that sets an integer, if it always runs earlier in the trip."""
         writes = self._scalar_writes.get(symbol, [])
         if len(writes) != 1 or not writes[0].replaces or writes[0].is_hidden or not self.has_plain_flow:
             return None

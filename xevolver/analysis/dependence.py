@@ -44,7 +44,10 @@ def _in_sink(text: str) -> str:
 class Conflict:
     """When two accesses touch the same memory."""
 
-    constraints: str
+    domain: str
+    """When both run."""
+    equalities: tuple[str, ...]
+    """Of their subscripts."""
     distances: tuple[tuple[Polynomial, int], ...]
     """For each loop around both, how far the sink is after the source, and how far one iteration is."""
 
@@ -57,7 +60,9 @@ class Conflict:
         if within is not None:
             distance, stride = self.distances[0]
             asked.append(f"{distance} <= {within * stride}")
-        return is_satisfiable(" and ".join([self.constraints, *asked]))
+        # The subscripts alone often decide, and that answer serves statements under other bounds and tests.
+        meeting = " and ".join([TRUE, *self.equalities, *asked])
+        return is_satisfiable(meeting) and is_satisfiable(f"{self.domain} and {meeting}")
 
 
 @dataclass(frozen=True)
@@ -174,7 +179,7 @@ class Dependences:
                         replace(gap, constant=offset)
                         for (_, _, gap), offset in zip(pairs, offsets, strict=True)
                     ]
-                    found = Conflict(" and ".join([known, *(gap.zero() for gap in gaps)]), distances)
+                    found = Conflict(known, tuple(gap.zero() for gap in gaps), distances)
                     is_apart = any(gap.constant and not gap.terms for gap in gaps)
                     conflicts[offsets] = None if is_apart or not found.allows(directions, within) else found
                 if conflict := conflicts[offsets]:

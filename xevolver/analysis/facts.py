@@ -140,7 +140,7 @@ class Facts:
         return all(program.symbol(name, here) is program.symbol(name, there) for name in names)
 
     def is_captured(self, value: Expr, index: Symbol, loop: AnyLoop) -> bool:
-        """Whether a declaration in the body would change the value's meaning, were it written for the index."""
+        """Whether a declaration in the body would capture the value, were it written for the index."""
         places = (use for use in self.uses(index, loop.body))
         return not all(self.means_the_same(value, loop.element, place) for place in places)
 
@@ -267,14 +267,14 @@ class Facts:
     # Lines that are not statements.
 
     def preprocessor_obstacle(self, code: AnyLoop | Iterable[Statement]) -> Element | None:
-        """A cpp line that keeps a loop's body, or some statements, from moving: a definition, or half an #if."""
+        """A cpp line that keeps a body, or some statements, from moving: a definition, or half an #if."""
         elements = [code.block] if isinstance(code, AnyLoop) else _elements(code)
         lines = [line for line in in_source_order(elements) if line.tag == COMMENT]
         defining = (line for line in lines if comment_type(line) in (CommentType.DEFINE, CommentType.UNDEF))
         return next(defining, unbalanced_line(lines))
 
     def has_whole_blocks(self, statement: Statement) -> bool:
-        """Whether each of its statement lists can be taken out alone: it holds whole #ifs, and no code as text."""
+        """Whether each of its blocks can be taken out alone: it holds whole #ifs, and no code as text."""
         blocks = list(statement.element.iterchildren(BLOCK))
         is_bare = any(self._program.loose_code(line) for b in blocks if not statements_of(b) for line in b)
         return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in blocks)

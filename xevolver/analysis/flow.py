@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import cached_property
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
@@ -12,7 +12,7 @@ from xevolver.tree.cpp import Branches, branches_of
 from xevolver.tree.expansion import LooseCode
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
-from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, VERBATIM, Element
 
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement", "SgForStatement", "SgDoWhileStmt")
 _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
@@ -21,7 +21,7 @@ _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoSta
 _JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
 
 
-class Point(Enum):
+class Point(IntEnum):
     START = auto()
     NEXT_TRIP = auto()
     END = auto()
@@ -63,6 +63,8 @@ class Flow:
         self.aliasing = aliasing
         self.program = accesses.program
         self.unit = next(at.iterancestors(*PROCEDURES), self.program.root)
+        self._known_successors: dict[tuple[Position, Branches | None], list[Position]] = {}
+        self._footprints: dict[Element, set[Symbol] | None] = {}
         self.body = next(self.unit.iterfind(f"SgFunctionDefinition/{BLOCK}"), self.unit)
 
     @cached_property
@@ -135,6 +137,12 @@ class Flow:
                     yield Jump(JumpKind.ENTER, statement)
 
     def _successors(self, position: Position, given: Element) -> list[Position]:
+        key = position, self.branches.get(given)
+        if (known := self._known_successors.get(key)) is None:
+            known = self._known_successors[key] = self._find_successors(position, given)
+        return known
+
+    def _find_successors(self, position: Position, given: Element) -> list[Position]:
         node, point = position
         if point == Point.END:
             return self._after(node)
@@ -151,7 +159,9 @@ class Flow:
         elif node.tag in LOOPS:
             may_skip = node[0].tag != NULL
         elif blocks:
-            may_skip = node.tag == "SgWhereStatement" or (node.tag == "SgIfStmt" and len(blocks) < 2)
+            may_skip = node.tag in ("SgWhereStatement", VERBATIM) or (
+                node.tag == "SgIfStmt" and len(blocks) < 2
+            )
         else:
             is_final = node.tag in (*_ALWAYS_JUMP, "SgContinueStmt", "SgBreakStmt", "SgReturnStmt")
             is_final |= node.tag in _STOPS and node.get("type") != "2"
@@ -166,7 +176,7 @@ class Flow:
         if node is self.body:
             return [(self.unit, Point.END)]
         if parent.tag != BLOCK:
-            return [(parent, Point.NEXT_TRIP if parent.tag in LOOPS else Point.END)]
+            return [(parent, Point.NEXT_TRIP if parent.tag in (*LOOPS, VERBATIM) else Point.END)]
         holder = next(parent.iterancestors())
         if holder.tag in _SELECTS and not self.program.is_c:
             return [(holder, Point.END)]
@@ -180,10 +190,19 @@ class Flow:
             return True
         return access.symbol is symbol and not access.bounds_only and not access.writes
 
+    def _may_concern(self, node: Element, symbol: Symbol) -> bool:
+        """A quick test, since a search passes most statements by."""
+        if node not in self._footprints:
+            own = [] if node.tag == BLOCK else self.accesses.own(node)
+            is_open = any(a.is_hidden or a.symbol in (EVERYTHING, OUTSIDE) for a in own)
+            self._footprints[node] = None if is_open else {access.symbol for access in own}
+        footprint = self._footprints[node]
+        return footprint is None or symbol in footprint
+
     def _search(
         self, symbol: Symbol, start: Position, stop: Position | None, ignoring: Element | None = None
     ) -> tuple[bool, bool]:
-        """Whether the value at `start` can be read, outside `ignoring`, and whether it can last until `stop`."""
+        """Whether the value at `start` can be read outside `ignoring`, and whether it can last to `stop`."""
         is_read = lasts = False
         seen, pending = {start}, [start]
         while pending:
@@ -191,19 +210,19 @@ class Flow:
             if position == stop or position == (self.unit, Point.END):
                 lasts |= position == (stop or position)
                 continue
-            is_evaluated = point == Point.START or (point == Point.NEXT_TRIP and node.tag != "SgFortranDo")
-            own = self.accesses.own(node) if is_evaluated and node.tag != BLOCK else []
-            if any(access.is_hidden for access in own):
-                if self.hidden_jump(node):
-                    return True, True
-                lasts |= stop is None and any(loose.may_return for loose in self._loose(node))
-            reads = (
-                a for a in own if self._reads(a, symbol) and not (a.follows_write and point == Point.START)
-            )
-            is_read |= any(reads) and (ignoring is None or not is_inside(node, ignoring))
-            is_set = point == Point.START and any(a.symbol is symbol and a.replaces for a in own)
-            if is_set and not self.is_conditional(node, start[0]):
-                continue
+            is_evaluated = point is Point.START or (point is Point.NEXT_TRIP and node.tag != "SgFortranDo")
+            if is_evaluated and self._may_concern(node, symbol):
+                own = self.accesses.own(node)
+                if any(access.is_hidden for access in own):
+                    if self.hidden_jump(node):
+                        return True, True
+                    lasts |= stop is None and any(loose.may_return for loose in self._loose(node))
+                is_first = point is Point.START
+                reads = (a for a in own if self._reads(a, symbol) and not (a.follows_write and is_first))
+                is_read |= any(reads) and (ignoring is None or not is_inside(node, ignoring))
+                is_set = is_first and any(a.symbol is symbol and a.replaces for a in own)
+                if is_set and not self.is_conditional(node, start[0]):
+                    continue
             following = [found for found in self._successors(position, start[0]) if found not in seen]
             seen.update(following)
             pending += following

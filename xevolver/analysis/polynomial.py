@@ -59,7 +59,7 @@ class Polynomial:
     def zero(self) -> str:
         """A constraint that holds if this is zero.
 
-        A flattened subscript gives `row*n + column`. Unless both parts are zero, the column spans a whole row.
+        A flattened subscript gives `row*n + column`. Unless both parts are zero, the column spans a row.
         """
         if self.is_affine:
             return f"{self} = 0"

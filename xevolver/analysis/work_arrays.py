@@ -20,7 +20,7 @@ class WorkArrays:
         self.program = program
 
     def is_filled_first(self, accesses: Sequence[Access]) -> bool:
-        """For all the accesses to one array, in source order. Conditional statements are left out of `fills`."""
+        """For all the accesses to one array, in source order. Leave out stores that an #if may drop."""
         if any(access.is_hidden or len(access.parts) != 1 for access in accesses):
             return False
         writes: list[Access] = []

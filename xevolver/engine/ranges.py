@@ -93,7 +93,8 @@ class Ranges:
                 kept = [*(other for other, gap in zip(kept, gaps, strict=True) if gap is None), value]
         if len(kept) == 1:
             return kept[0]
-        # C compares `n`, not `n - 1`, which may wrap; Fortran reads better with `max(n, 0)` than `max(n+1, 1)`.
+        # C compares `n`, not `n - 1`, which may wrap.
+        # Fortran reads better with `max(n, 0)` than `max(n+1, 1)`.
         offsets = [value.offset()[1] for value in kept if value.value is None]
         literals = [value.value for value in kept if value.value is not None]
         shift = min(offsets, default=0)
@@ -205,7 +206,7 @@ class Ranges:
         return all(type is None or type.is_signed for type in types)
 
     def has_room(self, loop: Loop, reach: int = 0, stride: int = 1) -> bool:
-        """Whether its type holds a multiple of its step, its trip count, and values `reach` steps past its ends."""
+        """Whether its type holds `stride` steps, its trip count, and values `reach` steps past its ends."""
         range, type = self.of(loop), self._program.integer_type(loop.index.element, loop.index.element)
         size = (type.bytes if type else None) or 4
         margin = abs(range.step.value or 0) * max(reach, stride)
@@ -225,12 +226,12 @@ class Ranges:
         return not is_endless and (size >= 8 or is_anchored or self._subscripts_array(loop))
 
     def _runs_whole_nest(self, loop: Loop) -> bool:
-        """Such a loop, as one over time steps, would have to run its inner loops for ages to use up its type."""
+        """Such a loop, as one over time steps, would have to run for ages to use up its type."""
         is_left = any(jump.kind != JumpKind.NEXT for jump in self._facts.jumps(loop))
         return not is_left and any(isinstance(statement, Loop) for statement in loop.body)
 
     def _subscripts_array(self, loop: Loop) -> bool:
-        """An index that subscripts an array is far from the ends of its type, unless its start is taken off."""
+        """An index that subscripts an array is far from its type's ends, unless its start is taken off."""
         key = self._program.key
         indices = {key(loop.index.name)}
         offsets = {key(name.get("name", "")) for name in variables_in(loop.bounds[0].element)}

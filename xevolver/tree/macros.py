@@ -100,7 +100,19 @@ class Macros:
         for macro in (macro for name in self.used_in(text) for macro in self.definitions[name]):
             words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
             if re.search("[#'\"]", macro.body) and macro.parameters:
-                words |= set(re.findall(r"\w+", text))
+                words |= self._argument_words(text)
+        return words
+
+    def _argument_words(self, text: str) -> set[str]:
+        """Those in the brackets that follow a macro's name."""
+        words: set[str] = set()
+        depth, follows_macro = 0, False
+        for token in filter(str.strip, _TOKEN.findall(text)):
+            if depth or (follows_macro and token == "("):
+                depth += (token == "(") - (token == ")")
+                words.update(re.findall(r"\w+", token))
+            else:
+                follows_macro = token in self.definitions
         return words
 
     def expansions(self, text: str, constants: bool = False) -> list[str]:
