@@ -21,7 +21,7 @@ from . import checks
 _ELEMENT = "SgPntrArrRefExp"
 _SUMS = ("SgAddOp", "SgSubtractOp", "SgMinusOp", "SgMultiplyOp", "SgExprListExp", "SgSubscriptExpression")
 _PLAIN_USES = frozenset(
-    """SgAssignOp SgPlusAssignOp SgMinusAssignOp SgFortranDo SgEqualityOp SgNotEqualOp SgLessThanOp
+    """SgAssignOp SgPlusAssignOp SgMinusAssignOp SgEqualityOp SgNotEqualOp SgLessThanOp
     SgLessOrEqualOp SgGreaterThanOp SgGreaterOrEqualOp""".split()
 )
 

@@ -6,6 +6,9 @@ from . import checks
 from .band import nested_loops
 from .body import Body
 
+_MAX_FACTOR = 16
+"""An index is taken to be far enough from the ends of its type for small multiples only."""
+
 
 @rule("loop skew")
 def skew(outer: Loop, factor: int, site: Site) -> Rewrite:
@@ -18,14 +21,17 @@ def skew(outer: Loop, factor: int, site: Site) -> Rewrite:
     It makes dependences such as (1,-1) fit for `interchange` and `tile`.
     """
     facts, ranges = site.facts, site.ranges
-    checks.require_sane_sizes([abs(factor) or 1])
+    if abs(factor) > _MAX_FACTOR:
+        raise Refusal(f"the factor must be from -{_MAX_FACTOR} to {_MAX_FACTOR}")
     inner = nested_loops(outer, 2)[1]
     checks.require_movable_body(inner, facts)
     checks.require_plain_directives(inner, facts)
     if factor == 0:
         return None
-    if not ranges.has_room(outer, reach=abs(factor)):
-        raise Refusal(f"a multiple of {outer.index.name} may not fit its type, or may wrap round", outer)
+    if not ranges.holds_multiple(inner, outer, abs(factor)):
+        raise Refusal(
+            f"a multiple of {outer.index.name} may not fit {inner.index.name}, or may wrap round", outer
+        )
     is_hidden = facts.is_captured(outer.index, facts.symbol(inner.index), inner)
     if site.key(inner.index.name) == site.key(outer.index.name):
         raise Refusal("its index hides that of the outer loop", inner)

@@ -49,12 +49,22 @@ def unswitch(loop: AnyLoop, site: Site) -> Rewrite:
 
 def _is_free(test: If, loop: AnyLoop, facts: Facts) -> bool:
     """Whether its test can be evaluated anywhere before the loop."""
-    return facts.is_invariant(test.condition, loop, test) and not facts.may_fail(test.condition, test)
+    return _is_fixed(test, loop, facts) and not facts.may_fail(test.condition, test)
+
+
+def _is_fixed(test: If, loop: AnyLoop, facts: Facts) -> bool:
+    """Whether its test has one value on every trip, and in every thread."""
+    if not facts.is_invariant(test.condition, loop, test):
+        return False
+    has_threads = facts.directives(loop).shares_work or facts.synchronisation(loop)
+    return not has_threads or not any(
+        facts.is_thread_private(r.symbol) for r in facts.reads(test.condition, test)
+    )
 
 
 def _can_leave(test: If, loop: AnyLoop, facts: Facts) -> bool:
     is_whole = facts.has_whole_blocks(test)
-    if facts.is_conditional(test, loop) or not is_whole or not facts.is_invariant(test.condition, loop, test):
+    if facts.is_conditional(test, loop) or not is_whole or not _is_fixed(test, loop, facts):
         return False
     names = {inner.element.get("slabel") for inner in test.walk() if inner.element.tag == "SgBreakStmt"}
     if test.element.get("elabel") or test.element.get("slabel") in names - {None}:

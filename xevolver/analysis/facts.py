@@ -28,6 +28,9 @@ _HARMLESS = frozenset(
     SgDoubleVal SgConditionalExp SgExprListExp SgFunctionRefExp""".split()
 )
 _WORKSHARE = re.compile(r"\s*[!c*]\$omp\s*(?P<end>end)?\s*(parallel)?\s*workshare", re.I)
+_THREAD_PRIVATE = re.compile(
+    r"(?:threadprivate\s*\(|\b(?:_Thread_local|thread_local|__thread)\b)([^);]*)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -321,6 +324,14 @@ class Facts:
     def synchronisation(self, loop: AnyLoop) -> list[Element]:
         """The OpenMP and OpenACC lines in the body."""
         return [line for line in loop.block.iter(COMMENT, PRAGMA) if self._program.is_synchronising(line)]
+
+    def is_thread_private(self, symbol: Symbol) -> bool:
+        """Whether a directive, here or where it is declared, gives each thread its own."""
+        home = self._program.declaring_element(symbol)
+        roots = {self._program.root, *([] if home is None else [home.getroottree().getroot()])}
+        texts = (" ".join(root.xpath(".//text() | .//@pragma | .//@text")) for root in roots)
+        listed = " ".join(names for text in texts for names in _THREAD_PRIVATE.findall(text))
+        return not {symbol.name, symbol.common}.isdisjoint(map(self._program.key, re.findall(r"\w+", listed)))
 
     def is_in_workshare(self, statement: Statement) -> bool:
         """Whether it is in an OpenMP WORKSHARE, which allows no loops."""

@@ -129,11 +129,20 @@ class Ranges:
         """Its own range, with a named constant step worked out, and brackets that macros need."""
         if obstacle := self._facts.count_obstacle(loop):
             raise Refusal(f"this is not a counted loop: {obstacle}", loop)
-        range = loop.range_of([self._program.expander.sealed(bound) for bound in loop.bounds])
+        start, limit, amount = (self._program.expander.sealed(bound) for bound in loop.bounds)
+        range = loop.range_of([self._as_stored(start, loop), limit, self._as_stored(amount, loop)])
         step = self._program.constant(range.step.element, loop.element)
         if step == 0:
             raise Refusal("the step is zero", loop)
         return range if step is None else replace(range, step=Expr.of(step))
+
+    def _as_stored(self, value: Expr, loop: Loop) -> Expr:
+        """C converts a start or a step to the index's type: `int i = size - 1` is -1 for a size of 0."""
+        own, wanted = (self._program.integer_type(e.element, loop.block) for e in (value, loop.index))
+        if not self._program.is_c or not own or not wanted or value.value is not None:
+            return value
+        is_kept = own.is_signed == wanted.is_signed and (own.bytes or 0) <= (wanted.bytes or 0)
+        return value if is_kept else self._program.writer.in_kind(value, loop.index, loop.block)
 
     def is_entered(self, range: Range) -> Expr | bool:
         """The test that it has any iteration, or the answer."""
@@ -202,13 +211,12 @@ class Ranges:
         return [assignment(counted.loop.index, counted.index_for(final) if counted.index_for else final)]
 
     def _is_signed(self, loop: Loop) -> bool:
-        types = (self._facts.integer_type(e, loop) for e in (loop.index, *loop.bounds[:2]))
+        types = (self._facts.integer_type(e, loop) for e in (loop.index, loop.bounds[1]))
         return all(type is None or type.is_signed for type in types)
 
     def has_room(self, loop: Loop, reach: int = 0, stride: int = 1) -> bool:
         """Whether its type holds `stride` steps, its trip count, and values `reach` steps past its ends."""
-        range, type = self.of(loop), self._program.integer_type(loop.index.element, loop.index.element)
-        size = (type.bytes if type else None) or 4
+        range, size = self.of(loop), self._index_bytes(loop)
         margin = abs(range.step.value or 0) * max(reach, stride)
         if not margin or (reach and not self._is_signed(loop)):
             return False
@@ -224,6 +232,18 @@ class Ranges:
             self._program.key(n.get("name", "")) in _HUGE for b in loop.bounds for n in b.element.iter()
         )
         return not is_endless and (size >= 8 or is_anchored or self._subscripts_array(loop))
+
+    def holds_multiple(self, loop: Loop, other: Loop, factor: int) -> bool:
+        """Whether a small multiple of another loop's index may be added to this one's range."""
+        range = self.of(other)
+        ends = [self._program.constant(end.element, other.element) for end in (range.start, range.stop)]
+        is_modest = all(abs(end or 0) * factor < 1 << 30 for end in ends)
+        is_narrow = None not in ends or self._index_bytes(other) <= max(self._index_bytes(loop), 4)
+        return is_modest and is_narrow and self.has_room(other, reach=factor)
+
+    def _index_bytes(self, loop: Loop) -> int:
+        type = self._program.integer_type(loop.index.element, loop.index.element)
+        return (type.bytes if type else None) or 4
 
     def _runs_whole_nest(self, loop: Loop) -> bool:
         """Such a loop, as one over time steps, would have to run for ages to use up its type."""
