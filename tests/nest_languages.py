@@ -129,7 +129,8 @@ class Fortran(Language):
         return f"""subroutine {name}(m, n, step, a, b, c, d, r, y)
   implicit none
   integer, intent(in) :: m, n, step
-  integer :: a(-30:30, -30:30), b(-30:30, -30:30), c(-30:30), d(-30:30), w(2), i, j, k, p, s, t, u
+  integer :: a(-30:30, -30:30), b(-30:30, -30:30), c(-30:30), d(-30:30), w(2), p, s, t, u
+  integer{self.pick(["", "", "", "", "(8)", "(2)"])} :: i, j, k
   real :: r(-30:30), x, y
   i = 0; j = 0; k = 0; p = 2; s = 0; t = 1; u = 6; w = 4; x = 2
 {_indented([*code, f"call show('{name}', a, b, c, r, s)", *printing])}end subroutine

@@ -23,7 +23,7 @@ from xevolver.tree.diagnostics import Refusal, XevError
 
 BATCH = 100
 _COMPILERS = {
-    ".f90": ["gfortran", "-fcheck=bounds,do", "-ftrapv"],
+    ".f90": ["gfortran", "-w", "-fcheck=bounds,do", "-ftrapv"],
     ".c": [
         "gcc",
         "-std=c11",

@@ -12,7 +12,7 @@ _SET_UP_BY = {"reroll": ["unroll"], "untile": ["tile", "strip_mine"]}
 
 
 class Nest:
-    """Indices stay within -3 and 12, and values are reduced, so every program is well defined."""
+    """Indices stay within -6 and 14, and values are reduced, so every program is well defined."""
 
     def __init__(self, seed: int, language: type[Language]) -> None:
         self.chance = Random(seed)
@@ -26,13 +26,15 @@ class Nest:
         self.focus = self.pick(ANY_LOOP + NEST_ONLY * 3 * (self.depth > 1))
         if self.focus in ("hoist", "scalar_replace", "unswitch") and self.sometimes(0.7):
             self.depth = 1
+        self.is_geometric = self.focus in NEST_ONLY and self.sometimes(0.4)
+        """Whether the body is harmless and the bounds are slanted, so that new bounds are put to the test."""
 
     def sometimes(self, share: float) -> bool:
         return self.chance.random() < share
 
     def subscript(self, indices: list[str]) -> str:
         index = self.pick(indices)
-        term = self.pick([*[index] * 8, "n", "3", f"2*{index}", f"n - {index}", "p"])
+        term = self.pick([*[index] * 8, "n", "3", f"{index}/2", f"2*{index}", f"n - {index}", "p"])
         return term + self.pick(["", "", "", " + 1", " - 1", " + 2"])
 
     def cell(self, indices: list[str], arrays: str = "ab") -> str:
@@ -58,6 +60,9 @@ class Nest:
     def statements(self, indices: list[str], may_branch: bool = True) -> list[str]:
         language, pick = self.language, self.pick
         assign, cell = language.assignment, language.cell
+        if self.is_geometric:
+            own = cell(pick("ab"), indices[-1], indices[0])
+            return [assign(own, language.remainder(f"3*{own} + {' + '.join(indices)} + 50", 1009))]
         weights = {"store": 12, "temporary": 3, "scalar": 1, "sum": 2, "offset": 1, "bound": 0.5, "work": 0.5}
         weights["fixed"] = 12 if self.focus == "hoist" else 1
         weights["guard"] = may_branch * (20 if self.focus == "unswitch" else 2)
@@ -94,9 +99,14 @@ class Nest:
         slanted = [pick(outer)] * 2 if outer else []
         low = pick(["1", "1", "1", "0", "0", "2", "m", *slanted])
         high = pick([*["n"] * 5, "n - 1", "n - 1", "7", self.language.least("n", "5"), "u", *slanted])
-        if outer and not self.is_natural and self.sometimes(0.08):
-            low, high = pick([(f"{outer[-1]} - 1", "n"), ("1", f"n - {outer[-1]}"), (f"{outer[-1]}/2", "n")])
-        step = pick([*["1"] * 9, "-1", "-1", "2", "-3", "step"])
+        oddness = 0 if self.is_natural else 0.6 if self.is_geometric else 0.15
+        if self.sometimes(oddness):
+            low = "-3"
+        if outer and self.sometimes(oddness):
+            index, least = pick(outer), self.language.least
+            steep = [("-3", least(f"3*{index} + 1", "9")), ("-3", least(f"2 - 3*{index}", "n"))]
+            low, high = pick([(f"{index} - 1", "n"), ("1", f"n - {index}"), (f"{index}/2", "n"), *steep])
+        step = pick([*["1", "1", "1", "1", "-1"] * (8 if self.is_geometric else 2), "2", "-3", "step"])
         if self.is_natural and step[0] == "-":
             low, high = f"{low} + {step[1:]}", high.removesuffix(" - 1")
         return Span(low, high, step)

@@ -16,6 +16,12 @@ contains
         a(i, j) = a(i, j) + i*j
       end do
     end do
+    !$xev loop interchange
+    do j = -4, n
+      do i = -8, min(3*j + 1, 9)
+        a(i, j) = 2*a(i, j) + i
+      end do
+    end do
     !$xev loop tile(2,3)
     do j = 1, n
       s(j) = j

@@ -117,11 +117,8 @@ class Ranges:
         if dividend.value is not None or divisor == 1:
             return dividend.expression() if divisor == 1 else Expr.of(dividend.constant // divisor)
         value = dividend.expression()
-        return (
-            value
-            + self.extreme("min", [self.remainder(value, Expr.of(divisor), like), Expr.of(0)], like)
-            * (divisor - 1)
-        ) / divisor
+        # The second quotient is -1 if the remainder is negative, and otherwise 0.
+        return value / divisor + (self.remainder(value, Expr.of(divisor), like) - (divisor - 1)) / divisor
 
     # Ranges.
 

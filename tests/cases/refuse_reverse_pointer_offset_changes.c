@@ -1,0 +1,21 @@
+/* The pointer keeps the offset's old value. */
+#include <stdio.h>
+static double a[16], b[16];
+
+static void run(int n)
+{
+    int k = 1;
+    double *p = a + k;
+    k = 0;
+#pragma xev loop reverse
+    for (int i = 0; i < n; i++) p[i] = a[i + k] * 2;
+}
+
+int main(void)
+{
+    for (int n = 0; n < 8; n++) {
+        for (int k = 0; k < 16; k++) a[k] = k % 5 + 1, b[k] = k;
+        run(n);
+        for (int k = 0; k < 16; k++) printf("%g %g\n", a[k], b[k]);
+    }
+}
