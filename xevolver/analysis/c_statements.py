@@ -8,14 +8,14 @@ from xevolver.c.macro_code import has_loose_jump, is_own
 from xevolver.c.program import CProgram
 from xevolver.c.standard import OUTPUT
 from xevolver.c.types import CType, Kind
+from xevolver.c.variables import UPDATES
 from xevolver.tree.expr import Expr, is_member, variables_in
 from xevolver.tree.expr import node as make_node
-from xevolver.tree.program import Purity
+from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, NULL, Element
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
-_UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
 _BRANCHING = ("SgAndOp", "SgOrOp", "SgConditionalExp", "XevGenericSelection")
 _UNEVALUATED = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType")
 _MACRO_VARIABLE = Symbol("a variable that only one macro sees", {"parameter"})
@@ -106,7 +106,7 @@ class CWalker(Walker):
             tag = str(node.tag)
             if tag in _DESIGNATORS:
                 self._read_designator(node)
-            elif tag.endswith(_UPDATES):
+            elif tag.endswith(UPDATES):
                 self._update(node)
             elif tag == "SgAddressOfOp":
                 self._address(node[0], self._locate(node[0]))
@@ -126,7 +126,7 @@ class CWalker(Walker):
 
     def _measure(self, operation: Element) -> None:
         """Its operand is evaluated only for the length of an array."""
-        if any(str(node.tag).endswith((*_UPDATES, "SgArrayType")) for node in operation.iter()):
+        if any(str(node.tag).endswith((*UPDATES, "SgArrayType")) for node in operation.iter()):
             self._read_maybe(*operation)
             return
         for name in variables_in(operation):
@@ -194,6 +194,8 @@ class CWalker(Walker):
         is_output = callee.name in OUTPUT and program.is_standard(callee.name, at)
         if is_output:
             self.unknown(FILES, "it does input or output")
+        elif callee.name not in self.context.pure and (summary := self.context.summary(callee)) is not None:
+            self._summarised(callee, [a for a in summary if not self._passed(a, summary, callee, call[1])])
         else:
             self.side_effects(callee)
         if is_output or callee.name in self.context.pure:
@@ -201,6 +203,29 @@ class CWalker(Walker):
                 type = program.types.of_expanded(argument, at)
                 if not type.is_number and argument.tag != "SgStringVal" and type.inner.spelling != "FILE":
                     self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=False)
+
+    def _passed(self, access: Access, summary: list[Access], callee: Callee, arguments: Element) -> bool:
+        """Record what a callee does through a parameter as done through its argument, if that is known."""
+        pointer = access.symbol.holder
+        if not pointer or pointer.owner is not callee.header or pointer.name != access.symbol.name:
+            return False
+        assert callee.header is not None
+        names = callee.header.xpath("SgFunctionParameterList/SgInitializedName/@name")
+        if "underived" not in pointer.flags or len(names) != len(arguments):
+            return False
+        argument = arguments[names.index(pointer.name)]
+        place = (
+            self._locate(argument[0]) if argument.tag == "SgAddressOfOp" else self._element(argument, None)
+        )
+        stays = not any(other.writes and other.symbol is pointer for other in summary)
+        is_first = stays and [Expr(s).value for s in access.parts[0].subscripts or ()] == [0]
+        wanted = self.program.variables.type_of[access.symbol]
+        is_exact = is_first and wanted.is_like(place.type)
+        parts = place.parts if is_exact else (Part(place.parts[0].name),)
+        here = replace(access, symbol=place.symbol, statement=self.statement, reference=None, parts=parts)
+        type_class = "" if place.is_blurred else access.type_class
+        self.record(replace(here, is_hidden=True, why=f"it calls {callee.name}", type_class=type_class))
+        return True
 
     def _variable(self, node: Element) -> _Place:
         name = node.get("name", "")
@@ -255,6 +280,11 @@ class CWalker(Walker):
             return _anywhere(holder.type.inner, is_blurred=True)
         if not holder.path or holder.is_blurred:
             return _anywhere(holder.type.inner)
+        origin = self.program.variables.origin(holder.symbol, at) if address.tag == "SgVarRefExp" else None
+        if origin is not None:
+            count, place = len(self.found), self._element(origin, index)
+            del self.found[count:]  # The declaration has read its operands already.
+            return place
         symbol = self.program.variables.pointee(holder.symbol, holder.path, holder.type.inner)
         place = _Place(symbol, (Part(symbol.name),), holder.type).subscripted(index)
         is_record = subscript is None and place.type.kind == Kind.RECORD

@@ -1,8 +1,13 @@
 """Rules and analysis find every body in a block. The tree that users see has an unbraced body bare."""
 
+from itertools import dropwhile
+
 from xevolver.c.read.digest import HEADER_CHILDREN, header_and_body
+from xevolver.c.write.bodies import is_declaration
+from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import node
-from xevolver.tree.vocabulary import BLOCK, Element
+from xevolver.tree.views import directives_before, statements_of
+from xevolver.tree.vocabulary import BEFORE, BLOCK, Element
 
 
 def wrap_bodies(code: Element) -> None:
@@ -18,6 +23,40 @@ def unwrap_bodies(code: Element) -> None:
     for block in list(code.iter(BLOCK)):
         if is_unbraced(block) and len(block) == 1:
             next(block.iterancestors()).replace(block, block[0])
+
+
+def merge_nested(code: Element) -> None:
+    """A body that holds only a new block is scope enough itself."""
+    for inner in code.xpath(f".//*[not(self::{BLOCK})]/{BLOCK}[count(*) = 1]/{BLOCK}[not(@text)]"):
+        body = inner.getparent()
+        if body.get("braces") != "0" and inner.get("braces") != "0":
+            body[:] = inner[:]
+
+
+def late_declaration(block: Element) -> Element | None:
+    """The first that follows a statement, which C89 forbids."""
+    later = dropwhile(is_declaration, statements_of(block))
+    return next(filter(is_declaration, later), None)
+
+
+def declare_first(code: Element) -> None:
+    """Open a block at each declaration that follows a statement, unless an #if might part its braces."""
+    pending = list(code.iterdescendants(BLOCK))
+    for block in pending:
+        late = late_declaration(block)
+        if late is not None and unbalanced_line(in_source_order([late, *late.itersiblings()])) is None:
+            start = [*directives_before(late), late][0]
+            pending.append(node(BLOCK))
+            pending[-1].extend([start, *start.itersiblings()])
+            block.append(pending[-1])
+
+
+def is_conditional_body(statement: Element) -> bool:
+    """Whether an #if opens between it and its header, so that braces must open after that line."""
+    lines = (
+        line for held in (*directives_before(statement), statement) for line in lines_beside(held, BEFORE)
+    )
+    return is_unbraced(statement.getparent()) and unbalanced_line(lines) is not None
 
 
 def is_unbraced(block: Element | None) -> bool:

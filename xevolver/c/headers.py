@@ -18,6 +18,7 @@ _AFTER_C89 = re.compile(
     r"(?<!:)//|\b(?:long\s+long|inline|restrict|_Pragma|std(?:int|bool)\.h)\b|\bfor\s*\(\s*\w+[\s*]+\w"
 )
 _OPTIONAL = re.compile(r'__has_include\s*\(\s*["<]([^">\n]+)')
+_ADDRESS = re.compile(r"(?<!&)&(?![&=])|\b_*asm_*\b|\balias\b")
 _MOST_NAMED = 4
 _TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
 
@@ -126,6 +127,20 @@ class Headers:
     def may_be_c89(self) -> bool:
         """Whether the file's own text shows none of the commonest signs of a later standard."""
         return not _AFTER_C89.search(self._text)
+
+    def may_take_address(self, name: str) -> bool:
+        """Judged from the text, since functions without directives are not parsed."""
+        macros, word = self.macros, re.compile(rf"\b{re.escape(name)}\b")
+        for text in (self._text, *self._own.texts.values()):
+            for statement in filter(word.search, uncommented(text).split(";")):
+                bodies = (
+                    macro.body for used in macros.used_in(statement) for macro in macros.definitions[used]
+                )
+                if any(_ADDRESS.search(code) for code in (statement, *bodies)):
+                    return True
+        # A macro may stand for the name, or paste it together.
+        bodies = (macro.body for known in self._own_macros.definitions.values() for macro in known)
+        return bool(self.missing) or any("##" in body or word.search(body) for body in bodies)
 
     def is_system(self, name: str) -> bool:
         is_declared = any(is_system for _, is_system in self._index.find(name))

@@ -10,7 +10,7 @@ from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STATEMENT_KEYWORDS, STRING, uncommented
 from xevolver.c.standard import OUTPUT, PURE
 from xevolver.c.write.printer import spell
-from xevolver.tree.cpp import comment_type
+from xevolver.tree.cpp import comment_type, unbalanced_line
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, Expansions, LooseCode
 from xevolver.tree.expr import node, variables_in
@@ -139,6 +139,11 @@ class HiddenCode(Expander):
         is_opaque = element.tag in _OPAQUE or any(next(c.iter(*_OPAQUE), None) is not None for c in own)
         if element.tag in BODIES:
             return None
+        if (
+            unbalanced_line(line for line in element.iterchildren(COMMENT) if line.get("trailing"))
+            is not None
+        ):
+            return self._parted(element)
         expansions = self.of_statement(element)
         is_understood = isinstance(expansions, Expansions) and (element.tag == VERBATIM or not is_opaque)
         if not self._may_spill(element) and (is_understood or not is_opaque):
@@ -151,6 +156,11 @@ class HiddenCode(Expander):
         # A macro with a body may be a loop.
         loose.may_jump |= element.tag == VERBATIM and element.find(BLOCK) is not None
         loose.may_jump |= self._may_spill(element)
+        return loose
+
+    def _parted(self, statement: Element) -> LooseCode:
+        loose = self.unexpanded(spell(statement), "an #if parts its header from its body")
+        loose.may_jump = True
         return loose
 
     def _may_spill(self, statement: Element) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
-from xevolver.tree.expr import duplicate, node, variables_in
+from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
     Foreign,
@@ -21,7 +21,6 @@ _LOOP_HINT = re.compile(
     r"(?:ivdep|(?:no_?)?(?:unroll|vector|prefetch|fusion|parallel|concurrent)|simd|loop|nodep|independent)",
     re.I,
 )
-_NOT_SHARED = re.compile(r"\bdefault\s*\(\s*(?:none|private)")
 
 
 def foreign(pragma: Element) -> Foreign:
@@ -79,7 +78,7 @@ def exchanged(twin: Element, own: Element, model: Element | None, private: Seque
             if held not in source:
                 pragma.remove(line)
         if private and foreign(pragma).is_threading:
-            _list(pragma, "private", private)
+            _make_private(pragma, private)
     # Lines that stood before its directives stay before the loop.
     held_lines = [line for pragma in dropped for line in lines_beside(pragma, BEFORE) if line not in dropped]
     holder = new[0] if new else twin
@@ -88,26 +87,11 @@ def exchanged(twin: Element, own: Element, model: Element | None, private: Seque
     return kept + new
 
 
-def _list(pragma: Element, clause: str, names: Sequence[str]) -> None:
-    """Add the names to the directive's clause, or to a new one."""
+def _make_private(pragma: Element, names: Sequence[str]) -> None:
+    """Add the names to the directive's `private` clause, or to a new one."""
     text, listed = pragma[0].get("pragma", "").rstrip(), ", ".join(names)
-    text, count = re.subn(rf"(\b{clause}\s*\([^()]*)\)", rf"\1, {listed})", text, count=1)
-    pragma[0].set("pragma", text if count else f"{text} {clause}({listed})")
-
-
-def share(block: Element, names: Sequence[str]) -> None:
-    """Tell each OpenMP construct with a `default` clause of the new variables that it takes from outside."""
-    for directive in map(foreign, block.iter(PRAGMA)):
-        pragma = directive.lines[0]
-        governed = next((s for s in pragma.itersiblings() if s.tag != PRAGMA), None)
-        if directive.name == "omp" and governed is not None and _NOT_SHARED.search(directive.body):
-            used = {use.get("name") for use in variables_in(governed)}
-            used -= {
-                *re.findall(r"\w+", directive.body),
-                *governed.xpath("SgForInitStatement/*/*/*[1]/@name"),
-            }
-            if unlisted := [name for name in names if name in used]:
-                _list(pragma, "shared", unlisted)
+    text, count = re.subn(r"(\bprivate\s*\([^()]*)\)", rf"\1, {listed})", text, count=1)
+    pragma[0].set("pragma", text if count else f"{text} private({listed})")
 
 
 def governs_one_statement(statement: Element) -> bool:

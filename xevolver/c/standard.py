@@ -11,8 +11,9 @@ PURE = frozenset(
     }
 )
 """They depend on their arguments' values alone. That some set `errno` is not counted."""
+_CONSTANTS = [name + suffix for name in ("inf", "nan", "huge_val") for suffix in ("", "f", "l")]
 PURE_BUILTINS = frozenset(
-    f"__builtin_{name}" for name in (*PURE, "expect", "popcount", "popcountl", "popcountll")
+    f"__builtin_{name}" for name in (*PURE, "expect", "popcount", "popcountl", "popcountll", *_CONSTANTS)
 )
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
 """They change nothing of the program's, and read what their arguments point to."""

@@ -59,6 +59,15 @@ class CType:
     def decayed(self) -> "CType":
         return replace(self, kind=Kind.POINTER, spelling="") if self.kind == Kind.ARRAY else self
 
+    def is_like(self, other: "CType") -> bool:
+        """Whether both are known to be numbers of one kind and size, or one record."""
+        is_known = self.bytes > 0 or self.definition is not None
+        return is_known and (self.kind, self.bytes, self.definition) == (
+            other.kind,
+            other.bytes,
+            other.definition,
+        )
+
     def qualified(self, words: frozenset[str]) -> "CType":
         if self.kind == Kind.ARRAY:
             return replace(self, target=self.inner.qualified(words))

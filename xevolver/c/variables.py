@@ -10,9 +10,13 @@ from xevolver.c.standard import ALLOCATORS, PREDEFINED
 from xevolver.c.types import UNKNOWN, CType, Kind
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.expansion import Expansions, LooseCode
-from xevolver.tree.expr import variables_in
+from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.symbols import Symbol
+from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, Element
+
+UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
+_OFFSET_PARTS = ("SgVarRefExp", "SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 
 
 @dataclass
@@ -62,6 +66,45 @@ class Variables:
             self._symbols[holder, name], self.type_of[symbol] = symbol, type
         return self._symbols[holder, name]
 
+    def origin(self, pointer: Symbol, at: Element) -> Element | None:
+        """For one that is declared as `x + offset` or `&x[offset]`, a sum that it still equals."""
+        entity, home = pointer.definition, pointer.owner
+        value = None if entity is None else entity.find("SgAssignInitializer/*")
+        if (
+            value is None
+            or not isinstance(home, Element)
+            or home.tag != BLOCK
+            or "exclusive" in pointer.flags
+        ):
+            return None
+        expansions = self.hidden.of_expression(value) or []
+        if len(expansions) != 1 or value not in home.iter() or _is_conditional(statement_of(value), home):
+            return None
+        sum = expansions[0]
+        if sum.tag == "SgAddressOfOp" and sum[0].tag == "SgPntrArrRefExp":
+            sum = Expr.operation("SgAddOp", *map(Expr, sum[0])).element
+        symbols = {name: self.symbol(name, value) for name in (v.get("name", "") for v in variables_in(sum))}
+        is_fixed = (
+            all(node.tag in _OFFSET_PARTS for node in sum.iter())
+            and self.types.of_expanded(sum, value).inner.is_like(self.type_of[pointer].inner)
+            and all(symbol is self.symbol(name, at) is not pointer for name, symbol in symbols.items())
+            and all(self._is_fixed_in(symbol, home) for symbol in (pointer, *symbols.values()))
+        )
+        return sum if is_fixed else None
+
+    def _is_fixed_in(self, symbol: Symbol, block: Element) -> bool:
+        if symbol.shape is not None or "parameter" in symbol.flags:
+            return True
+        if symbol.flags & {"global", "save", "target", "unknown", "volatile"}:
+            return False
+        function = next(block.iterancestors("SgFunctionDeclaration"))
+        for use in self._uses_in(function).seen.get(symbol.name, []):
+            outer = list(use.iterancestors())
+            is_set = str(outer[0].tag).endswith(UPDATES) and outer[0][0] is use
+            if is_set and (block in outer or function not in outer):  # A macro's expansion may be anywhere.
+                return False
+        return True
+
     def _storage(self, binding: Binding) -> set[str]:
         holders = (next(entity.iterancestors(), entity) for entity, _ in binding.declarations)
         return {word for holder in holders for word in self.types.words(holder)}
@@ -74,7 +117,12 @@ class Variables:
             return Symbol(name, set() if is_new else {"unknown"}, origin=self.hidden.headers.suspects)
         entity = binding.declarations[0].entity
         is_constant = type.kind == Kind.FUNCTION or entity.tag == "SgTypedefDeclaration" or _is_listed(entity)
-        return Symbol(name, {"parameter"} if is_constant else {"global", "target"}, definition=entity)
+        if is_constant:
+            return Symbol(name, {"parameter"}, definition=entity)
+        is_scalar = type.is_number or type.kind == Kind.POINTER
+        is_static = all(statement.get("storage_modifier") == "3" for _, statement in binding.declarations)
+        is_private = is_scalar and is_static and not self.hidden.headers.may_take_address(name)
+        return Symbol(name, {"global"} if is_private else {"global", "target"}, definition=entity)
 
     def _local(self, name: str, binding: Binding, type: CType, outer: Iterator[Binding]) -> Symbol:
         home, (entity, statement) = binding.home, binding.declarations[0]

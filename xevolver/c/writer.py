@@ -6,7 +6,14 @@ from functools import cached_property
 from itertools import count
 
 from xevolver.c import pragmas
-from xevolver.c.blocks import is_unbraced, wrap_bodies
+from xevolver.c.blocks import (
+    declare_first,
+    is_conditional_body,
+    is_unbraced,
+    late_declaration,
+    merge_nested,
+    wrap_bodies,
+)
 from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STATEMENT_KEYWORDS
 from xevolver.c.types import Kind
@@ -147,7 +154,6 @@ class CWriter(Writer):
     def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element:
         in_headers = _declares_in_headers(next(at.iterancestors("SgFunctionDefinition"), at))
         rest = [fresh for fresh in names if not (in_headers and self._declare_in_headers(fresh, block, at))]
-        pragmas.share(block, [fresh.name for fresh in rest])
         block[:0] = self._declarations(rest, at) if rest else []
         return node(BLOCK, block) if rest else block
 
@@ -189,8 +195,13 @@ class CWriter(Writer):
         for body in filter(is_unbraced, block.iterdescendants(BLOCK)):
             if any(map(self.hidden.needs_braces, statements_of(body))):
                 body.attrib.clear()
+        merge_nested(block)
+        is_mixed = any(late_declaration(inner) is not None for s in old for inner in s.iter(BLOCK))
+        if self.hidden.headers.may_be_c89 and not is_mixed:
+            declare_first(block)
         pragmas.restore_barriers(old[0], block)
-        if pragmas.governs_one_statement(old[0]) and len(statements_of(block)) != 1:
+        is_one = pragmas.governs_one_statement(old[0]) or is_conditional_body(old[0])
+        if is_one and len(statements_of(block)) != 1:
             inner = node(BLOCK)
             inner[:] = block[:]
             block.append(inner)

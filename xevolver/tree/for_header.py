@@ -98,6 +98,7 @@ def write(loop: Element, range: Range) -> None:
     declaration = declaring(loop, range.start) if range.index.name == old.index.name else None
     initial = node("SgExprStatement", Expr.operation("SgAssignOp", range.index, range.start).element)
     is_strict = old.relation not in ("<=", ">=") and range.stop.value is not None
+    is_strict &= range.sign > 0 or range.stop.value != 0  # Not `i > -1`.
     amount, mode = range.step * range.sign, loop[2].get("mode", "1")
     if amount.value == 1:
         advance = node("SgPlusPlusOp" if range.sign > 0 else "SgMinusMinusOp", range.index.copy(), mode=mode)

@@ -1,5 +1,6 @@
 """Typed views of statements, which hide child positions. A view never changes the tree that it shows."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
@@ -55,6 +56,15 @@ class Statement:
         """Whether it is, or may be, a declaration that later statements of its list can use."""
         kinds = ("SgVariableDeclaration", "SgTypedefDeclaration", "SgClassDeclaration", "SgEnumDeclaration")
         return self.element.tag in (*kinds, "SgFunctionDeclaration", VERBATIM)
+
+    @property
+    def stored(self) -> Expr | None:
+        """The right side of an assignment, of C's `+=` and the like, or of a C initializer."""
+        if self.element.tag == "SgExprStatement" and len(self.element[0]) == 2:
+            is_store = re.fullmatch(r"Sg(?!Pointer)\w*AssignOp", str(self.element[0].tag))
+            return Expr(self.element[0][1]) if is_store else None
+        value = self.element.find("SgInitializedName/SgAssignInitializer/*")
+        return None if value is None or self.element.get("storage_modifier") else Expr(value)
 
     @property
     def is_leftover(self) -> bool:

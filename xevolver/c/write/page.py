@@ -223,7 +223,7 @@ class Page:
         if text is None and old.startswith("#"):
             text = code
         elif text and re.match(r"[ \t]+#", text) and node.get("depth", str(depth)) != str(depth):
-            text, code = None, text.lstrip(BLANKS)
+            code, text = text.lstrip(BLANKS), None
         self.statement(node, text, code, depth)
         self.is_closed = text is None or text.lstrip().startswith("#")
 

@@ -1,14 +1,14 @@
 """A tree to C source: the order of its pieces. `page.py` decides where each goes."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, PLAIN, digest, joined_to
 from xevolver.c.read.tokens import BLANK, spaced_tokens
 from xevolver.c.write import bodies
 from xevolver.c.write.bodies import CASES, Item, is_declaration, is_unbraced, items_of, statements_in
 from xevolver.c.write.expressions import words
-from xevolver.c.write.page import Page, retyped
+from xevolver.c.write.page import Page, place_of, retyped
 from xevolver.c.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.lines import join_lines
@@ -176,11 +176,8 @@ class _Printer:
 
     def _pragma(self, node: Element, depth: int) -> None:
         text = node.get("text") if self._is_intact([node]) else None
-        if text is None:
-            self.page.statement(node, None, words(_SPELLER.statement(node), node.get("remark")), depth)
-        else:
-            self.page.statement(node, text, "", depth)
-        self.page.is_closed = text is None or text.lstrip().startswith("#")
+        code = words(_SPELLER.statement(node), node.get("remark")) if text is None else ""
+        self.page.pragma(node, text, code, depth)
 
     # Declarations.
 
@@ -314,14 +311,14 @@ class _Printer:
         if beside := self._beside(block):
             items = [item for item in items if item not in beside]
         text, end_text = block.get("text", ""), block.get("end_text", "")
-        if self.reformat or not (_OPENING.fullmatch(text) and _CLOSING.fullmatch(end_text)):
+        is_spelt = _OPENING.fullmatch(text) and _CLOSING.fullmatch(end_text)
+        if self.reformat or not is_spelt or _has_outgrown_line(block):
             self._new_braces(owner, items, depth, slot, "\n" if owner is block else self._brace_gap(owner))
             return
         if owner is block:
             self.page.statement(block, text, "", depth)
         else:
-            self.page.is_original = True
-            self.page.later_piece(block, text, depth, bool(block.get("column")))
+            self.page.opening(block, depth)
         self._trailing(owner, slot, depth)
         self.sequence(items, depth + 1)
         self.page.later_piece(block, end_text, depth, bool(block.get("end_column")))
@@ -332,6 +329,19 @@ class _Printer:
         self.sequence(items, depth + 1)
         self.page.new_piece(owner, "}", depth, gap if gap.startswith("\n") else "\n")
         self.page.is_original = True
+
+
+def _has_outgrown_line(block: Element) -> bool:
+    """Whether its closing brace shared a line, and it now holds new or copied statements."""
+    if not block.get("end_column"):
+        return False
+    lists = (inner for inner in block.iter(BLOCK) if inner.get("text"))
+    for inner in lists:
+        held = (s for s in inner if s.tag != COMMENT and not s.get("joined") and not is_unbraced(s))
+        places = [place_of(node) for node in (inner, *held)]
+        if any(not one or not other or one >= other for one, other in pairwise(places)):
+            return True
+    return False
 
 
 def _next_of(items: list[Item], position: int, default: bool) -> bool:

@@ -12,6 +12,8 @@ from xevolver.tree.retyping import Spaced, differences
 
 _OPERAND = re.compile(r"[\w$'\"]|\.\d")
 _SPACED = frozenset(sign for sign, level in BINARY.values() if COMMA < level < POSTFIX)
+_TIGHT = frozenset("++ -- ; , ) ] [".split())
+"""They do not take over the blank before another token."""
 _LIKE = {"-": "+", "<=": "<", ">": "<", ">=": "<", "-=": "=", "+=": "="}
 
 
@@ -57,16 +59,25 @@ def retype(text: str, code: str, keeps_comments: bool) -> str:
         if taken and gone:
             is_alike = len(taken) == len(gone)
             gap = gone.pop(0)
-            taken[0] = (gap if gap or is_alike else taken[0][0], taken[0][1])
+            is_tight = taken[0][1] in _TIGHT and not gap.strip(" ") and not is_alike
+            taken[0] = (gap if (gap or is_alike) and not is_tight else taken[0][0], taken[0][1])
         elif verb == "insert" and old_start < len(old) and _OPERAND.match(old[old_start][1]):
             # What is put before an operand goes after the blanks that stood there.
             taken[0] = (old[old_start][0], taken[0][1])
             old[old_start] = (new[new_end][0], old[old_start][1])
+        elif verb == "delete" and old_end < len(old) and _OPERAND.match(old[old_end][1]):
+            gap, token = old[old_end]
+            old[old_end] = (gap if gap.strip(" ") else gone.pop(0), token)
         if taken and breaks and "\n" not in taken[0][0]:
             taken[0] = (breaks, taken[0][1])
         breaks = next((gap for gap in gone if "\n" in gap), "" if taken else breaks)
         merged += taken
     out = [merged[0][1]]
-    for gap, token in merged[1:]:
+    spaces_signs = any(
+        gap for (_, previous, _), (gap, _) in zip(_contexts(old), old, strict=True) if previous == "unary"
+    )
+    for (_, previous, _), (gap, token) in list(zip(_contexts(merged), merged, strict=True))[1:]:
+        if previous == "unary" and gap == " " and not spaces_signs:  # The sign was a binary one.
+            gap = ""
         out += (" " if would_fuse(out[-1], gap[:1] or token) else "") + gap, token
     return "".join(out)
