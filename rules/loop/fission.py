@@ -69,6 +69,8 @@ def _groups(loop: Loop, facts: Facts) -> tuple[list[list[Statement]], Dependence
         reach[other].add(one)
     backward = None
     for direction in "<=":
+        if direction == "=" and not backward and all(other == one + 1 for one, other in ties):
+            break  # No statement will pass another, so what one iteration does keeps its order.
         for dependence in facts.dependences(loop, direction, ignoring=temporaries):
             source, sink = (
                 position.get(a.statement, len(body) - 1) for a in (dependence.source, dependence.sink)

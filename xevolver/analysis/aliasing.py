@@ -1,6 +1,6 @@
 """Whether two accesses may touch the same memory."""
 
-from xevolver.analysis.access import ANY_TARGET, EVERYTHING, FILES, OUTSIDE, Access
+from xevolver.analysis.access import ANY_TARGET, EVERYTHING, FILES, OUTSIDE, UNKNOWN_MEMORY, Access
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
 
@@ -15,6 +15,7 @@ class Aliasing:
         self.program = program
         self.distinct = distinct
         self._reachable: dict[Symbol, bool] = {}
+        self._alone: dict[Access, bool] = {}
 
     def is_reachable(self, symbol: Symbol) -> bool:
         """Whether a procedure that is not passed the variable could still touch it."""
@@ -25,8 +26,19 @@ class Aliasing:
     def has_other_names(self, symbol: Symbol) -> bool:
         return bool(symbol.flags & (_POINTED_AT | {"equivalenced", "volatile", "associate"}))
 
+    def _is_alone(self, access: Access) -> bool:
+        """Whether it is to a variable that only its own name reaches, as most are."""
+        if access not in self._alone:
+            symbol = access.symbol
+            is_open = symbol in UNKNOWN_MEMORY or self.has_other_names(symbol) or self.is_reachable(symbol)
+            is_global = symbol.common is not None or self.program.linkage(symbol)
+            self._alone[access] = not (is_open or is_global or access.is_indirect)
+        return self._alone[access]
+
     def overlap(self, first: Access, second: Access) -> SubscriptPairs | None:
         """The subscripts that must be equal for them to overlap. None if they never do."""
+        if first.symbol is not second.symbol and self._is_alone(first) and self._is_alone(second):
+            return None
         if EVERYTHING in (first.symbol, second.symbol):
             return []
         for one, other in ((first, second), (second, first)):

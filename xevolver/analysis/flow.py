@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import cached_property
+from itertools import chain
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
 from xevolver.analysis.accesses import Accesses, nested_statements
@@ -105,6 +106,8 @@ class Flow:
     def jumps(self, loop: Element) -> Iterator[Jump]:
         """Every way but the plain one into, round and out of the loop's body."""
         block = next(loop.iterchildren(BLOCK))
+        if (header := self.program.loose_code(loop)) and header.may_jump:
+            yield Jump(JumpKind.UNKNOWN, loop, header.why)
         for statement in nested_statements([block]):
             if loose := self.hidden_jump(statement):
                 yield Jump(JumpKind.UNKNOWN, statement, loose.why)
@@ -190,14 +193,29 @@ class Flow:
             return True
         return access.symbol is symbol and not access.bounds_only and not access.writes
 
-    def _may_concern(self, node: Element, symbol: Symbol) -> bool:
-        """A quick test, since a search passes most statements by."""
-        if node not in self._footprints:
-            own = [] if node.tag == BLOCK else self.accesses.own(node)
-            is_open = any(a.is_hidden or a.symbol in (EVERYTHING, OUTSIDE) for a in own)
-            self._footprints[node] = None if is_open else {access.symbol for access in own}
-        footprint = self._footprints[node]
-        return footprint is None or symbol in footprint
+    def _last_passed(self, first: Element, symbol: Symbol, around_stop: set[Element]) -> Element | None:
+        """The end of the run of statements from here that neither jump nor concern the variable."""
+        last = None
+        is_listed = first.tag != BLOCK and (block := first.getparent()) is not None and block.tag == BLOCK
+        for statement in chain([first], first.itersiblings()) if is_listed else ():
+            if statement not in self._footprints:
+                self._footprints[statement] = self._plain_footprint(statement)
+            footprint = self._footprints[statement]
+            if footprint is None or symbol in footprint or statement in around_stop:
+                break
+            last = statement
+        return last
+
+    def _plain_footprint(self, statement: Element) -> set[Symbol] | None:
+        """All that an assignment, or an IF around such, touches. None for any other statement."""
+        inside = list(nested_statements([statement]))
+        if not inside or any(
+            s.tag not in ("SgExprStatement", "SgIfStmt") or self.destinations(s) for s in inside
+        ):
+            return None
+        own = self.accesses.inside([statement])
+        is_open = any(a.is_hidden or a.symbol in (EVERYTHING, OUTSIDE) for a in own)
+        return None if is_open else {access.symbol for access in own}
 
     def _search(
         self, symbol: Symbol, start: Position, stop: Position | None, ignoring: Element | None = None
@@ -205,13 +223,18 @@ class Flow:
         """Whether the value at `start` can be read outside `ignoring`, and whether it can last to `stop`."""
         is_read = lasts = False
         seen, pending = {start}, [start]
+        around_stop = {stop[0], *stop[0].iterancestors()} if stop else set()
         while pending:
             position = node, point = pending.pop()
             if position == stop or position == (self.unit, Point.END):
                 lasts |= position == (stop or position)
                 continue
+            if point is Point.START and (passed := self._last_passed(node, symbol, around_stop)) is not None:
+                pending += [] if (passed, Point.END) in seen else [(passed, Point.END)]
+                seen.add((passed, Point.END))
+                continue
             is_evaluated = point is Point.START or (point is Point.NEXT_TRIP and node.tag != "SgFortranDo")
-            if is_evaluated and self._may_concern(node, symbol):
+            if is_evaluated and node.tag != BLOCK:
                 own = self.accesses.own(node)
                 if any(access.is_hidden for access in own):
                     if self.hidden_jump(node):
