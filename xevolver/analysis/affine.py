@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Protocol
 
 from xevolver.analysis.polynomial import Polynomial
+from xevolver.tree.expr import is_subscript
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Loop
@@ -20,6 +21,7 @@ _COMPARISONS = {
 }
 """The relation when the test holds, and when it does not."""
 _MACRO_USES = ("SgVarRefExp", "SgFunctionCallExp")
+_ADDRESS_BYTES = 8
 _MOST_NODES = 200
 _MOST_GUARDS = 6
 
@@ -204,6 +206,8 @@ class Instance:
     def _operation(self, node: Element, at: Element) -> Polynomial | None:
         if extreme := self.program.extreme_operands(node, at):
             return self._intrinsic(extreme[0], extreme[1], at)
+        if node.tag == "SgCastExp":
+            return self._term(node[0], at) if self._keeps_value(node, at) else None
         if node.tag in ("SgModOp", "SgDivideOp") and self._may_have_wrapped(node, at):
             return None
         if node.tag == "SgModOp":
@@ -226,6 +230,15 @@ class Instance:
         if node.tag == "SgMultiplyOp":
             return left * right if len(left.terms) * len(right.terms) <= _MOST_GUARDS else None
         return left + right if node.tag == "SgAddOp" else left - right
+
+    def _keeps_value(self, cast: Element, at: Element) -> bool:
+        """In a subscript, an integer as wide as an address also wraps as addresses do."""
+        new, old = (self.program.integer_type(expression, at) for expression in (cast, cast[0]))
+        if not (new and old and new.bytes and old.bytes):
+            return False
+        is_wider = new.bytes > old.bytes if new.is_signed > old.is_signed else new.bytes >= old.bytes
+        is_address_sized = new.bytes >= _ADDRESS_BYTES and is_subscript(cast)
+        return is_address_sized or (is_wider and new.is_signed >= old.is_signed)
 
     def _may_have_wrapped(self, division: Element, at: Element) -> bool:
         """Whether the dividend of an unsigned division may be other than the number that it spells."""

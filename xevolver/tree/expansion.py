@@ -39,6 +39,7 @@ class Expansions:
 class Expander(ABC):
     def __init__(self) -> None:
         self._statements: dict[tuple[object, str], Expansions | LooseCode] = {}
+        self._texts: dict[str, list[str]] = {}
         self._expressions: dict[str, list[Element] | None] = {}
 
     @property
@@ -104,10 +105,12 @@ class Expander(ABC):
 
     def texts(self, code: str) -> list[str]:
         """Nothing if there are too many."""
-        try:
-            return self.macros.expansions(code)
-        except TooComplex:
-            return []
+        if code not in self._texts:
+            try:
+                self._texts[code] = self.macros.expansions(code)
+            except TooComplex:
+                self._texts[code] = []
+        return self._texts[code]
 
     def of_expression(self, expression: Element) -> list[Element] | None:
         """Itself if it has no macros. None if it need not be an expression."""
