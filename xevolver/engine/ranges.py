@@ -98,7 +98,7 @@ class Ranges:
         offsets = [value.offset()[1] for value in kept if value.value is None]
         literals = [value.value for value in kept if value.value is not None]
         shift = min(offsets, default=0)
-        if not (shift < 0 and self._program.is_c) and not (shift > 0 and all(v >= shift for v in literals)):
+        if not (shift < 0 and self._program.is_c) and not (shift == 1 and min(literals, default=0) > 0):
             shift = 0
         return self._program.writer.extreme(name, [value - shift for value in kept], like, self._at) + shift
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from xevolver.fortran.sentinels import join_directives
-from xevolver.tree.cpp import in_source_order, put_lines_around, unbalanced_line
+from xevolver.tree.cpp import in_source_order, lines_beside, put_lines_around, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
@@ -102,6 +102,17 @@ def is_threaded(at: Element, fixed: bool) -> bool:
         if region and directive.is_threading and not LOOP_CONSTRUCT.match(directive.body):
             open_regions += -1 if region[1] else 1
     return open_regions > 0
+
+
+def keep_region_open(old: Element, block: Element, fixed: bool) -> None:
+    """A region that starts with a BLOCK ends with it, so a CONTINUE goes first."""
+    first = next((child for child in block if child.tag not in (COMMENT, PRAGMA)), None)
+    if first is None or first.tag != "XevBlockStatement":
+        return
+    own = _own_lines(old, fixed)
+    before = [line for line in lines_beside(old, BEFORE) if line not in own]
+    if any(found.name == "omp" and not found.is_end for found in _directives_in(before, fixed)):
+        block.insert(0, node("SgLabelStatement"))
 
 
 def restore_barriers(old: Element, block: Element, fixed: bool) -> None:

@@ -183,6 +183,7 @@ class FortranWriter(Writer):
     def settle(self, old: Sequence[Element], block: Element) -> None:
         self.label_index.clear()
         labels.restore_shared(old, block)
+        openmp.keep_region_open(old[0], block, self.fixed)
         openmp.restore_barriers(old[0], block, self.fixed)
         labels.move_label(old[0], block)
 
