@@ -79,7 +79,8 @@ def _corners(access: Access, nests: Sequence[Loop], site: Site, guards: list[Exp
     for loop in (view(outer) for outer in access.statement.iterancestors() if outer in inside):
         if isinstance(loop, Loop):
             range = site.ranges.of(loop)
-            if not all(_is_monotonic(corner.element, loop.index.name) for corner in corners):
+            is_index = site.facts.means_the_same(loop.index, access.statement, loop.index.element)
+            if not is_index or not all(_is_monotonic(corner.element, loop.index.name) for corner in corners):
                 raise unknown
             ends = product(corners, (range.start, range.stop))
             moved = {
@@ -93,7 +94,8 @@ def _corners(access: Access, nests: Sequence[Loop], site: Site, guards: list[Exp
     is_known = all(
         site.facts.is_invariant(c, n) and not site.facts.may_fail(c, n) for c in corners for n in nests
     )
-    if not is_known or len(corners) > _MOST_CORNERS:
+    is_visible = all(site.facts.means_the_same(c, access.statement, nest.element) for c in corners)
+    if not is_known or not is_visible or len(corners) > _MOST_CORNERS:
         raise unknown
     return corners
 
