@@ -56,18 +56,27 @@ class CWalker(Walker):
 
     def line(self, line: Element) -> None:
         if self.program.hidden.of_statement(self.statement):
-            self._hidden |= {self.program.symbol(name, self.statement) for name in self._irreplaceable(line)}
+            self._hide(self._irreplaceable(line))
         if line.tag == BLOCK and line is not self.statement:
             self._run(line)
         else:
             self._header(line)
+
+    def _hide(self, names: set[str]) -> None:
+        """An argument that the macro declares, or takes for a member, still looks like the variable."""
+        at = self.statement
+        self._hidden |= {self.program.symbol(name, at) for name in names}
+        for use in (use for child in at if child.tag not in BODIES for use in variables_in(child)):
+            place = self._variable(use)
+            if use.get("name") in names and "unknown" not in place.symbol.flags:
+                self._address(use, place)
 
     def _irreplaceable(self, line: Element) -> set[str]:
         """The variables that another expression cannot stand for in the arguments of its macros."""
         names = list(line.iter("SgVarRefExp", "SgInitializedName"))
         own = {name.get("name", "") for name in names if is_own(name)}
         variables = {name.get("name", "") for name in variables_in(line) if not is_own(name)}
-        if any(next(self.program.scopes.bindings(name, self.statement), None) for name in own):
+        if any(self.program.variables.is_taken(name, self.statement) for name in own):
             return variables | own  # The macro's variable might capture a name in that expression.
         members = {name.get("name", "") for name in names if is_member(name)}
         members -= {name.get("name") for name in self.statement.iter("SgVarRefExp") if is_member(name)}

@@ -16,7 +16,7 @@ from xevolver.c.types import UNKNOWN, Kind
 from xevolver.c.variables import Variables
 from xevolver.c.writer import CWriter
 from xevolver.tree.expansion import LooseCode
-from xevolver.tree.expr import variables_in
+from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.linear import code_shape
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Program, Purity
@@ -72,6 +72,8 @@ class CProgram(Program):
         return self.headers.suspects if any(type.kind == Kind.UNKNOWN for type in types) else ""
 
     def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
+        if expression.tag == "SgFunctionCallExp" and self.hidden.used_by(expression[0]):
+            return self._extreme_arguments(expression, at)
         if expression.tag != "SgConditionalExp" or expression[0].tag not in _CHOICES:
             return None
         test, operands = expression[0], list(expression[0])
@@ -80,6 +82,19 @@ class CProgram(Program):
         if chosen not in (compared, compared[::-1]) or None in types:
             return None
         return ("min", "max")[_CHOICES[str(test.tag)] ^ (chosen != compared)], operands
+
+    def _extreme_arguments(self, call: Element, at: Element) -> tuple[str, list[Element]] | None:
+        """For a macro such as MIN. They are given as they are written."""
+        parts = [call, *call[1]]
+        expansions = [self.hidden.of_expression(part) or [] for part in parts]
+        if any(len(found) != 1 for found in expansions) or self.hidden.used_by(expansions[0][0]):
+            return None
+        if any(self.hidden.sealed(Expr(part)).element is not part for part in parts):
+            return None
+        whole, *arguments = (found[0] for found in expansions)
+        name, operands = self.extreme_operands(whole, at) or ("", [])
+        compared, given = ([code_shape(e, self.key) for e in side] for side in (operands, arguments))
+        return (name, parts[1:]) if name and compared in (given, given[::-1]) else None
 
     def type_class(self, symbol: Symbol) -> str:
         return self.variables.type_of.get(symbol, UNKNOWN).type_class

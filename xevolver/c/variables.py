@@ -66,6 +66,11 @@ class Variables:
             self._symbols[holder, name], self.type_of[symbol] = symbol, type
         return self._symbols[holder, name]
 
+    def is_taken(self, name: str, at: Element) -> bool:
+        """Whether code that a rule brings here from elsewhere in the function may use the name."""
+        uses = at.xpath("ancestor::SgFunctionDeclaration//SgVarRefExp[@name = $name]", name=name)
+        return bool(uses or next(self.scopes.bindings(name, at), None))
+
     def origin(self, pointer: Symbol, at: Element) -> Element | None:
         """For one that is declared as `x + offset` or `&x[offset]`, a sum that it still equals."""
         entity, home = pointer.definition, pointer.owner

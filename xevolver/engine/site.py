@@ -10,6 +10,7 @@ from xevolver.analysis.facts import Assumptions, Facts
 from xevolver.engine.ranges import Ranges
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.diagnostics import Refusal
+from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import Expr, duplicate, substitute
 from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program
@@ -79,9 +80,19 @@ class Site:
 
     def are_alike(self, first: Sequence[Statement], second: Sequence[Statement]) -> bool:
         """Whether they are the same code, but for layout, comments and the way that subscripts are summed."""
-        return [code_shape(s.element, self.key) for s in first] == [
-            code_shape(s.element, self.key) for s in second
-        ]
+        return list(map(self._shape, first)) == list(map(self._shape, second))
+
+    def _shape(self, statement: Statement) -> list[object]:
+        """With what its macros expand to, where the brackets round an argument may matter."""
+        expander = self._program.expander
+        shapes: list[object] = [code_shape(statement.element, self.key)]
+        for inner in statement.walk():
+            found = expander.of_statement(inner.element)
+            if isinstance(found, Expansions):
+                shapes += (code_shape(line, self.key) for line in found.lines)
+            elif found:
+                shapes.append(expander.spell(inner.element, is_statement=True))
+        return shapes
 
     def sealed(self, expression: Expr) -> Expr:
         """An expression of the tree, fit to be an operand whatever its macros expand to."""

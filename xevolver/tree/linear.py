@@ -8,7 +8,7 @@ from xevolver.tree.vocabulary import COMMENT, LAYOUT, Element
 
 Key = tuple[object, ...]
 NameKey = Callable[[str], str]
-_SPELLING = LAYOUT | {"paren", "end", "then", "braces", "label", "elabel", "slabel", "style"}
+_SPELLING = LAYOUT | {"paren", "pairs", "end", "then", "braces", "label", "elabel", "slabel", "style"}
 _SIGNS = {"SgAddOp": (1, 1), "SgSubtractOp": (1, -1), "SgMinusOp": (-1,), "SgUnaryAddOp": (1,)}
 
 

@@ -16,6 +16,8 @@ _INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
 _COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
 _CONSTANT = re.compile(r"\(?\s*\d[\w.]*\s*\)?|\(\s*-\s*\d[\w.]*\s*\)")
+_PASTED = "##"
+"""Among a token's origins, it says that pasting made the token."""
 MOST_EXPANSIONS = 16
 _MOST_TOKENS = 50_000
 
@@ -101,6 +103,8 @@ class Macros:
             words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
             if re.search("[#'\"]", macro.body) and macro.parameters:
                 words |= self._argument_words(text)
+            if "##" in macro.body:
+                words |= {t for tokens in self._expanded(text) for t, origin in tokens if _PASTED in origin}
         return words
 
     def _argument_words(self, text: str) -> set[str]:
@@ -117,14 +121,16 @@ class Macros:
 
     def expansions(self, text: str, constants: bool = False) -> list[str]:
         """The text under each choice of definitions."""
+        expanded = self._expanded(text, constants)
+        return list(dict.fromkeys("".join(token for token, _ in tokens) for tokens in expanded))
+
+    def _expanded(self, text: str, constants: bool = False) -> list[list["Painted"]]:
         names = sorted(self.used_in(text, constants))
         choices = list(islice(product(*(self.definitions[name] for name in names)), MOST_EXPANSIONS + 1))
         if len(choices) > MOST_EXPANSIONS:
             raise TooComplex
         tables = (dict(zip(names, choice, strict=True)) for choice in choices)
-        return list(
-            dict.fromkeys("".join(token for token, _ in _expand(_painted(text), table)) for table in tables)
-        )
+        return [_expand(_painted(text), table) for table in tables]
 
 
 Painted = tuple[str, frozenset[str]]
@@ -180,13 +186,15 @@ def _replacement(
         names[-1] = names[-1][:-3] or "__VA_ARGS__"
         rest = [token for argument in arguments[len(names) - 1 :] for token in [(",", origin), *argument]]
         arguments = [*arguments[: len(names) - 1], rest[1:]]
+    made: list[str] = []
     given = dict(zip(names, arguments, strict=False))
 
     def text_of(word: str) -> str:
         return "".join(token for token, _ in given[word]).strip() if word in given else word
 
     def pasted(found: re.Match[str]) -> str:
-        return "".join(text_of(word.strip()) for word in found[0].split("##"))
+        made.append("".join(text_of(word.strip()) for word in found[0].split("##")))
+        return made[-1]
 
     body = re.sub(r"[\w,]+(?:\s*##\s*\w+)+", pasted, macro.body)
     body = re.sub(r"#\s*(\w+)", lambda found: '"text"' if found[1] in given else found[0], body)
@@ -195,6 +203,6 @@ def _replacement(
         out += (
             [(t, o | origin) for t, o in _expand(given[token], table)]
             if token in given
-            else [(token, origin)]
+            else [(token, origin | {_PASTED} if token in made else origin)]
         )
     return out
