@@ -20,6 +20,7 @@ _AFTER_C89 = re.compile(
 _OPTIONAL = re.compile(r'__has_include\s*\(\s*["<]([^">\n]+)')
 _ADDRESS = re.compile(r"(?<!&)&(?![&=])|\b_*asm_*\b|\balias\b")
 _MOST_NAMED = 4
+_FUNCTION = re.compile(r"^(?:\w+[ \t*]+)+(\w+)[ \t]*\([\w\s,*]*\)\s*[;{]", re.M)
 _TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
 
 
@@ -77,7 +78,7 @@ class Headers:
         return HeaderIndex(self._preprocessed.code)
 
     @cached_property
-    def _own_macros(self) -> Macros:
+    def own_macros(self) -> Macros:
         macros = Macros()
         for option in self._defines:
             macros.read_option(option)
@@ -89,10 +90,21 @@ class Headers:
     def macros(self) -> Macros:
         """The user's definitions in every #if branch, and the system's that are in force."""
         macros = Macros()
-        macros.definitions = {name: list(known) for name, known in self._own_macros.definitions.items()}
+        macros.definitions = {name: list(known) for name, known in self.own_macros.definitions.items()}
         for name, (parameters, body) in self._preprocessed.system_macros.items():
             macros.define(name, parameters, body)
         return macros
+
+    @cached_property
+    def overriding(self) -> set[str]:
+        """The user's macros that have a function's name, and so stand for it in the builds without them."""
+        texts = (self._text, *self._own.texts.values())
+        functions = {name for text in texts for name in _FUNCTION.findall(text)}
+        return {
+            name
+            for name in self.own_macros.definitions
+            if name in functions or self.declarations(name) or (name in HEADERS and self.is_system(name))
+        }
 
     @cached_property
     def typedef_names(self) -> frozenset[str]:
@@ -139,7 +151,7 @@ class Headers:
                 if any(_ADDRESS.search(code) for code in (statement, *bodies)):
                     return True
         # A macro may stand for the name, or paste it together.
-        bodies = (macro.body for known in self._own_macros.definitions.values() for macro in known)
+        bodies = (macro.body for known in self.own_macros.definitions.values() for macro in known)
         return bool(self.missing) or any("##" in body or word.search(body) for body in bodies)
 
     def is_system(self, name: str) -> bool:

@@ -50,6 +50,10 @@ class HiddenCode(Expander):
             if name not in headers.typedef_names and known != [Macro(None, name)]
             if not ((name in PURE or name in OUTPUT) and headers.is_system(name))
         }
+        for name in headers.overriding - headers.typedef_names:
+            own = headers.own_macros.definitions[name]
+            if own[0].parameters is not None or name in PURE or name in OUTPUT:
+                macros.definitions[name] = [*own, Macro(None, name)]
         return macros
 
     def key(self, name: str) -> str:

@@ -1,5 +1,6 @@
 """C's variables as symbols: how long they last, and what else may reach them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -16,6 +17,7 @@ from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, Element
 
 UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
+_ALIAS = re.compile(r"\b_*(?:alias|asm)_*\s*\(")
 _OFFSET_PARTS = ("SgVarRefExp", "SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 
 
@@ -124,6 +126,9 @@ class Variables:
         is_constant = type.kind == Kind.FUNCTION or entity.tag == "SgTypedefDeclaration" or _is_listed(entity)
         if is_constant:
             return Symbol(name, {"parameter"}, definition=entity)
+        holders = (entity, next(entity.iterancestors(), entity))
+        if any(_ALIAS.search(e.get("suffix", "") + e.get("specifiers", "")) for e in holders):
+            return Symbol(name, {"global", "target", "unknown"}, definition=entity)
         is_scalar = type.is_number or type.kind == Kind.POINTER
         is_static = all(statement.get("storage_modifier") == "3" for _, statement in binding.declarations)
         is_private = is_scalar and is_static and not self.hidden.headers.may_take_address(name)

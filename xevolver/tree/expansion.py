@@ -74,7 +74,8 @@ class Expander(ABC):
 
     def unexpanded(self, code: str, why: str) -> LooseCode:
         """For text, with all that its macros might bring into it."""
-        bodies = (macro.body for name in self.macros.used_in(code) for macro in self.macros.definitions[name])
+        macros = self.macros
+        bodies = (macro.body for name in macros.involved_in(code) for macro in macros.definitions[name])
         return self.loose("\n".join([code, *bodies]), why)
 
     def of_statement(self, statement: Element) -> Expansions | LooseCode | None:
@@ -98,7 +99,7 @@ class Expander(ABC):
             return Expansions(parsed, set(map(self.key, self.macros.hidden_words(code))))
         loose, own = (
             self.unexpanded(text, f"it uses the macro {macro}")
-            for text in (code, " ".join(self.macros.used_in(code)))
+            for text in (code, " ".join(self.macros.involved_in(code)))
         )
         loose.may_jump, loose.may_return = own.may_jump, own.may_return
         return loose

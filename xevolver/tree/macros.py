@@ -4,6 +4,7 @@ Every definition counts, whichever `#if` branch it is in, so text may have sever
 """
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -96,15 +97,30 @@ class Macros:
                     pending += (macro.body for macro in self.definitions[word])
         return used
 
+    def involved_in(self, code: str, constants: bool = False) -> set[str]:
+        """As `used_in`, with the macros whose names pasting makes."""
+        return self.used_in(" ".join([code, *self._pasted_in(code)]), constants)
+
+    def _pasted_in(self, code: str) -> set[str]:
+        words: set[str] = set()
+        with suppress(TooComplex):
+            while True:
+                names = self.used_in(" ".join([code, *words]))
+                pastes = any("##" in macro.body for name in names for macro in self.definitions[name])
+                expanded = self._expanded(code, names) if pastes else []
+                made = {token for tokens in expanded for token, origin in tokens if _PASTED in origin}
+                if made <= words:
+                    break
+                words |= made
+        return words
+
     def hidden_words(self, text: str) -> set[str]:
         """The words that macros add to the text, or whose spelling in it matters to them."""
-        words: set[str] = set()
-        for macro in (macro for name in self.used_in(text) for macro in self.definitions[name]):
+        words = self._pasted_in(text)
+        for macro in (macro for name in self.involved_in(text) for macro in self.definitions[name]):
             words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
             if re.search("[#'\"]", macro.body) and macro.parameters:
                 words |= self._argument_words(text)
-            if "##" in macro.body:
-                words |= {t for tokens in self._expanded(text) for t, origin in tokens if _PASTED in origin}
         return words
 
     def _argument_words(self, text: str) -> set[str]:
@@ -121,11 +137,11 @@ class Macros:
 
     def expansions(self, text: str, constants: bool = False) -> list[str]:
         """The text under each choice of definitions."""
-        expanded = self._expanded(text, constants)
+        expanded = self._expanded(text, self.involved_in(text, constants))
         return list(dict.fromkeys("".join(token for token, _ in tokens) for tokens in expanded))
 
-    def _expanded(self, text: str, constants: bool = False) -> list[list["Painted"]]:
-        names = sorted(self.used_in(text, constants))
+    def _expanded(self, text: str, used: set[str]) -> list[list["Painted"]]:
+        names = sorted(used)
         choices = list(islice(product(*(self.definitions[name] for name in names)), MOST_EXPANSIONS + 1))
         if len(choices) > MOST_EXPANSIONS:
             raise TooComplex
