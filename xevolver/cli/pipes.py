@@ -12,6 +12,7 @@ import click
 from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
 
 if TYPE_CHECKING:
+    from xevolver.engine.xslt import Stylesheet
     from xevolver.fortran.library import Library
     from xevolver.tree.vocabulary import Element
 
@@ -135,10 +136,26 @@ def xsltexec(stylesheet: Path, libdir: str | None, **options: tuple[str, ...]) -
         sheet = Stylesheet(stylesheet, library_path(libdir))
     with _tree_on_stdin() as root:
         with reporting(root.get("file") or STDIN):
-            result = sheet.apply(root)
-        for message in sheet.messages:
+            messages: list[str] = []
+            result = _by_example(sheet, root, messages, options) if sheet.examples else sheet.apply(root)
+        for message in messages or sheet.messages:
             click.echo(message, err=True)
         _put_tree(result if result.find(f".//{REQUEST}") is None else _fulfilled(result, root, options))
+
+
+def _by_example(
+    sheet: "Stylesheet", root: "Element", messages: list[str], options: dict[str, tuple[str, ...]]
+) -> "Element":
+    """The tree may be from xevparse."""
+    from xevolver.engine.requests import REQUEST
+    from xevolver.project.languages import Source
+    from xevolver.tgen.parsed import plain
+
+    assert sheet.examples
+    root = plain(root, STDIN)
+    source = Source.of_tree(root, library_from(options, []))
+    root = sheet.examples.apply(root, source, messages)
+    return source.rebuilt(root) if sheet.examples.has_fired and root.find(f".//{REQUEST}") is None else root
 
 
 def _fulfilled(result: "Element", old: "Element", options: dict[str, tuple[str, ...]]) -> "Element":

@@ -38,8 +38,10 @@ class _SeveralTargets(click.Command):
     type=Path,
     help="Files and folders. Default: the sources in xev.toml.",
 )
-@click.option("-r", "--rules", multiple=True, metavar="FILE", type=Path, help="A Python or XSLT rule file.")
+@click.option("-r", "--rules", multiple=True, metavar="FILE", type=Path, help="A file of rules, or a module.")
 @click.option("--system", metavar="NAME", help="The system in xev.toml whose tags and rules apply.")
+@click.option("--script", metavar="FILE.py", type=Path, help="Run its transform(file) on each source first.")
+@click.option("--trace", metavar="DIR", type=Path, help="Keep the source after each step in this folder.")
 @click.option("--diff", is_flag=True, help="Also print what changed.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes. Default: as many as pay off."
@@ -51,6 +53,8 @@ def xevdriver(
     targets: tuple[Path, ...],
     rules: tuple[Path, ...],
     system: str | None,
+    script: Path | None,
+    trace: Path | None,
     diff: bool,
     jobs: int | None,
     **options: tuple[str, ...],
@@ -67,7 +71,8 @@ def xevdriver(
             raise click.UsageError("name sources with -t, or under [project] in xev.toml")
         chosen = config.system(system)
         flags = flags_from(options, config.flags(chosen))
-        for outcome in Driver(destination, targets or config.sources, config, chosen, rules, flags).run(jobs):
+        driver = Driver(destination, targets or config.sources, config, chosen, rules, flags, script, trace)
+        for outcome in driver.run(jobs):
             failed |= outcome.failed
             for message in outcome.messages:
                 click.echo(message, err=True)

@@ -2,22 +2,30 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from xevolver.cli import pipes
+from xevolver.cli import pipes, tgen
 from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
 from xevolver.cli.xevdriver import xevdriver
 from xevolver.cli.xsltgen import xsltgen
 
+if TYPE_CHECKING:
+    from xevolver.project.languages import Source
+
 _STANDALONE = (xevdriver, pipes.src2xml, pipes.xml2src, pipes.xsltexec, xsltgen, pipes.xmlrebuild)
+_BY_EXAMPLE = (tgen.xevtgen, tgen.xev_modgen, tgen.xevparse, tgen.xevunparse)
 
 
 class _ListsStandalone(click.Group):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands of their own"):
             formatter.write_dl(
-                [(command.name or "", command.get_short_help_str(80)) for command in _STANDALONE]
+                [
+                    (command.name or "", command.get_short_help_str(80))
+                    for command in (*_STANDALONE, *_BY_EXAMPLE)
+                ]
             )
 
 
@@ -96,8 +104,17 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
 @xevolver.command()
 @click.argument("place", metavar="FILE[:LINE]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option(
+    "-r",
+    "--rules",
+    "files",
+    multiple=True,
+    metavar="FILE",
+    type=Path,
+    help="Instead, say where the patterns of these rules by example match, or stop matching.",
+)
 @compiler_options
-def explain(place: str, as_json: bool, **options: tuple[str, ...]) -> None:
+def explain(place: str, as_json: bool, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
     """Report each loop's dependences, parallelism and strides, and which rules would apply or why not."""
     import json
     from dataclasses import asdict
@@ -111,6 +128,9 @@ def explain(place: str, as_json: bool, **options: tuple[str, ...]) -> None:
     path, line = (Path(name), int(number)) if name and number.isdecimal() else (Path(place), None)
     with reporting(str(path)):
         source = Source.of_file(path, pipes.library_from(options, [path]))
+        if files:
+            _explain_patterns(source, files, line, as_json)
+            return
         nests = reports.explain(source.program(source.tree()), line)
     if as_json:
         whole = {"format": reports.FORMAT_VERSION, "file": str(path), "nests": list(map(asdict, nests))}
@@ -118,3 +138,29 @@ def explain(place: str, as_json: bool, **options: tuple[str, ...]) -> None:
     else:
         text = "\n".join(line for nest in nests for line in nest_lines(nest, str(path)))
         click.echo(encode(text or f"{path}: no loops\n"), nl=False)
+
+
+def _explain_patterns(source: "Source", files: tuple[Path, ...], line: int | None, as_json: bool) -> None:
+    from xevolver.project.examples import pattern_reports
+    from xevolver.tree.text import encode
+
+    if as_json:
+        raise click.UsageError("--json reports on loops, and cannot go with -r")
+    lines = pattern_reports(source, files, line) or [f"{source.path}: nothing here starts like a pattern"]
+    click.echo(encode("\n".join(lines)))
+
+
+@xevolver.command("test")
+@click.argument("rule", type=Path)
+@compiler_options
+def run_cases(rule: Path, **options: tuple[str, ...]) -> None:
+    """Run the cases in the folder RULE.cases: NAME.before.f90 must become NAME.after.f90, or else stay."""
+    from xevolver.project.cases import results
+    from xevolver.tree.text import encode
+
+    failures = 0
+    with reporting():
+        for case, problem in results(rule, pipes.library_from(options, [])):
+            click.echo(encode(f"{case}: FAILED\n{problem}" if problem else f"{case}: ok"))
+            failures += bool(problem)
+    sys.exit(int(failures > 0))

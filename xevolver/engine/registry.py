@@ -32,7 +32,7 @@ def _rules_in(module: ModuleType) -> Iterator[Rule]:
             yield found
 
 
-def _load_file(path: Path) -> list[Rule]:
+def run_file(path: Path) -> ModuleType:
     with file_errors(path):
         source = path.read_bytes()
     module = sys.modules[f"xevolver_rules_{path.stem}"] = ModuleType(f"xevolver_rules_{path.stem}")
@@ -42,7 +42,11 @@ def _load_file(path: Path) -> list[Rule]:
     except (Exception, SystemExit) as error:
         cause = error.msg if isinstance(error, SyntaxError) else error
         raise XevError(f"{type(error).__name__}: {cause}", blame(error, str(path))) from None
-    rules = list(_rules_in(module))
+    return module
+
+
+def _load_file(path: Path) -> list[Rule]:
+    rules = list(_rules_in(run_file(path)))
     if not rules:
         raise XevError(
             "this file defines no rule", Location(str(path), 1, 1), 'decorate one with @rule("module name")'

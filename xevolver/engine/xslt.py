@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
 from lxml import etree
@@ -17,6 +17,12 @@ from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import MAX_DEPTH, parse_xml, safe_parser, tidy
 
+if TYPE_CHECKING:
+    from xevolver.tgen.ruleset import RuleSet
+
+EXAMPLES = "{urn:xevolver:tgen}examples"
+"""Holds the patterns, in a stylesheet that is made from rules by example."""
+EXAMPLES_RAN = "xevExamplesRan"
 SUFFIXES = (".xsl", ".xslt", ".json")
 LIBRARY_VARIABLE = "XEVXML_LIBRARY_PATH"
 _SHIPPED = "xevolver.xslt_lib"
@@ -101,12 +107,13 @@ def _report_unknown_modes(root: Element, imports: _Imports) -> bool:
 
 
 class Stylesheet:
-    def __init__(self, path: Path, library: Sequence[Path]) -> None:
+    def __init__(self, path: Path, library: Sequence[Path], data: bytes | None = None) -> None:
+        """`data` is the stylesheet, where the file is only its origin."""
         self.path = str(path)
         imports, parser = _Imports(library), safe_parser()
         parser.resolvers.add(imports)
         with file_errors(path):
-            data = path.read_bytes()
+            data = path.read_bytes() if data is None else data
         data = generate(data, self.path) if path.suffix.lower() == ".json" else _without_xalan(data)
         root = parse_xml(data, self.path, parser)
         imports.own.append(root)
@@ -125,6 +132,12 @@ class Stylesheet:
         self.literals = {"".join(found).lower() for value in values for found in _LITERAL.findall(value)}
         """The strings that it compares things with, in lower case."""
         self.messages: list[str] = []
+        self.examples: RuleSet | None = None
+        """These run first, and call `apply` if they need it."""
+        if (examples := root.find(EXAMPLES)) is not None:
+            from xevolver.tgen import ruleset, stylesheet
+
+            self.examples = ruleset.RuleSet(stylesheet.stored_rules(examples, self.path), self)
 
     def _failure(self, what: str, error: etree.XSLTError, default_line: int | None) -> XevError:
         entries = [entry for entry in error.error_log if entry.message.strip()]
@@ -148,7 +161,9 @@ class Stylesheet:
         """The result may hold requests for rules, which `fulfil` runs."""
         try:
             with numbered_loops(root):
-                result = self._transform(root.getroottree(), xevHasInitHook=str(int(self._has_init_hook)))
+                flags = {"xevHasInitHook": self._has_init_hook, EXAMPLES_RAN: self.examples is not None}
+                parameters: dict[str, Any] = {name: str(int(flag)) for name, flag in flags.items()}
+                result = self._transform(root.getroottree(), **parameters)
         except XevError as error:
             error.places = error.places or [Location(self.path, 1, 1)]
             raise

@@ -15,6 +15,7 @@ from xevolver.project.languages import has_directive, is_source, unknown_languag
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 if TYPE_CHECKING:
+    from xevolver.project.script import Script
     from xevolver.project.transform import Transformer
 
 _INCLUDED = (".h", ".inc", ".fh", ".fi")
@@ -39,7 +40,12 @@ class Driver:
         system: System,
         rules: Sequence[Path],
         flags: Flags,
+        script: Path | None = None,
+        trace: Path | None = None,
     ) -> None:
+        self.destination = destination
+        self.script_file = script
+        self.trace_folder = trace
         self.system = system
         self.config = config
         self.flags = flags
@@ -51,7 +57,9 @@ class Driver:
         )
         included = (path for folder in flags.include_folders for path in folder.glob("*"))
         self.jobs = plan_jobs(
-            destination, sources, [*self.rule_files, *project, *included, *filter(None, [config.path])]
+            destination,
+            sources,
+            [*self.rule_files, *project, *included, *filter(None, [config.path, script])],
         )
 
     @cached_property
@@ -72,6 +80,23 @@ class Driver:
                     raise self.config.error(error.message, step, hint=error.hint) from None
         return transformer
 
+    @cached_property
+    def script(self) -> "Script | None":
+        if self.script_file is None:
+            return None
+        from xevolver.project.script import Script
+
+        return Script(self.script_file, self.transformer)
+
+    def _transformed(self, job: Job, data: bytes, messages: list[str]) -> bytes:
+        trace = None
+        if self.trace_folder:
+            from xevolver.project.trace import Trace
+
+            trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data)
+        data = self.script.run(data, job.source, messages, trace) if self.script else data
+        return self.transformer.transform(data, job.source, messages, trace)
+
     def _has_work(self, job: Job, data: bytes, warnings: list[str]) -> bool:
         is_known = is_source(job.source) or (job.is_named and self.flags.forms.fixed is not None)
         is_marked = has_directive(data, job.source)
@@ -86,6 +111,7 @@ class Driver:
             raise XevError(
                 "its lines end in a lone CR", Location(line=1), "save it with LF or CRLF line ends"
             )
+        is_marked |= self.script_file is not None
         return is_known and (is_marked or any(path.suffix.lower() != ".py" for path in self.rule_files))
 
     def _process(self, job: Job, only_copy: bool = False) -> Outcome | None:
@@ -96,7 +122,7 @@ class Driver:
             if self._has_work(job, data, outcome.messages):
                 if only_copy:
                     return None
-                output = self.transformer.transform(data, job.source, outcome.messages)
+                output = self._transformed(job, data, outcome.messages)
             write_atomically(job.output, output, like=job.source)
             outcome.change = (data, output) if output != data else None
         except (XevError, RecursionError) as error:
@@ -117,6 +143,7 @@ class Driver:
         """Broken rule files or tags raise an XevError before any file is touched."""
         if self.rule_files or self.system.tags:
             self.transformer  # noqa: B018
+        self.script  # noqa: B018
         work = []
         for job in self.jobs:
             if outcome := self._process(job, only_copy=True):

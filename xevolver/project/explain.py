@@ -121,9 +121,15 @@ def _span(loop: Element) -> range:
 
 
 def _report(loop: AnyLoop, program: Program, planner: Planner) -> LoopReport:
+    report = parallel_report(loop, program)
+    report.rules = list(_verdicts(loop, program, planner))
+    return report
+
+
+def parallel_report(loop: AnyLoop, program: Program) -> LoopReport:
+    """All but which rules apply."""
     site = Site(program, loop.element, Assumptions())
     report = LoopReport(locate(loop).line, len(_loops_around(loop)) + 1, site.text(loop).strip())
-    report.rules = list(_verdicts(loop, program, planner))
     if not isinstance(loop, Loop):
         report.obstacle = "it is not a counted loop"
         return report

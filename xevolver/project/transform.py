@@ -1,7 +1,10 @@
 """One file's way from source to output: directives, then stylesheets, then the directives that those emit."""
 
 from collections.abc import Sequence
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from xevolver.engine.apply import Applier
 from xevolver.engine.fulfil import FrontEnd, fulfil
@@ -12,43 +15,111 @@ from xevolver.engine.stylesheets import Stylesheets
 from xevolver.engine.xslt import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
-from xevolver.project.languages import Source
+from xevolver.project.languages import Source, is_c_tree, is_source, write_tree
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
+if TYPE_CHECKING:
+    from xevolver.project.examples import Examples
+    from xevolver.project.trace import Trace
+
+
+def load_stylesheets(path: Path) -> list[Stylesheet]:
+    """Those that a rule file holds, or compiles to."""
+    if path.suffix.lower() in SUFFIXES:
+        return [Stylesheet(path, library_path())]
+    if path.suffix == ".xmod":
+        from xevolver.tgen.modules import stylesheets_of
+
+        return stylesheets_of(path)
+    if is_source(path):
+        from xevolver.tgen.stylesheet import generate
+
+        return [Stylesheet(path, library_path(), generate(path, path.parent))]
+    cause = "a rule file must be Python (.py) or XSLT (.xsl, .json), Fortran, C or a module (.xmod)"
+    raise XevError(cause, Location(str(path)))
+
 
 class Transformer:
-    def __init__(self, rule_files: Sequence[Path], system: System, library: Library) -> None:
-        for path in rule_files:
-            if path.suffix.lower() not in (".py", *SUFFIXES):
-                raise XevError("a rule file must be Python (.py) or XSLT (.xsl, .json)", Location(str(path)))
+    def __init__(
+        self, rule_files: Sequence[Path], system: System, library: Library, is_alone: bool = False
+    ) -> None:
+        """`is_alone` leaves every directive that is not for these stylesheets or rules by example."""
+        self.is_alone = is_alone
+        self._load = cache(load_stylesheets)
+        sheets = [sheet for p in rule_files if p.suffix.lower() != ".py" for sheet in self._load(p)]
         registry = Registry(path for path in rule_files if path.suffix.lower() == ".py")
-        sheets = [Stylesheet(p, library_path()) for p in rule_files if p.suffix.lower() in SUFFIXES]
-        self.stylesheets = Stylesheets(sheets, registry)
+        self.by_example = [sheet for sheet in sheets if sheet.examples]
+        self.stylesheets = Stylesheets([sheet for sheet in sheets if not sheet.examples], registry)
         self.planner = Planner(registry, system.tags)
         self.library = library
         self.system = system
 
-    def transform(self, data: bytes, path: Path, warnings: list[str]) -> bytes:
+    def transform(self, data: bytes, path: Path, warnings: list[str], trace: "Trace | None" = None) -> bytes:
         source = Source.of(data, path, self.library)
-        program = self._applied(source.tree(lazily=not self.stylesheets.sheets), source)
-        if self.stylesheets.sheets:
-            front = FrontEnd(source.program, source.rebuilt)
-            root, has_new_directives = self.stylesheets.apply(
+        front = FrontEnd(source.program, source.rebuilt)
+
+        def fulfilled(root: Element) -> Element:
+            return fulfil(root, front, self.planner, str(path), warnings)
+
+        def step(what: str, root: Element) -> None:
+            if trace:
+                trace.add(what, write_tree(deepcopy(root)))
+
+        is_lazy = not self.stylesheets.sheets and not self.by_example
+        root = source.tree(lazily=is_lazy)
+        examples = self._examples(root, source)
+        program = self._applied(source.tree() if examples and is_lazy else root, source, examples)
+        step("directives", program.root)
+        if examples:
+            root = examples.apply(
                 program.public_tree(),
                 warnings,
-                lambda root: fulfil(root, front, self.planner, str(path), warnings),
+                fulfilled,
+                lambda root: self._applied(root, source, examples).public_tree(),
+                step,
             )
-            program = self._applied(front.reread(root), source) if has_new_directives else front.program(root)
-        unbound = {directive.location: directive for directive in directives_in(program.root)}
-        warnings += (self._unbound(directive).report(str(path), "warning") for directive in unbound.values())
+            program = front.program(root)
+        if self.stylesheets.sheets:
+            root, is_new = self.stylesheets.apply(program.public_tree(), warnings, fulfilled)
+            step("stylesheets", root)
+            program = self._applied(front.reread(root), source, examples) if is_new else front.program(root)
+        step("directives", program.root)
+        if self.is_alone:
+            return program.writer.source(data)
+        inert = _inert(program.root)
+        left = {d.location: d for d in directives_in(program.root) if d.element not in inert}.values()
+        remarks = [
+            self._unbound(directive) for directive in left if not (examples and examples.take(directive))
+        ]
+        remarks += examples.unmatched(list(left), program.root) if examples else []
+        warnings += (remark.report(str(path), "warning") for remark in remarks)
         return program.writer.source(data)
 
-    def _applied(self, root: Element, source: Source) -> Program:
+    def _examples(self, root: Element, source: Source) -> "Examples | None":
+        uses = [directive for directive in directives_in(root) if _is_use(directive) and not self.is_alone]
+        if not uses and not self.by_example:
+            return None
+        from xevolver.project.examples import Examples, used_modules
+
+        modules = used_modules(uses, source, self.planner.registry)
+        paths = {path.resolve(): path for path in modules}
+        for given in self.by_example:
+            paths.pop(Path(given.path).resolve(), None)
+        sheets = [*self.by_example, *(sheet for path in paths.values() for sheet in self._load(path))]
+        examples = Examples(sheets, source, is_c_tree(root))
+        return examples if examples.sets else None
+
+    def _applied(self, root: Element, source: Source, examples: "Examples | None") -> Program:
         _require_placed_directives(root, source)
-        program = source.program(root)
-        Applier(program, self.planner, self._is_for_stylesheet).run()
+        program, inert = source.program(root), _inert(root)
+
+        def is_left(directive: Directive) -> bool:
+            is_taken = self.is_alone or (examples is not None and examples.take(directive))
+            return is_taken or directive.element in inert or self._is_for_stylesheet(directive)
+
+        Applier(program, self.planner, is_left).run()
         return program
 
     def _is_for_stylesheet(self, directive: Directive) -> bool:
@@ -62,6 +133,23 @@ class Transformer:
         who = f"system {self.system.name} does not bind" if self.system.name else "no system binds"
         hint = "bind it under [system.NAME.tags] in xev.toml, and give --system NAME"
         return XevError(f"{who} the tag {directive}", directive.location, hint)
+
+
+def _is_use(directive: Directive) -> bool:
+    return [(clause.name, bool(clause.arguments)) for clause in directive.clauses] == [("use", True)]
+
+
+def _inert(root: Element) -> set[Element]:
+    """The directives that ask for no rule: `use(...)`, and all that belongs to a rule by example."""
+    found = set()
+    for directive in directives_in(root):
+        if _is_use(directive) or [clause.name for clause in directive.clauses[:1]] == ["tgen"]:
+            found.add(directive.element)
+            for sibling in directive.element.itersiblings() if directive.closers else ():
+                if sibling is directive.closers[-1].element:
+                    break
+                found.update(sibling.iter(PRAGMA))
+    return found
 
 
 def _require_placed_directives(root: Element, source: Source) -> None:

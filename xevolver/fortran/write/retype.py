@@ -7,6 +7,7 @@ the new code's.
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import HOLLERITH_KIND, squeeze
@@ -20,6 +21,7 @@ _WORD_JOIN = re.compile(r"[\w$]{2}")
 _OPERAND = re.compile(r"[\w'\"]")
 
 
+@lru_cache(maxsize=4096)
 def _key(token: str) -> str:
     if token[-1] in "'\"":
         return token

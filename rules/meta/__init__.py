@@ -1,0 +1,1 @@
+"""Rules that compute with code: index notation, unification and the lambda calculus."""

@@ -1,0 +1,87 @@
+"""The commands for rules by example: xevtgen, xev_modgen, xevparse and xevunparse."""
+
+from pathlib import Path
+
+import click
+
+from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
+from xevolver.cli.pipes import library_from
+
+
+def _write(path: Path, data: bytes, *inputs: Path) -> None:
+    from xevolver.project.files import write_atomically
+
+    if str(path) == "-":
+        click.echo(data, nl=False)
+    elif any(path.resolve() == given.resolve() for given in inputs):
+        raise click.UsageError(f"{path} is the input, and would be overwritten")
+    else:
+        write_atomically(path, data, like=path)
+
+
+@click.command(context_settings=SETTINGS)
+@click.argument("rules", type=Path)
+@click.argument("output", metavar="[OUT.xsl]", required=False, type=Path)
+@click.option(
+    "--from",
+    "before",
+    metavar="BEFORE",
+    type=Path,
+    help="Draft a rule file from the edit that made RULES out of BEFORE, on standard output by default.",
+)
+@version_option
+def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
+    """Compile a file of rules by example to a stylesheet, by default beside it."""
+    from xevolver.tgen.stylesheet import generate
+
+    with reporting(str(rules)):
+        if before:
+            from xevolver.tgen.draft import draft
+
+            _write(output or Path("-"), draft(before, rules), before, rules)
+            return
+        output = output or rules.parent / f"{rules.stem}.xsl"
+        _write(output, generate(rules, output.parent), rules)
+
+
+@click.command("xev_modgen", context_settings=SETTINGS)
+@click.argument("rules", type=Path)
+@click.argument("module", metavar="MODULE.xmod", type=Path)
+@version_option
+def xev_modgen(rules: Path, module: Path) -> None:
+    """Add a file of rules by example to a module, which `!$xev use(MODULE)` then finds."""
+    from xevolver.tgen.modules import SUFFIX, add_to_module
+
+    if module.suffix != SUFFIX:
+        raise click.UsageError(f"a module's name ends in {SUFFIX}")
+    with reporting(str(rules)):
+        add_to_module(rules, module)
+
+
+@click.command(context_settings=SETTINGS)
+@click.argument("file", type=Path)
+@click.argument("output", metavar="OUT.xml", type=Path)
+@compiler_options
+@version_option
+def xevparse(file: Path, output: Path, **options: tuple[str, ...]) -> None:
+    """Write a source file's tree, with its directives parsed into clauses and blocks."""
+    from xevolver.project.languages import Source
+    from xevolver.tgen.parsed import parsed
+    from xevolver.tree.xmlio import dump
+
+    with reporting(str(file)):
+        _write(output, dump(parsed(Source.of_file(file, library_from(options, [])))), file)
+
+
+@click.command(context_settings=SETTINGS)
+@click.argument("file", metavar="IN.xml", type=Path)
+@click.argument("output", type=Path)
+@version_option
+def xevunparse(file: Path, output: Path) -> None:
+    """Write the source of a tree from xevparse."""
+    from xevolver.project.languages import write_tree
+    from xevolver.tgen.parsed import unparsed
+    from xevolver.tree.diagnostics import file_errors
+
+    with reporting(str(file)), file_errors(file):
+        _write(output, write_tree(unparsed(file.read_bytes(), str(file))), file)

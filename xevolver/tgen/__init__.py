@@ -1,0 +1,1 @@
+"""Rules by example: a transformation written as two pieces of Fortran or C."""
