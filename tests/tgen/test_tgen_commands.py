@@ -90,6 +90,15 @@ def test_pipes(workspace):
     assert workspace.read("b.f90") == INVERTED
 
 
+def test_importing_the_stylesheet_is_an_error(workspace):
+    workspace.write("r.f90", LOOP_INV)
+    workspace.write("a.f90", program("u = 1"))
+    succeed(workspace, xevtgen, "r.f90")
+    xsl = 'version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
+    workspace.write("own.xsl", f'<xsl:stylesheet {xsl}><xsl:import href="r.xsl"/></xsl:stylesheet>')
+    assert "give this stylesheet itself" in workspace.failure("dst", "-r", "own.xsl", "-t", "a.f90")
+
+
 def test_xevparse_round_trip(workspace):
     text = program(
         "! a\n!$xev Hot( 2 ) &\n!$xev& t('a''b', true, k, f(x), 1:2, `n+1`) begin ! b\n"

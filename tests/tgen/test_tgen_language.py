@@ -91,6 +91,7 @@ CASES = {
     ),
     "first wins": (X + swap("f(x)", "1") + swap("f(2)", "2"), "u = f(2)", "u = 1"),
     "equality": (X + swap("x+x", "2*x"), "u = p+q\nv = a(I)+A(i)", "u = p+q\nv = 2*a(I)"),
+    "kinds of literal differ": (X + swap("f(x, x)", "x"), "u = f(1, .true.)", "u = f(1, .true.)"),
     "precedence": (X + swap("sq(x)", "x*x"), "u = 1/sq(a+c)", "u = 1/((a+c)*(a+c))"),
     "brackets stay": (X + swap("x*y", "y*x"), "u = 1 + (a*c)", "u = 1 + (c*a)"),
     "list first": (X + swap("f(r, 0, r2)", "g(r2, r)"), "u = F(1, 2, 0, 3)", "u = g(3, 1, 2)"),
@@ -263,6 +264,7 @@ def test_mistake_is_reported_at_its_line(workspace, rules, line, cause):
         (X + "@repeat(5)\n" + swap("f(x)", "f(x + 1)"), "u = f(1)", "no fixed point in 5 passes"),
         (X + "@repeat\n" + swap("f(x)", "g(f(x), f(x))"), "u = f(1)", "no fixed point"),
         (rule("!$xev again", "u = 1\n!$xev again"), "!$xev again\nv = 1", "keep emitting `again`"),
+        (X + swap("f(x)", "x*x"), "u = f(k=1)", "x has caught a keyword argument"),
         (WORDS.format("div(1, 901)"), "u = words(0)", "divides by zero"),
         (
             S + rule("do\n@stmt(b)\nend do", "@stmt(b)"),

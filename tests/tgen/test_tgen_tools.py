@@ -80,6 +80,13 @@ def test_macros(workspace):
     assert workspace.printed("dst/macros.f90") == b"25\n"
 
 
+def test_macros_in_fixed_form(workspace):
+    define = "c$xev macro over(value) define(`fourth(value)`,\nc$xev&  `value*value*value*value`)\n"
+    workspace.write("a.f", f"{define}      PRINT *, FOURTH(1 + 1)\n      END\n".encode())
+    output_of(workspace, "a.f", "--script", EXAMPLES / "meta/expand_macros.py")
+    assert workspace.printed("dst/a.f").split() == [b"16"]
+
+
 def test_script_orders_steps_and_trace_keeps_them(workspace):
     workspace.write("one.f90", program("@var(x) exp\n" + swap("f(x)", "g(x)")))
     workspace.write("two.f90", program(rule("!$xev late mark", "call late") + swap("g(1)", "h(1)")))

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xevolver.engine.registry import blame, run_file
-from xevolver.project.languages import Source, is_c
+from xevolver.project.languages import Source
 from xevolver.project.trace import Trace
 from xevolver.project.transform import Transformer
 from xevolver.tree.diagnostics import Location, XevError
@@ -69,10 +69,9 @@ class File:
         return self._step(self._script.transformer(rules))
 
     def apply_text(self, rules: str) -> bool:
-        """Apply rules by example that are given as source, in the file's language."""
-        suffix = ".c" if is_c(self.path) else ".f90"
+        """Apply rules by example that are given as source, in the file's language and source form."""
         with TemporaryDirectory() as folder:
-            path = Path(folder, f"generated{suffix}")
+            path = Path(folder, f"generated{self.path.suffix}")
             path.write_bytes(encode(rules))
             return self._step(self._script.load(path))
 

@@ -14,6 +14,7 @@ from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import BLOCK, COMMENT, Element
 
 _MOST_COPIES = 10_000
+_ONLY_IN_LISTS = {"SgActualArgumentExpression": "a keyword argument", "SgSubscriptExpression": "a range"}
 _NAME = re.compile(r"[A-Za-z_][\w$]*")
 
 
@@ -107,6 +108,10 @@ class Builder:
             )
         if place != "exp":
             return item
+        if item.tag in _ONLY_IN_LISTS and parent.tag != "SgExprListExp":
+            raise XevError(
+                f"{hole.get('var')} has caught {_ONLY_IN_LISTS[str(item.tag)]}, which cannot stand there"
+            )
         if hole.get("entity"):
             return self._entity(item, hole, bindings)
         if item.tag == CODE and len(item):

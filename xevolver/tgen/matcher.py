@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from xevolver.engine.directives import Argument, Clause
+from xevolver.tgen.folded import TERMS
 from xevolver.tgen.questions import COMPARISONS, Questions
 from xevolver.tgen.shapes import ENTITY, HOLE, LISTS, OPTIONAL, SLOT, Shapes, base_type
 from xevolver.tgen.values import Bindings, Caught, compute, holds, integer, read, word_in
@@ -102,9 +103,10 @@ class Matcher:
             if self.shapes.are_equal(one, other):
                 return True
             # A name is the same in a directive, in a declaration and in code.
-            if [item.tag for item in one] == [item.tag for item in other] or not items:
+            tags = {item.tag for item in (*one, *other)}
+            if len(tags) < 2 or not items or not tags & {*TERMS, ENTITY}:
                 return False
-            if any(item.tag in ("SgStringVal", "xev_string") for item in (*one, *other)):
+            if tags & {"SgStringVal", "xev_string"}:
                 return False
         first, second = word_in(one), word_in(other)
         if first is None or second is None:
