@@ -174,3 +174,8 @@ def test_fortran_headers_in_a_folder_are_not_read_as_c(workspace):
 def test_lone_carriage_returns_are_reported(workspace, name, text):
     workspace.write(name, text.replace("\n", "\r").encode())
     assert "lone CR" in workspace.failure("dst", "-t", name)
+
+
+def test_a_directive_in_a_macro_is_not_passed_over(workspace):
+    workspace.write("a.c", '#define DIRECTIVE _Pragma("xev loop unroll(2)")' + PLAIN)
+    assert "a.c:1:1: error: a directive cannot stand here" in workspace.failure("dst", "-t", "a.c")

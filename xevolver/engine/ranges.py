@@ -220,7 +220,12 @@ class Ranges:
         ends = [self._program.constant(end.element, loop.element) for end in (range.start, range.stop)]
         if ends[0] is not None and ends[1] is not None:
             return abs(ends[0]) + abs(ends[1]) + margin < 1 << (8 * min(size, 4) - 1)
-        if size < 4 or margin > _MODEST**2:
+        # C may compare the index with a limit that it cannot hold, in a loop that has no trips.
+        limit = (
+            self._program.integer_type(loop.bounds[1].element, loop.element) if self._program.is_c else None
+        )
+        is_limit_wider = limit is not None and ends[1] is None and (limit.bytes or 0) > size
+        if size < 4 or margin > _MODEST**2 or (reach and is_limit_wider):
             return False
         low = ends[range.sign < 0]
         is_anchored = low is not None and abs(low) <= _MODEST and abs(range.step.value or 0) <= _MODEST

@@ -25,7 +25,10 @@ class Overlap(Refusal):
         self.names = frozenset(names)
         hint = f"if they never overlap, add assume(noalias({','.join(names)}))"
         is_testable = any(symbol.holder for symbol in self.symbols)
-        super().__init__(message, [first, second], hint + "; `version` tests that at run time" * is_testable)
+        hint += "; `version` tests that at run time" * is_testable
+        if len(self.names) == 1:  # Two members of one variable, which the clauses cannot name.
+            hint = "if they never overlap, add assume(independent)"
+        super().__init__(message, [first, second], hint)
 
 
 def versioned(

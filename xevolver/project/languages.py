@@ -155,5 +155,5 @@ class CSource(Source):
         return CSource(write_tree(root), self.path, self.library).tree()
 
     def is_directive(self, comment: Element) -> bool:
-        is_code = comment_type(comment) > CommentType.BLANK and comment_type(comment) != CommentType.DEFINE
+        is_code = comment_type(comment) > CommentType.BLANK
         return is_code and not comment.get("dead") and has_directive(encode(comment.text or ""), self.path)
