@@ -165,3 +165,11 @@ def test_draft_generalises(workspace, suffix, texts):
     workspace.write(f"r.{suffix}", result.stdout)
     assert output_of(workspace, f"before.{suffix}", "-r", f"r.{suffix}") == squeezed(after)
     assert output_of(workspace, f"other.{suffix}", "-r", f"r.{suffix}") == squeezed(expected)
+
+
+def test_blanks_around_an_operator_stay_even(workspace):
+    rule = "!$xev tgen var(x, y) exp\n!$xev tgen trans exp src(`sub(x, y)`) dst(`x - y`)\nend\n"
+    workspace.write("rule.f90", rule)
+    workspace.write("a.f90", "a = b + sub(p, q-r)*2\nend\n")
+    assert workspace.drive("dst", "-t", "a.f90", "-r", "rule.f90").exit_code == 0
+    assert workspace.read("dst/a.f90") == "a = b + (p - (q-r))*2\nend\n"

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from xevolver.c.read.operators import BINARY, COMMA, POSTFIX
 from xevolver.c.read.tokens import spaced_tokens, would_fuse
-from xevolver.tree.retyping import Spaced, differences
+from xevolver.tree.retyping import Spaced, differences, evened
 
 _OPERAND = re.compile(r"[\w$'\"]|\.\d")
 _SPACED = frozenset(sign for sign, level in BINARY.values() if COMMA < level < POSTFIX)
@@ -50,6 +50,7 @@ def retype(text: str, code: str, keeps_comments: bool) -> str:
     if not keeps_comments:
         old = [(" " if gap.strip() else gap, token) for gap, token in old]
     new = _spaced_like(new, old)
+    typed = list(old)
     merged: Spaced = []
     breaks = ""
     """The line breaks among tokens that are gone."""
@@ -72,6 +73,7 @@ def retype(text: str, code: str, keeps_comments: bool) -> str:
             taken[0] = (breaks, taken[0][1])
         breaks = next((gap for gap in gone if "\n" in gap), "" if taken else breaks)
         merged += taken
+    merged = evened(merged, typed)
     out = [merged[0][1]]
     spaces_signs = any(
         gap for (_, previous, _), (gap, _) in zip(_contexts(old), old, strict=True) if previous == "unary"

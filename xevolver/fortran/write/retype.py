@@ -15,7 +15,7 @@ from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.read.scanner import Statement, fixed_code_end, fixed_margin, scan
 from xevolver.fortran.write.layout import TOKEN, line_width, margin_of, with_label
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.retyping import Spaced, differences
+from xevolver.tree.retyping import Spaced, differences, evened
 
 _WORD_JOIN = re.compile(r"[\w$]{2}")
 _OPERAND = re.compile(r"[\w'\"]")
@@ -86,6 +86,7 @@ def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
 
 def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
     out: list[str] = []
+    typed = list(old)
     breaks = ""
     """The line breaks among tokens that are gone."""
     for verb, old_start, old_end, new_start, new_end in differences(_keys(old), _keys(new)):
@@ -112,7 +113,8 @@ def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
             old[old_start] = (new[new_end][0], old[old_start][1])
         out += (text for pair in added for text in pair)
         breaks += "".join(gap for gap in gaps if "\n" in gap)
-    return "".join(out).lstrip(" ")
+    merged = evened(list(zip(out[::2], out[1::2], strict=True)), typed)
+    return "".join(gap + token for gap, token in merged).lstrip(" ")
 
 
 def _contexts(tokens: Spaced) -> Iterator[tuple[bool, str, str]]:
