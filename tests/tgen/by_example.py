@@ -1,6 +1,7 @@
 """Short ways to write rule files and the programs that they apply to."""
 
 import textwrap
+from pathlib import Path
 
 
 def program(text):
@@ -31,20 +32,4 @@ def applied(workspace, rules, code):
     return squeezed(workspace.read("dst/a.f90"))[1:-1]
 
 
-LOOP_INV = """\
-program loop_inv0
-!$xev tgen variable(i_, i0_, i1_)
-!$xev tgen list(stmt_)
-!$xev tgen src begin
-!$xev(.) loop inv
-  do i_ = i0_, i1_
-    call xev_exec(stmt_)
-  end do
-!$xev tgen src end
-!$xev tgen dst begin
-  do i_ = i1_, i0_, -1
-    call xev_exec(stmt_)
-  end do
-!$xev tgen dst end
-end program loop_inv0
-"""
+LOOP_INV = (Path(__file__).parents[2] / "examples/by_example/loop_inv.f90").read_text()
