@@ -1,7 +1,8 @@
 """What a C file gets from its headers. Nothing is read, and no compiler is run, until it is asked for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -27,7 +28,10 @@ _TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
 class _OwnHeaders:
     """The user's own headers, followed through every #if branch."""
 
-    def __init__(self, path: Path, lines: str, include_folders: Sequence[Path]) -> None:
+    def __init__(
+        self, path: Path, lines: str, include_folders: Sequence[Path], edited: Mapping[Path, bytes]
+    ) -> None:
+        self._edited = edited
         self.texts: dict[Path, str] = {}
         self.lines = [lines]
         """The cpp lines of the file, and then of each header."""
@@ -47,7 +51,7 @@ class _OwnHeaders:
         try:
             path = path.resolve()
             if path not in self.texts and path.is_file():
-                self.texts[path] = decode(path.read_bytes()).removeprefix(BOM)
+                self.texts[path] = decode(self._edited.get(path) or path.read_bytes()).removeprefix(BOM)
         except (OSError, RuntimeError):
             return None
         return path if path in self.texts else None
@@ -55,22 +59,31 @@ class _OwnHeaders:
 
 class Headers:
     def __init__(
-        self, path: Path, text: str, include_folders: Sequence[Path], defines: Sequence[str]
+        self,
+        path: Path,
+        text: str,
+        include_folders: Sequence[Path],
+        defines: Sequence[str],
+        edited: Mapping[Path, bytes] | None = None,
     ) -> None:
+        """`edited` has the text of the headers that rules have changed."""
+        self._edited = edited or {}
         self._path, self._text = path, text
         self._include_folders, self._defines = include_folders, defines
 
     @cached_property
     def _own(self) -> _OwnHeaders:
-        return _OwnHeaders(self._path, "\n".join(cpp_lines(self._text)), self._include_folders)
+        return _OwnHeaders(self._path, "\n".join(cpp_lines(self._text)), self._include_folders, self._edited)
 
     @cached_property
     def _preprocessed(self) -> Preprocessed:
         own = self._own
         found = preprocess(own.lines[0], self._path.parent, self._include_folders, self._defines, own.unfound)
-        if found:
+        if found and self._edited.keys().isdisjoint(own.texts):
             return found
         as_written = [(uncommented(without_cpp_lines(text)), False) for text in reversed(own.texts.values())]
+        if found:  # The preprocessor has seen the headers as they were.
+            return replace(found, code=[*(run for run in found.code if run[1]), *as_written])
         return Preprocessed(as_written, missing=list(own.unfound))
 
     @cached_property

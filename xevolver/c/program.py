@@ -53,6 +53,10 @@ class CProgram(Program):
         unwrap_bodies(self.root)
         return self.root
 
+    def parse(self, unparsed: Element) -> None:
+        parse_unparsed(unparsed, self.headers.typedef_names)
+        wrap_bodies(unparsed)
+
     def key(self, name: str) -> str:
         return name
 
@@ -136,6 +140,13 @@ class CProgram(Program):
             wrap_bodies(bodies[0])
             return Callee(name, Purity.UNKNOWN, self, bodies[0], has_body=True)
         return Callee(name or "through a pointer", Purity.UNKNOWN, origin=self.symbol(name, at).origin)
+
+    def is_external(self, call: Element) -> bool:
+        name = "" if len(call[0]) else call[0].get("name", "")
+        flags = (
+            self.symbol(name, call).flags if name and name not in self.hidden.macros.definitions else set()
+        )
+        return "parameter" in flags or flags == {"unknown"}
 
     def _may_be_replaced(self, function: Element) -> bool:
         words = re.findall(r"[a-z]+", function.get("specifiers", "") + function.get("suffix", ""))

@@ -58,7 +58,7 @@ def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], P
         definition, home = _external(symbol.name, scope.scopes), scope
     if definition is None or definition.tag not in _DEFINITIONS or "conflicting" in symbol.flags:
         return Callee(name, Purity.UNKNOWN)
-    header = _parsed(definition, home.scopes)
+    header = parsed(definition, home.scopes)
     is_pure = _is_pure(header)
     has_body = next(header.iterancestors()).tag != "SgInterfaceBody" and not header.get("verbatim")
     return Callee(name, Purity.PURE if is_pure else Purity.UNKNOWN, program_of(home.scopes), header, has_body)
@@ -80,7 +80,7 @@ def _are_all_pure(generic: Symbol, home: Scope) -> bool:
         owner = (named or generic).owner
         if not isinstance(header, Element) or not isinstance(owner, Scope):
             return False
-        if not _is_pure(_parsed(header, owner.scopes)):
+        if not _is_pure(parsed(header, owner.scopes)):
             return False
     return True
 
@@ -92,7 +92,7 @@ def _external(name: str, scopes: Scopes) -> Element | None:
     return found[0] if len(found) == 1 else None
 
 
-def _parsed(unit: Element, scopes: Scopes) -> Element:
+def parsed(unit: Element, scopes: Scopes) -> Element:
     """Parse a procedure that was left as text, in place: the symbol that names it stays valid."""
     if unit.tag == UNPARSED:
         line, depth = int(unit.get("line", "1")), int(unit.get("depth", "0"))
@@ -148,7 +148,7 @@ def _operand_type(operand: Element, scope: Scope) -> tuple[Symbol | None, Elemen
         and symbol.definition is not None
         and isinstance(symbol.owner, Scope)
     ):
-        header = _parsed(symbol.definition, symbol.owner.scopes)
+        header = parsed(symbol.definition, symbol.owner.scopes)
         symbol = symbol.owner.scopes.of(header).symbol(header.get("result") or header.get("name", ""))
     symbol = symbol and selected(symbol)
     return symbol, scope.type_of(symbol) if symbol else None
@@ -176,7 +176,7 @@ def is_shared(symbol: Symbol) -> bool:
         return True
     for inner in statement_list(owner.element).iterchildren(*_DEFINITIONS):
         if inner.tag == UNPARSED and symbol.name in names_in(inner.get("text", "")):
-            inner = _parsed(inner, owner.scopes)
+            inner = parsed(inner, owner.scopes)
         if inner.tag != UNPARSED and owner.scopes.of(inner).symbol(symbol.name) is symbol:
             texts = (node.get("text") or node.get("name") or "" for node in inner.iter())
             if any(symbol.name in names_in(text) for text in texts):

@@ -21,13 +21,26 @@ class Library:
         include_folders: Sequence[Path] = (),
         defines: Sequence[str] = (),
         forms: FormOptions | None = None,
+        edited: dict[Path, bytes] | None = None,
     ) -> None:
         self.inputs = list(inputs)
         self.include_folders = list(include_folders)
         self.defines = list(defines)
         self.forms = forms or FormOptions()
+        self.edited = {} if edited is None else edited
+        """What whole-program rules have made of some files, by their resolved paths."""
         self._modules: dict[str, Scope | None] = {}
         self._included: dict[tuple[Path, bool], Element | None] = {}
+
+    def read(self, path: Path) -> bytes:
+        return (self.edited and self.edited.get(path.resolve())) or read_quietly(path)
+
+    def forget(self) -> None:
+        """For when files have been edited."""
+        self._modules.clear()
+
+    def module_files(self, name: str) -> list[Path]:
+        return next((index[name] for index in self._module_files if name in index), [])
 
     @cached_property
     def _module_files(self) -> list[dict[str, list[Path]]]:
@@ -40,7 +53,7 @@ class Library:
         if name not in self._modules:
             self._modules[name] = None
             for index in self._module_files:
-                texts = {read_quietly(path): path for path in index.get(name, ())}
+                texts = {self.read(path): path for path in index.get(name, ())}
                 found = [
                     scope for text, path in texts.items() for scope in self._modules_in(path, text, name)
                 ]
@@ -54,13 +67,11 @@ class Library:
             root = _outlined(data, path, self.forms.form_of(path))
         except XevError:
             return []
-        scopes = Scopes(root, path.parent, self)
-        modules = root.iterfind("SgGlobal/SgModuleStatement")
-        return [scopes.of(module) for module in modules if module.get("name", "").lower() == name]
+        return Scopes(root, path.parent, self).modules_named(name)
 
     def find(self, name: str, folder: Path) -> Path | None:
         """An included file, sought as compilers seek it."""
-        return next((f / name for f in (folder, *self.include_folders) if _is_file(f / name)), None)
+        return find_file(name, (folder, *self.include_folders))
 
     def included(self, name: str, folder: Path, fixed: bool) -> Element | None:
         """An included file's statements. None if it is missing or is not whole statements."""
@@ -81,6 +92,10 @@ def _outlined(data: bytes, path: Path, form: Form, fragment: bool = False) -> El
     from xevolver.fortran.read.reader import nothing, parse_text  # C need not wait for fparser to load.
 
     return parse_text(decode(data), path.name, form, nothing, fragment=fragment)
+
+
+def find_file(name: str, folders: Iterable[Path]) -> Path | None:
+    return next((folder / name for folder in folders if _is_file(folder / name)), None)
 
 
 def _is_file(path: Path) -> bool:

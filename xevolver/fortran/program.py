@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from xevolver.fortran import labels, openmp, types
-from xevolver.fortran.calls import callee_of, is_overloaded, is_shared
+from xevolver.fortran.calls import callee_of, is_overloaded, is_shared, parsed
 from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
 from xevolver.fortran.library import Library
@@ -56,6 +56,9 @@ class FortranProgram(Program):
             return None
         is_integer = all(macro.body.strip("()- ").isdecimal() for macro in macros.definitions[name])
         return Symbol(name, {"parameter", "macro"}, node("SgTypeInt" if is_integer else "SgTypeDefault"))
+
+    def parse(self, unparsed: Element) -> None:
+        parsed(unparsed, self.scopes)
 
     def key(self, name: str) -> str:
         return name.lower()
@@ -131,6 +134,12 @@ class FortranProgram(Program):
 
     def callee(self, call: Element, at: Element) -> Callee | None:
         return callee_of(call, self.scopes.at(at), self._program_of)
+
+    def is_external(self, call: Element) -> bool:
+        symbol = self.symbol(call[0].get("name", ""), call) if not len(call[0]) else None
+        if symbol is None or symbol.flags & {"dummy", "pointer", "generic"}:
+            return False
+        return "maybe" in symbol.flags or "unknown" not in symbol.flags
 
     def _program_of(self, scopes: Scopes) -> Program:
         if scopes not in self._others:

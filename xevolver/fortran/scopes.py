@@ -70,10 +70,12 @@ class Scopes:
         return self.sources.included(name, self.folder, self.root.get("ofmt") == "1")
 
     def module(self, name: str) -> "Scope | None":
-        for module in self.root.iterfind("SgGlobal/SgModuleStatement"):
-            if module.get("name", "").lower() == name:
-                return self.of(module)
-        return self.sources.module(name)
+        return next(iter(self.modules_named(name)), None) or self.sources.module(name)
+
+    def modules_named(self, name: str) -> "list[Scope]":
+        """In this file."""
+        modules = self.root.iterfind("SgGlobal/SgModuleStatement")
+        return [self.of(module) for module in modules if module.get("name", "").lower() == name]
 
 
 class Scope:

@@ -12,6 +12,7 @@ from xevolver.tree.text import decode, encode
 from xevolver.tree.vocabulary import CommentType, Element
 
 if TYPE_CHECKING:
+    from xevolver.engine.project import Project
     from xevolver.fortran.library import Library
     from xevolver.fortran.read.notes import PragmaOptions
     from xevolver.tree.program import Program
@@ -90,8 +91,18 @@ class Source(ABC):
     def tree(self, lazily: bool = False, pragmas: "PragmaOptions | None" = None) -> Element:
         """`lazily` leaves as text the procedures that no directive touches. `pragmas` is for Fortran."""
 
+    def program(self, root: Element) -> "Program":
+        def project() -> "Project":
+            from xevolver.project.workspace import workspace_of
+
+            return workspace_of(self.library).project_around(self, program)
+
+        program = self._program(root)
+        program.project = project
+        return program
+
     @abstractmethod
-    def program(self, root: Element) -> "Program": ...
+    def _program(self, root: Element) -> "Program": ...
 
     @abstractmethod
     def rebuilt(self, root: Element) -> Element:
@@ -111,7 +122,7 @@ class FortranSource(Source):
         wanted = near_directives(self.data) if lazily else everything
         return read_source(self.data, self.path, self.library, wanted=wanted, pragmas=pragmas)
 
-    def program(self, root: Element) -> "Program":
+    def _program(self, root: Element) -> "Program":
         from xevolver.fortran.program import FortranProgram
 
         return FortranProgram(root, self.path.parent, self.library)
@@ -137,7 +148,7 @@ class CSource(Source):
 
         super().__init__(data, path, library)
         flags = with_build_flags(Flags(tuple(library.include_folders), tuple(library.defines)), path)
-        self.headers = Headers(path, decode(data), flags.include_folders, flags.defines)
+        self.headers = Headers(path, decode(data), flags.include_folders, flags.defines, library.edited)
 
     def tree(self, lazily: bool = False, pragmas: "PragmaOptions | None" = None) -> Element:
         from xevolver.c.program import near_directives
@@ -146,7 +157,7 @@ class CSource(Source):
         wanted = near_directives(self.data) if lazily else everything
         return read_source(self.data, self.path, self.headers, wanted=wanted)
 
-    def program(self, root: Element) -> "Program":
+    def _program(self, root: Element) -> "Program":
         from xevolver.c.program import CProgram
 
         return CProgram(root, self.headers)

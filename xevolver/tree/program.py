@@ -1,9 +1,10 @@
 """What analysis and rules need to know of a file's language. Each front end implements it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.parallel import LoopDirectives
@@ -51,6 +52,12 @@ class Program(ABC):
     expander: Expander
     is_c: bool
     """C tests a loop's bounds on every trip, lets the body change the index, and falls through cases."""
+    project: Callable[[], Any]
+    """Makes the engine's `Project`, as it is seen from this file."""
+
+    @abstractmethod
+    def parse(self, unparsed: Element) -> None:
+        """Make a procedure that was left as text a tree. It stays the same object."""
 
     def public_tree(self) -> Element:
         """The root, in the form that stylesheets expect. The program is of no further use."""
@@ -121,6 +128,10 @@ class Program(ABC):
     @abstractmethod
     def callee(self, call: Element, at: Element) -> Callee | None:
         """None if what looks like a call is an array element, or the other way round."""
+
+    @abstractmethod
+    def is_external(self, call: Element) -> bool:
+        """Whether the linker finds the procedure, by the name that the call gives."""
 
     @abstractmethod
     def is_overloaded(self, operation: Element, at: Element) -> bool: ...

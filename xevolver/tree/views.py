@@ -9,7 +9,18 @@ from typing import ClassVar, Self
 from xevolver.tree import for_header
 from xevolver.tree.expr import Expr, Operand, duplicate, node
 from xevolver.tree.range import Range
-from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, NULL, PRAGMA, STATEMENT_LISTS, VERBATIM, Element
+from xevolver.tree.vocabulary import (
+    AFTER,
+    BLOCK,
+    COMMENT,
+    NULL,
+    PRAGMA,
+    PROCEDURES,
+    PROGRAM_UNITS,
+    STATEMENT_LISTS,
+    VERBATIM,
+    Element,
+)
 
 
 def statements_of(block: Element) -> list[Element]:
@@ -259,6 +270,54 @@ class CountingForLoop(Loop, ForLoop):
         return assignment(self.index, value) if declaration is None else Statement(declaration)
 
 
+class Procedure(Statement):
+    """A subroutine, a function or a main program."""
+
+    description = "a procedure"
+
+    @property
+    def name(self) -> str:
+        return self.element.get("name", "")
+
+    @property
+    def host(self) -> Statement | None:
+        """The module or procedure that it is in."""
+        return next(map(view, self.element.iterancestors(*PROGRAM_UNITS)), None)
+
+    @property
+    def full_name(self) -> str:
+        """With those of its hosts, as `module::name`."""
+        units = [self.element, *self.element.iterancestors(*PROGRAM_UNITS)]
+        return "::".join(unit.get("name", "") for unit in reversed(units))
+
+    @property
+    def parameters(self) -> list[str]:
+        return [name.get("name", "") for name in self.element.iterfind("SgFunctionParameterList/*")]
+
+    @property
+    def has_body(self) -> bool:
+        """Unlike a prototype or an interface."""
+        is_interface = next(self.element.iterancestors("SgInterfaceBody"), None) is not None
+        return not is_interface and self.element.find("SgFunctionDefinition") is not None
+
+    @property
+    def is_static(self) -> bool:
+        """Whether C keeps it to its own file."""
+        name = self.name
+        namesakes = (self.element, *self.element.itersiblings(*PROCEDURES, preceding=True))
+        return any(e.get("name") == name and e.get("storage_modifier") == "3" for e in namesakes)
+
+    @property
+    def blocks(self) -> list[list[Statement]]:
+        blocks = self.element.iterfind(f"SgFunctionDefinition/{BLOCK}")
+        return [[view(child) for child in statements_of(block)] for block in blocks]
+
+    @property
+    def body(self) -> list[Statement]:
+        """With its declarations, and the procedures that it contains."""
+        return [statement for block in self.blocks for statement in block]
+
+
 @dataclass(frozen=True)
 class Region:
     """The statements between `!$xev ... begin` and `!$xev end`, or else the one after the directive."""
@@ -281,6 +340,7 @@ _VIEWS: dict[object, Callable[[Element], type[Statement]]] = {
     "SgDoWhileStmt": lambda element: AnyLoop,
     "SgWhileStmt": lambda element: WhileLoop,
     "SgIfStmt": lambda element: If,
+    **dict.fromkeys(PROCEDURES, lambda element: Procedure),
 }
 
 

@@ -1,0 +1,132 @@
+"""The files of the whole program, as rules see them. Nothing is parsed until a name leads to it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from xevolver.engine.edits import Request
+from xevolver.tree.diagnostics import Location, Place, locate
+from xevolver.tree.expr import Expr
+from xevolver.tree.program import Program, Purity
+from xevolver.tree.views import Procedure, Statement, statement_of, view
+from xevolver.tree.vocabulary import PROCEDURES, UNPARSED, Element
+
+
+class File(ABC):
+    path: Path
+    is_c: bool
+    is_writable: bool
+    """False for one that is only found through `-I` or beside the sources, and so gets no output."""
+    is_edited = False
+    root: Element | None = None
+    """None until it is read."""
+
+    @property
+    @abstractmethod
+    def text(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def program(self) -> Program:
+        """Procedures that nothing has led to are still text in its tree."""
+
+    @property
+    @abstractmethod
+    def included(self) -> list[Path]:
+        """Directly or not, under any #if."""
+
+    @abstractmethod
+    def mentions(self, names: Iterable[str], text: str | None = None) -> bool:
+        """Whether it, or this part of it, may use a name: itself, or by a macro or included file."""
+
+    @property
+    def code(self) -> Statement:
+        return Statement(self.program.root[0])
+
+    def parse(self, names: Sequence[str] | None = None) -> None:
+        """The procedures that mention these names, or all."""
+        for element in list(self.program.root.iter(UNPARSED)):
+            if names is None or self.mentions(names, element.get("text", "")):
+                self.program.parse(element)
+
+    def procedures(self, name: str | None = None) -> list[Procedure]:
+        """Those with a body, a main program included."""
+        self.parse(None if name is None else [name])
+        key = self.program.key
+        found = (Procedure(element) for element in self.program.root.iter(*PROCEDURES))
+        return [p for p in found if p.has_body and (name is None or key(p.name) == key(name))]
+
+
+class CallSite(NamedTuple):
+    call: Expr
+    callees: list[Procedure]
+    """Several if #if branches or files give a choice. Empty if it is indirect, or has no source."""
+
+
+class Project:
+    def __init__(self, files: Sequence[File], is_c: bool, requests: list[Request]) -> None:
+        self.files = [file for file in files if file.is_c == is_c]
+        """Those in the rule's language."""
+        self.foreign = [file for file in files if file.is_c != is_c]
+        self.requests = requests
+        """The engine puts those of a rule that has succeeded here."""
+
+    def file_of(self, code: Expr | Statement) -> File | None:
+        """None for new code, and for that of a Fortran included file."""
+        root = code.element.getroottree().getroot()
+        return next((file for file in self.files if file.root is root), None)
+
+    def mentioning(self, *names: str) -> list[File]:
+        """The files that may use any of these names, with the procedures that do so parsed."""
+        found = [file for file in self.files if file.mentions(names)]
+        for file in found:
+            file.parse(names)
+        return found
+
+    def procedures(self, name: str) -> list[Procedure]:
+        """Every definition that has this name."""
+        return [found for file in self.files if file.mentions([name]) for found in file.procedures(name)]
+
+    def callees(self, call: Expr) -> list[Procedure] | None:
+        """As in a CallSite. None for an intrinsic, and for an array element that looks like a call."""
+        file = self.file_of(call)
+        assert file, "the call must stand in a file's tree"
+        program, at = file.program, call.element
+        callee = program.callee(at, at)
+        if callee is None or callee.purity in (Purity.INTRINSIC, Purity.INQUIRY):
+            return None
+        if callee.has_body and callee.header is not None:
+            known = Procedure(callee.header)
+            if self.file_of(known):
+                return [known]
+            return [found for found in self.procedures(known.name) if found.full_name == known.full_name]
+        if callee.formula is not None or not program.is_external(at):
+            return []
+        return [found for found in self.procedures(callee.name) if self._is_linked(found, file)]
+
+    def _is_linked(self, procedure: Procedure, caller: File) -> bool:
+        home = self.file_of(procedure)
+        is_seen = home is caller or (home is not None and home.path.resolve() in caller.included)
+        return procedure.host is None and (is_seen or not procedure.is_static)
+
+    def calls(self, code: Statement) -> list[CallSite]:
+        """Those that are written in it, but for intrinsics."""
+        heads = code.element.iter("SgFunctionCallExp", "SgPntrArrRefExp")
+        calls = (Expr(e) for e in heads if e.tag == "SgFunctionCallExp" or self._may_be_call(e))
+        return [CallSite(call, found) for call in calls if (found := self.callees(call)) is not None]
+
+    def _may_be_call(self, reference: Element) -> bool:
+        """In Fortran, `f(x)` stays an array element while a module without source might declare it."""
+        parent = next(reference.iterancestors())
+        is_stored = parent.tag == "SgAssignOp" and parent[0] is reference
+        is_declared = view(statement_of(reference)).declares
+        return not (self.files[0].is_c or parent.tag == "SgDotExp" or is_stored or is_declared)
+
+    def located(self, place: Place) -> Location:
+        """With the path of its file."""
+        if isinstance(place, Location):
+            return place
+        file = self.file_of(Expr(place if isinstance(place, Element) else place.element))
+        found = locate(place)
+        return Location(str(file.path) if file else None, found.line, found.column, found.source)

@@ -1,0 +1,47 @@
+"""What a file's text alone tells: the names that it may use, and the files that it includes."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from xevolver.fortran.library import Library, find_file
+from xevolver.project.compile_commands import with_build_flags
+from xevolver.project.flags import Flags
+from xevolver.project.languages import is_c
+from xevolver.tree.macros import included_names
+from xevolver.tree.text import decode
+
+_FORTRAN_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*['"]([^'"\n]*)""", re.I | re.M)
+_JOINT = re.compile(r"\\\r?\n|&[ \t\r]*(?:!.*)?\n(?:[ \t\r]*(?:!.*)?\n)*[ \t]*&")
+_WORD = re.compile(r"\w+")
+
+
+@lru_cache(maxsize=4096)
+def words_in(text: str) -> frozenset[str]:
+    """In lower case, with those that are continued on the next line."""
+    return frozenset(_WORD.findall(f"{text}\n{_JOINT.sub('', text)}".lower()))
+
+
+def has_name(text: str, names: Iterable[str], is_fixed: bool) -> bool:
+    """In fixed form, blanks and line ends may stand within a name, and none need stand around it."""
+    wanted = {name.lower() for name in names}
+    if not wanted.isdisjoint(words_in(text)):
+        return True
+    lines = (line for line in text.lower().split("\n") if line[:1] not in "c*!") if is_fixed else ()
+    code = "".join("".join(line[6:72].split()) for line in lines)
+    return any(name in code for name in wanted)
+
+
+def included_files(path: Path, library: Library) -> list[Path]:
+    """Directly or not, under any #if, and resolved."""
+    flags = Flags(tuple(library.include_folders))
+    folders = (with_build_flags(flags, path) if is_c(path) else flags).include_folders
+    found = [path.resolve()]
+    for includer in found:
+        text = decode(library.read(includer))
+        for name in (*included_names(text), *_FORTRAN_INCLUDE.findall(text)):
+            header = find_file(name, (includer.parent, path.parent, *folders))
+            if header and header.resolve() not in found:
+                found.append(header.resolve())
+    return found[1:]

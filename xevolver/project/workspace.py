@@ -1,0 +1,160 @@
+"""The program's files behind `Project`: each is read once, and all see each other's current trees."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from xevolver.engine.edits import Request
+from xevolver.engine.project import File, Project
+from xevolver.fortran.library import Library
+from xevolver.fortran.program import FortranProgram
+from xevolver.fortran.scopes import Scope
+from xevolver.project.languages import Source, is_c, is_source
+from xevolver.project.mentions import has_name, included_files, words_in
+from xevolver.tree.diagnostics import Location, XevError, locate
+from xevolver.tree.macros import Macros
+from xevolver.tree.program import Program
+from xevolver.tree.text import decode
+from xevolver.tree.vocabulary import Element
+
+
+class SourceFile(File):
+    def __init__(self, path: Path, workspace: "Workspace", is_writable: bool = True) -> None:
+        self.path = path
+        self.is_c = is_c(path) and (path.suffix == ".c" or workspace.library.forms.fixed is None)
+        self.is_writable = is_writable
+        self._workspace = workspace
+        self._library = workspace.library
+        self._is_fixed = not self.is_c and self._library.forms.form_of(path).fixed
+        self._source: Source | None = None
+        self._program: Program | None = None
+
+    @property
+    def text(self) -> str:
+        return self._workspace.text(self.path)
+
+    @property
+    def source(self) -> Source:
+        self._source = self._source or Source.of(self._library.read(self.path), self.path, self._library)
+        return self._source
+
+    @property
+    def program(self) -> Program:
+        if self._program is None:
+            self.root = self._outline() if self.root is None else self.root
+            self._program = (
+                self.source.program(self.root)
+                if self.is_c
+                else FortranProgram(self.root, self.path.parent, self._workspace.modules)
+            )
+            self._program.project = lambda: self._workspace.project(self)
+        return self._program
+
+    def _outline(self) -> Element:
+        try:
+            return self.source.tree(lazily=True)
+        except XevError as error:
+            places = [locate(place) for place in error.places] or [Location()]
+            error.places = [replace(place, path=place.path or str(self.path)) for place in places]
+            raise
+
+    def forget(self, edited: set[Path]) -> None:
+        """What it knows of declarations, once these files have changed."""
+        self._program = None
+        if self._source and not edited.isdisjoint([self.path.resolve(), *self.included]):
+            self._source = None
+
+    @cached_property
+    def included(self) -> list[Path]:
+        return included_files(self.path, self._library)
+
+    @cached_property
+    def _macro_words(self) -> dict[str, frozenset[str]]:
+        """The words that each macro, and each included file's name, may bring into the text."""
+        macros = Macros()
+        for option in self._library.defines:
+            macros.read_option(option)
+        texts = {path: self._workspace.text(path) for path in self.included}
+        for text in (self.text, *texts.values()):
+            macros.read(text)
+        words = {
+            name.lower(): words_in(" ".join(macro.body for macro in known))
+            for name, known in macros.definitions.items()
+        }
+        for path, text in () if self.is_c else texts.items():
+            words |= {word: words.get(word, frozenset()) | words_in(text) for word in words_in(path.stem)}
+        return words
+
+    def mentions(self, names: Iterable[str], text: str | None = None) -> bool:
+        wanted = {name.lower() for name in names}
+        while more := {m for m, words in self._macro_words.items() if not wanted.isdisjoint(words)} - wanted:
+            wanted |= more
+        return has_name(self.text if text is None else text, wanted, self._is_fixed)
+
+
+class _SharedModules(Library):
+    """Gives a module's scope in its own file's tree, so that an entity is one symbol in every file."""
+
+    def __init__(self, workspace: "Workspace") -> None:
+        given = workspace.library
+        super().__init__(given.inputs, given.include_folders, given.defines, given.forms, given.edited)
+        self._workspace = workspace
+
+    def _modules_in(self, path: Path, data: bytes, name: str) -> list[Scope]:
+        file = self._workspace.files.get(path.resolve())
+        if file is None or not isinstance(file.program, FortranProgram):
+            return super()._modules_in(path, data, name)
+        return file.program.scopes.modules_named(name)
+
+
+class Workspace:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        self.modules = _SharedModules(self)
+        self.requests: list[Request] = []
+        self._texts: dict[Path, str] = {}
+
+    @cached_property
+    def files(self) -> dict[Path, SourceFile]:
+        """By resolved path, in an order that does not depend on which of them were asked for."""
+        paths = {path.resolve(): path for path in reversed(self.library.inputs) if is_source(path)}
+        files = {key: SourceFile(path, self) for key, path in paths.items()}
+        for header in {header for file in files.values() if file.is_c for header in file.included}:
+            if header not in files and is_c(header):
+                files[header] = SourceFile(header, self, is_writable=False)
+        return dict(sorted(files.items()))
+
+    def text(self, path: Path) -> str:
+        if path not in self._texts:
+            self._texts[path] = decode(self.library.read(path))
+        return self._texts[path]
+
+    def project(self, own: SourceFile) -> Project:
+        files = self.files | {own.path.resolve(): own}
+        return Project(list(files.values()), own.is_c, self.requests)
+
+    def project_around(self, source: Source, program: Program) -> Project:
+        """For a file that is being transformed on its own: its tree stands in for the workspace's."""
+        own = SourceFile(source.path, self)
+        own.root, own._source, own._program = program.root, source, program
+        return self.project(own)
+
+    def keep_edits(self) -> set[Path]:
+        """Let later readers see what a rule has changed. Returns the files that it changed."""
+        edited = {key: file for key, file in self.files.items() if file.is_edited}
+        for key, file in edited.items():
+            self.library.edited[key] = file.program.writer.source(self.library.read(key))
+            file.is_edited = False
+        for file in self.files.values():
+            file.forget(set(edited))
+        self.library.forget()
+        self.modules.forget()
+        self._texts.clear()
+        return set(edited)
+
+
+@lru_cache(maxsize=1)
+def workspace_of(library: Library) -> Workspace:
+    """The one that all of a run's rules read."""
+    return Workspace(library)
