@@ -24,19 +24,9 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
     facts = site.facts
     if factor == 1 or not any(inner != loop for inner in loop.loops()):
         return unroll(loop, factor, site)
-    checks.require_sane_factor(loop, factor)
-    checks.require_copyable_body(loop, facts, allowed={JumpKind.NEXT})
-    checks.require_plain_directives(loop, facts)
-    site.ranges.of(loop)
-    top = pieces_of(loop, facts)
+    top, renamed = require_jammable(loop, factor, site)
     pieces = [piece for outer in top for piece in outer.walk()]
-    _require_shared_loop(loop, pieces, facts)
     index = facts.symbol(loop.index)
-    _require_visible_index(loop, index, facts)
-    private, renamed = _scalars(loop, pieces, facts)
-    _require_movable_directives(loop, pieces, renamed, facts)
-    _require_order_kept(loop, factor, pieces, private | _work_arrays(loop, pieces, facts), facts)
-
     counted = site.ranges.counted(loop, stride=factor)
     if counted.index_for and facts.is_captured(counted.index_for(Expr.of(1)), index, loop):
         raise Refusal("a declaration in its body hides a name that its bounds use", loop, "rename it")
@@ -63,6 +53,23 @@ def unroll_jam(loop: Loop, factor: int, site: Site) -> Rewrite:
         [Body(loop, site).rest(counted, rest).as_leftover()] if rest else [],
         site.ranges.finishing(counted) if counted.index_for else [],
     ]
+
+
+def require_jammable(loop: Loop, factor: int, site: Site) -> tuple[list[Piece], dict[Symbol, Expr]]:
+    """Returns the pieces of its body, and the scalars that need a name in each copy."""
+    facts = site.facts
+    checks.require_sane_factor(loop, factor)
+    checks.require_copyable_body(loop, facts, allowed={JumpKind.NEXT})
+    checks.require_plain_directives(loop, facts)
+    site.ranges.of(loop)
+    top = pieces_of(loop, facts)
+    pieces = [piece for outer in top for piece in outer.walk()]
+    _require_shared_loop(loop, pieces, facts)
+    _require_visible_index(loop, facts.symbol(loop.index), facts)
+    private, renamed = _scalars(loop, pieces, facts)
+    _require_movable_directives(loop, pieces, renamed, facts)
+    _require_order_kept(loop, factor, pieces, private | _work_arrays(loop, pieces, facts), facts)
+    return top, renamed
 
 
 def _jammed(

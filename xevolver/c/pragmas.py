@@ -18,7 +18,8 @@ from xevolver.tree.vocabulary import BEFORE, COMMENT, PRAGMA, VERBATIM, Element
 
 _LOOP_HINT = re.compile(
     r"(?:(?:gcc|clang|_nec|_cri|cdir|ibm)\s+)?"
-    r"(?:ivdep|(?:no_?)?(?:unroll|vector|prefetch|fusion|parallel|concurrent)|simd|loop|nodep|independent)",
+    r"(?:ivdep|(?:no_?)?(?:unroll|vector|prefetch|fusion|parallel|concurrent)|simd|loop|nodep|independent)"
+    r"|(?:_nec|cdir)\s+(?:no)?(?:outer|short|on_adb|retain|list|gather|gthre|vob|vover|expand|collapse|interch)",
     re.I,
 )
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from xevolver.tree.vocabulary import CommentType
 
 _SENTINEL = re.compile(
-    r"(?:\s*!|[c*])(?:\$(?P<name>[a-z]+)|(?P<vendor>[a-z]{2,4})\$|(?P<bare>cdir|ocl)\b|(?<=^c)(?P<sx>dir)\s)",
+    r"(?:\s*!|[c*])(?:\$(?P<name>[a-z]+)|(?P<vendor>[a-z]{2,4})\$|(?P<bare>[cv]dir|ocl)\b|(?<=^c)(?P<sx>dir)\s)",
     re.I,
 )
 _CONDITIONAL = re.compile(r"(?:\s*!|[c*])\$(?=[\s\d&]|$)|[d](?=[\s\d])", re.I)

@@ -1,0 +1,1 @@
+"""Rules for vector machines, and the hints that their compilers read."""

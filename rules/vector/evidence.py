@@ -1,0 +1,47 @@
+"""Which dependences a compiler can see for itself. Some compilers' `ivdep` does not speak of those."""
+
+from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement
+
+
+def has_evident_dependence(loop: Loop, site: Site) -> bool:
+    """Whether iterations may meet in an array, by subscripts whose distance needs no run-time value."""
+    return any(_is_evident(dependence, loop, site) for dependence in site.facts.dependences(loop, "<"))
+
+
+def _is_evident(dependence: Dependence, loop: Loop, site: Site) -> bool:
+    source, sink = dependence.source, dependence.sink
+    if source.why or sink.why:
+        return True  # There is no telling what a compiler sees of a callee.
+    if source.symbol is not sink.symbol or site.facts.is_plain_scalar(source.symbol):
+        return False
+    for one, other in zip(map(Expr, source.subscripts), map(Expr, sink.subscripts), strict=False):
+        if _is_looked_up(one, source, loop, site) or _is_looked_up(other, sink, loop, site):
+            return False
+        distance = site.ranges.linear(one) - site.ranges.linear(other)
+        if any(_is_input(atom, source, loop, site) for atom in distance.atoms):
+            return False
+    return True
+
+
+def _is_looked_up(subscript: Expr, access: Access, loop: Loop, site: Site) -> bool:
+    """Whether it comes from an element of a list that differs between trips, perhaps by way of scalars."""
+    facts = site.facts
+    pending, seen = facts.reads(subscript, Statement(access.statement)), set()
+    for read in pending:
+        if read.reference is not None and read.subscripts:
+            if not facts.is_invariant(Expr(read.reference), loop, Statement(read.statement)):
+                return True
+        elif read.symbol not in seen:
+            seen.add(read.symbol)
+            setters = {a.statement for a in facts.accesses(loop) if a.writes and a.symbol is read.symbol}
+            for setter in map(Statement, setters):
+                pending += facts.reads(setter.stored, setter) if setter.stored else []
+    return False
+
+
+def _is_input(term: Expr, access: Access, loop: Loop, site: Site) -> bool:
+    """Whether it is fixed in the loop, but is no constant, and no bound gives it away."""
+    facts, statement = site.facts, Statement(access.statement)
+    bounding = {read.symbol for bound in loop.bounds for read in facts.reads(bound, loop)}
+    variables = {read.symbol for read in facts.reads(term, statement) if "parameter" not in read.symbol.flags}
+    return bool(variables - bounding) and facts.is_invariant(term, loop, statement)

@@ -1,0 +1,85 @@
+"""The hint lines before a statement: comments in Fortran, and pragmas in C."""
+
+import re
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from itertools import takewhile
+
+from xevolver.api import Element, Statement
+
+from .spelling import Hint, Reading, read_line
+
+_COMMENT, _PRAGMA = "PreprocessingInfo", "SgPragmaDeclaration"
+_BEFORE, _AFTER = "2", "3"
+
+
+@dataclass(frozen=True)
+class HintLine:
+    element: Element
+    reading: Reading
+    branches: dict[int, int]
+    """The branch that it is in, of each #if among its statement's lines."""
+
+    def covers(self, other: "HintLine") -> bool:
+        """Whether it is in every build that the other is in."""
+        return self.branches.items() <= other.branches.items()
+
+    def excludes(self, other: "HintLine") -> bool:
+        return any(other.branches.get(test, branch) != branch for test, branch in self.branches.items())
+
+    def replace(self, texts: Sequence[str], is_complete: bool) -> None:
+        """Put new lines after this one of a copy. It goes if they say all that it did."""
+        old = self.element
+        parent = next(old.iterancestors())
+        new = [_respelt(old, text) for text in texts]
+        position = parent.index(old) + 1
+        parent[position:position] = new
+        if new:  # A pragma holds the comments and cpp lines beside it.
+            new[-1].extend(_comments(old, _AFTER))
+        if is_complete and new:
+            new[0].extend(_comments(old, _BEFORE))
+        if is_complete and old.find(_COMMENT) is None and not old.get("remark"):
+            parent.remove(old)
+
+
+def _respelt(old: Element, text: str) -> Element:
+    new = deepcopy(old)
+    new.attrib.clear()
+    if old.tag == _PRAGMA:
+        del new[1:]
+        new[0].set("pragma", text)
+    else:
+        new.attrib.update({"pos": _BEFORE, "type": old.get("type", "")})
+        new.text = text
+    return new
+
+
+def _comments(holder: Element, position: str) -> list[Element]:
+    return holder.xpath(f"{_COMMENT}[@pos='{position}'][not(@trailing or @within)]")  # type: ignore[no-any-return]
+
+
+def _lines_before(statement: Element) -> Iterator[Element]:
+    pragmas = takewhile(lambda sibling: sibling.tag == _PRAGMA, statement.itersiblings(preceding=True))
+    for pragma in reversed(list(pragmas)):
+        yield from (*_comments(pragma, _BEFORE), pragma, *_comments(pragma, _AFTER))
+    yield from _comments(statement, _BEFORE)
+
+
+def hint_lines(statement: Statement, is_c: bool) -> list[HintLine]:
+    found = []
+    branches: dict[int, int] = {}
+    for position, line in enumerate(_lines_before(statement.element)):
+        is_pragma = line.tag == _PRAGMA
+        text = line[0].get("pragma", "") if is_pragma else line.text or ""
+        if cpp := re.match(r"\s*#\s*(if|el|endif)", text):
+            test = position if cpp[1] == "if" or not branches else branches.popitem()[0]
+            branches |= {} if cpp[1] == "endif" else {test: position}
+        elif is_pragma == is_c and (reading := read_line(text, is_c)):
+            found.append(HintLine(line, reading, dict(branches)))
+    return found
+
+
+def hints_on(statement: Statement, is_c: bool) -> list[Hint]:
+    """For any compiler, in any build."""
+    return [hint for line in hint_lines(statement, is_c) for hint in line.reading.hints]
