@@ -26,6 +26,7 @@ class _ListsStandalone(click.Group):
                     (command.name or "", command.get_short_help_str(80))
                     for command in (*_STANDALONE, *_BY_EXAMPLE)
                 ]
+                + [("xevfc, xevcc", "Stand before the compiler's name in a build.")]
             )
 
 
@@ -33,6 +34,21 @@ class _ListsStandalone(click.Group):
 @version_option
 def xevolver() -> None:
     """Keep one clean source, and move system-specific optimisation into rules."""
+
+
+@xevolver.command()
+def init() -> None:
+    """Write a starter xev.toml that fits the current folder."""
+    from xevolver.project.starter import write_starter
+
+    with reporting():
+        click.echo(write_starter(Path()))
+
+
+@xevolver.command("cmake-dir")
+def cmake_dir() -> None:
+    """Print the folder for CMake's Xevolver_DIR."""
+    click.echo(Path(__file__).parents[1] / "cmake")
 
 
 @xevolver.command()
