@@ -1,7 +1,9 @@
 """A destination with its holes filled."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+
+from lxml.etree import SubElement
 
 from xevolver.engine.directives import Argument
 from xevolver.tgen.folded import CODE, TERMS
@@ -27,6 +29,8 @@ class Builder:
         """Each hole, with the copies that fill it."""
         self.used: dict[Element, Element] = {}
         """The first copy of each caught item."""
+        self.movable: Collection[Element] = ()
+        """The holes that take the caught code itself."""
         self.written: list[Element] = []
         """The elements that the destination spells out."""
 
@@ -41,10 +45,8 @@ class Builder:
                 for count in range(first, last + 1):
                     self.fill(pattern, parent, {**bindings, pattern.get("var", ""): str(count)})
             elif pattern.tag != SLOT:
-                new = node(str(pattern.tag))
-                new.attrib.update(dict(pattern.items()))
+                new = SubElement(parent, str(pattern.tag), dict(pattern.items()))
                 new.text = pattern.text
-                parent.append(new)
                 self.written.append(new)
                 for slot in pattern.iterchildren(SLOT):
                     self._slot(slot, new, bindings)
@@ -82,13 +84,14 @@ class Builder:
     def _hole(self, hole: Element, parent: Element, bindings: Bindings) -> None:
         caught = self._caught(hole, bindings)
         originals = [self._expression(caught)] if isinstance(caught, str) else caught
-        copies = [duplicate(item) for item in originals]
+        copies = [item if hole in self.movable and len(item) else duplicate(item) for item in originals]
         if hole.get("place") == "stmt" and any(item in self.used for item in originals):
             block = node(BLOCK, *copies)
             self.program.writer.relabel(block, self.at, is_only_copy=False)
             copies = list(block)
         else:
-            self.used = dict(zip(originals, copies, strict=True)) | self.used
+            for original, copy in zip(originals, copies, strict=True):
+                self.used.setdefault(original, copy)
         copies = [self._fitted(copy, hole, parent, bindings) for copy in copies]
         if len(copies) != 1 and str(parent.tag).endswith("Op"):
             raise XevError(f"{hole.get('var')} has caught {len(copies)} items, where one must stand")

@@ -1,8 +1,10 @@
 """The one matcher. It backtracks over lists, and tests conditions once all the variables are bound."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cache
+from types import MappingProxyType
+from typing import NamedTuple
 
 from xevolver.engine.directives import Argument, Clause
 from xevolver.tgen.folded import TERMS
@@ -13,9 +15,8 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import BLOCK, NULL, Element
 
 
-@dataclass(frozen=True)
-class Match:
-    bindings: dict[str, Caught] = field(default_factory=dict)
+class Match(NamedTuple):
+    bindings: Bindings = MappingProxyType({})
     caught: tuple[tuple[Element, list[Element]], ...] = ()
     """Each hole or slot, with the items at which it matched."""
     statements: tuple[Element, ...] = ()
@@ -96,7 +97,7 @@ class Matcher:
         if earlier is not None and not self._is_same(earlier, value, items):
             self._missed(match, mark, items[0] if items else None)
             return None
-        return Match({name: value} | match.bindings, (*match.caught, (mark, items)), match.statements)
+        return Match({name: value, **match.bindings}, (*match.caught, (mark, items)), match.statements)
 
     def _is_same(self, one: Caught, other: Caught, items: list[Element]) -> bool:
         if isinstance(one, list) and isinstance(other, list):
@@ -139,7 +140,7 @@ class Matcher:
             if found is None:
                 return
             match = found
-        for name in OPTIONAL:
+        for name in OPTIONAL if attributes else ():
             if name not in wanted.attributes and item.tag not in ("SgBreakStmt", "SgContinueStmt"):
                 attributes.pop(name, None)
         children = shapes.items(item)
@@ -150,7 +151,7 @@ class Matcher:
             self._missed(match, pattern, item)
             return
         if wanted.is_statement:
-            match = replace(match, statements=(*match.statements, item))
+            match = match._replace(statements=(*match.statements, item))
         for found, _ in self._sequence(wanted.items, 0, children, 0, match, True):
             yield found
 
@@ -162,7 +163,7 @@ class Matcher:
             ):
                 self._missed(match, mark, items[0] if items else None)
                 return None
-        return replace(match, bindings=more | match.bindings) if more else match
+        return match._replace(bindings={**more, **match.bindings}) if more else match
 
     def _meets(
         self,

@@ -39,7 +39,7 @@ def trials(rules: RuleSet, root: Element, source: "Source") -> Iterator[Trial]:
         for rule in rules.rules if program.is_c == rules.is_c else ():
             for element in root.iter(*rule.tags or ["*"]):
                 misses.clear()
-                if not (run := rule.run_at(element, set())):
+                if not rule.has_outline_of(element) or not (run := rule.run_at(element, set())):
                     continue
                 if matcher.run(rule.source, run, 0, {}):
                     yield Trial(locate(element).line, rule, "")

@@ -31,6 +31,8 @@ class Setting:
     bindings: Bindings = field(default_factory=dict)
     by_rules: frozenset[str] = frozenset()
     """The contexts that a rule, and not a `ctxdef`, has turned on."""
+    held: frozenset[Element] = frozenset()
+    """The code that `bindings` holds, which must stay whole."""
     depth: int = 0
 
 
@@ -45,8 +47,8 @@ class Rewriter:
         self.fresh = fresh
         self.modes = {rule.mode for rule in rules} | {""}
         tags = [tag for rule in rules for tag in rule.tags or ["*"]]
-        self._tags = ["*"] if "*" in tags else tags
-        self._by_head: dict[object, list[Rule]] = {}
+        self._tags = {"*"} if "*" in tags else set(tags)
+        self._by_outline: dict[object, list[Rule]] = {}
         self.only_triggered = False
         """In later rounds, code that the rules have seen once is left alone."""
         self.extracts: list[Element] | None = None
@@ -65,7 +67,7 @@ class Rewriter:
     def _visit(self, items: list[Element], setting: Setting) -> Iterator[Visit]:
         within = set(items)
         taken: set[Element] = set()
-        for element in [found for item in items for found in item.iter(*self._tags)]:
+        for element in self._places(items, taken) if setting.depth else list(items[0].iter(*self._tags)):
             if element in taken:
                 continue
             for rule in self._candidates(element):
@@ -74,21 +76,34 @@ class Rewriter:
                 if not (found := self.matcher.run(rule.source, run, 0, setting.bindings)):
                     continue
                 match, old = found[0], run[: found[1]]
-                inside = [inner for item in old for inner in item.iter(*self._tags)]
+                inside = old if setting.depth else [inner for item in old for inner in item.iter(*self._tags)]
                 visits = self._fire(rule, match, old, setting)
                 if visits is not None:
                     taken.update(inside)
                     yield from visits
                     break
 
+    def _places(self, items: list[Element], taken: set[Element]) -> Iterator[Element]:
+        """Caught code is walked step by step: listing it at each level of a long sum would be quadratic."""
+        waiting = items[::-1]
+        while waiting:
+            element = waiting.pop()
+            if element.tag in self._tags or "*" in self._tags:
+                yield element
+            if len(element) and element not in taken:
+                waiting += element[::-1]
+
     def _candidates(self, element: Element) -> list[Rule]:
-        """Most code is ruled out by its tag, or by the name that it calls."""
-        head = element[0].get("name", "").lower() if element.tag in CALLS and len(element) else ""
-        key = element.tag, head
-        if key not in self._by_head:
-            tagged = (rule for rule in self.rules if rule.tags is None or element.tag in rule.tags)
-            self._by_head[key] = [rule for rule in tagged if rule.head in ("", head)]
-        return self._by_head[key]
+        """Most code is ruled out by its tag, by the name that it calls, or by its operands' tags."""
+        tag = element.tag
+        key: tuple[object, ...]
+        if tag in CALLS and len(element) == 2:
+            key = tag, element[0].get("name")
+        else:
+            key = tag, *[operand.tag for operand in element[:2]]
+        if (rules := self._by_outline.get(key)) is None:
+            rules = self._by_outline[key] = [rule for rule in self.rules if rule.has_outline_of(element)]
+        return rules
 
     def _is_on(self, rule: Rule, setting: Setting) -> bool:
         if rule.mode != setting.mode:
@@ -106,9 +121,10 @@ class Rewriter:
             (outer.contexts | rule.turns_on) - rule.turns_off,
             bindings if rule.turns_on else outer.bindings,
             outer.by_rules if rule.destination is None else outer.by_rules | rule.turns_on,
+            _held(bindings) if rule.turns_on else outer.held,
             outer.depth + 1,
         )
-        where = locate(old[0])
+        holder = old[0] if rule.kind != "exp" else next(old[0].iterancestors())
         try:
             if inner.depth > _MOST_NESTING:
                 raise XevError(
@@ -117,15 +133,21 @@ class Rewriter:
             if rule.destination is None:
                 placed = [(mark, items, bindings) for mark, items in match.caught if mark.tag == HOLE]
                 return list(self._visits(placed, inner))
-            builder = self._replace(rule, rule.destination, match, old, bindings)
+            builder = self._replace(rule, rule.destination, match, old, bindings, outer)
             return None if builder is None else list(self._visits(builder.placed, inner))
         except XevError as error:
             error.message = f"cannot apply the rule at {rule.place.path}:{rule.place.line}: {error.message}"
-            error.places = [*(place for place in map(locate, error.places) if place.line), where]
+            error.places = [*(place for place in map(locate, error.places) if place.line), locate(holder)]
             raise
 
     def _replace(
-        self, rule: Rule, destination: Element, match: Match, old: list[Element], bindings: Bindings
+        self,
+        rule: Rule,
+        destination: Element,
+        match: Match,
+        old: list[Element],
+        bindings: Bindings,
+        outer: Setting,
     ) -> Builder | None:
         first, parent = old[0], next(old[0].iterancestors())
         seams = Seams(old, match, self.program.is_c) if rule.kind == "stmt" else None
@@ -135,6 +157,7 @@ class Rewriter:
             return None
         questions = self.matcher.questions
         builder, block = Builder(self.program, first, questions.word if questions else word_in), node(BLOCK)
+        builder.movable = set() if first in outer.held else rule.movable
         if seams:
             destination = destination if self.program.is_c else own_labels(destination, rule.source, first)
             bindings = {**bindings, **self.fresh.make(destination, bindings, old, block)}
@@ -183,7 +206,7 @@ class Rewriter:
                 key = str(name) if self.program.is_c else str(name).lower()
                 passed[key] = compute(formula, bindings) if value is None else value
             if mode in self.modes:
-                yield items, replace(inner, mode=mode, bindings=passed)
+                yield items, replace(inner, mode=mode, bindings=passed, held=_held(passed))
                 continue
             for item in items:
                 item.set(MODE, mode_key(hole))
@@ -195,6 +218,10 @@ class Rewriter:
         if word is None and isinstance(value, list):
             return ", ".join(map(self.program.writer.spell, value))
         return word or ""
+
+
+def _held(bindings: Bindings) -> frozenset[Element]:
+    return frozenset(item for caught in bindings.values() if isinstance(caught, list) for item in caught)
 
 
 def mode_key(hole: Element) -> str:

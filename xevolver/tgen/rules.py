@@ -1,5 +1,6 @@
 """A compiled rule, with what finds the code that it might match."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
@@ -40,23 +41,47 @@ class Rule:
         self.is_triggered = bool(self.directives) and self.destination is not None
         self.words = {_word(item) for item in self.source if self.kind in ("clause", "term")} - {None}
         """Those that make any directive this rule's."""
+        self.movable = self._movable() if self.kind == "exp" and first.tag != HOLE else set()
+        """The holes of the destination that can take the caught code itself, and need no copy."""
         fixed = takewhile(
             lambda child: not child.get("list"), shapes.items(first) if self.kind == "exp" else ()
         )
-        self._guards = [
-            (position, shapes.tags_like(child), shapes.text(_word(child) or "", child))
-            for position, child in enumerate(fixed if first.tag != HOLE else ())
-            if child.tag != HOLE
+        operands = islice(fixed if first.tag not in (HOLE, *CALLS) else (), 2)
+        self._operands = [(n, child) for n, child in enumerate(operands) if child.tag != HOLE]
+        self._words = [
+            (n, attribute, shapes.text(word, child))
+            for n, child in self._operands
+            for attribute in ("name", "value")
+            if (word := child.get(attribute)) and child.find(SLOT) is None
         ]
 
+    def _movable(self) -> set[Element]:
+        holes = [] if self.destination is None else list(self.destination.iter(HOLE))
+        if self.turns_on or any(hole.get("mode") for hole in holes):
+            return set()
+        own = {hole.get("var") for hole in self.source.iter(HOLE)}
+        uses = Counter(hole.get("var") for hole in holes)
+        if not uses.keys() <= own and self.source.xpath(".//@cond"):
+            return set()  # What a condition catches lies inside other caught code.
+        return {hole for hole in holes if hole.get("var") in own and uses[hole.get("var")] == 1}
+
+    def has_outline_of(self, element: Element) -> bool:
+        """Whether the element's tag fits, and the name that it calls or the tags of its operands."""
+        tags = [self.shapes.tag(child) for child in element[:2]]
+        if self.tags is not None and element.tag not in self.tags:
+            return False
+        if self.head and (len(tags) < 2 or element[0].get("name", "").lower() != self.head):
+            return False
+        if self._has_twins and tags[:1] != tags[1:]:
+            return False
+        return all(tags[n : n + 1] == [self.shapes.tag(child)] for n, child in self._operands)
+
     def run_at(self, element: Element, within: set[Element]) -> list[Element]:
-        """The items from here on that it may match. `within` is the caught run that is being visited."""
-        for position, tags, name in self._guards:
-            if position >= len(element) or (child := element[position]).tag not in tags:
+        """What it may match, from an element of its outline on. `within` is the run being visited."""
+        for position, attribute, word in self._words:
+            if self.shapes.text((child := element[position]).get(attribute, ""), child) != word:
                 return []
-            if name and self.shapes.text(child.get("name", ""), child) != name:
-                return []
-        if self._has_twins and self.shapes.tag(element[0]) != self.shapes.tag(element[-1]):
+        if self._has_twins and not self.shapes.are_equal(element[:1], element[1:2]):
             return []
         parent = element.getparent()
         if parent is None or not self._may_stand(element, parent):

@@ -1,7 +1,5 @@
 """What counts when code is compared: which tags are one, which attributes matter, and which children."""
 
-from collections.abc import Iterator
-
 from xevolver.fortran import labels
 from xevolver.tgen.folded import TARGET
 from xevolver.tree.expr import node
@@ -68,7 +66,7 @@ class Shapes:
 
     def items(self, element: Element) -> list[Element]:
         """The children that count. A labelled DO has those that it would have with END DO."""
-        children = [child for child in element if child.tag not in (COMMENT, SLOT)]
+        children = [child for child in element[:] if child.tag not in (COMMENT, SLOT)]
         parent = element.getparent()
         if parent is None or self.is_c:
             return children
@@ -82,17 +80,17 @@ class Shapes:
                 return children[:-1]
         return children
 
-    def _signature(self, element: Element) -> Iterator[object]:
-        waiting = [element]
-        while waiting:
-            current = waiting.pop()
-            children = self.items(current)
-            yield self.tag(current), self.attributes(current), len(children)
-            waiting += children
-
     def are_equal(self, first: list[Element], second: list[Element]) -> bool:
-        return len(first) == len(second) and all(
-            a == b
-            for one, other in zip(first, second, strict=True)
-            for a, b in zip(self._signature(one), self._signature(other), strict=False)
-        )
+        waiting = [(first, second)]
+        while waiting:
+            ones, others = waiting.pop()
+            if len(ones) != len(others):
+                return False
+            for one, other in zip(ones, others, strict=True):
+                if self.tag(one) != self.tag(other):
+                    return False
+                if one.items() != other.items() and self.attributes(one) != self.attributes(other):
+                    return False
+                if len(one) or len(other):
+                    waiting.append((self.items(one), self.items(other)))
+        return True

@@ -18,6 +18,7 @@ _LOGICAL_TAGS = {"SgBoolValExp", "SgAndOp", "SgOrOp", "SgNotOp"}
 _LOGICAL_TAGS |= {tag for tag, (_, level) in _BINARY.items() if level == Level.RELATION}
 _NUMBERS = ("SgIntVal", "SgFloatVal", "SgDoubleVal", "SgLongDoubleVal", "SgLongIntVal", "SgShortVal")
 _SYMBOLS = {NULL: "", "SgAsteriskShapeExp": "*", "SgColonShapeExp": ":", "XevAssumedRank": ".."}
+_NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 _TYPE_WORDS = {
     "SgTypeInt": "integer",
     "SgTypeFloat": "real",
@@ -31,7 +32,7 @@ _TYPE_WORDS = {
 
 def parts(element: Element) -> list[Element]:
     """The children, without comments."""
-    return [child for child in element if child.tag != COMMENT]
+    return [child for child in element[:] if child.tag != COMMENT]
 
 
 def required(element: Element, attribute: str) -> str:
@@ -58,8 +59,12 @@ class ExpressionSpeller:
                 out.append(piece)
                 continue
             node, needed, tight = piece
+            is_bracketed = node.get("paren") == "1"
+            if node.tag in _NAMES and not is_bracketed:
+                out.append(required(node, "name"))
+                continue
             level, pieces = self._pieces(node, tight)
-            if level < needed or node.get("paren") == "1":
+            if level < needed or is_bracketed:
                 pieces = ["(", *pieces, ")"]
             pending += reversed(pieces)
         return "".join(out)
@@ -72,7 +77,7 @@ class ExpressionSpeller:
 
     def _pieces(self, node: Element, tight: bool) -> tuple[int, list[Piece]]:
         tag = str(node.tag)
-        children = parts(node)
+        children = parts(node) if len(node) else []
         if tag in _BINARY or tag == "SgUserDefinedBinaryOp":
             return self._binary(node, children, tight)
         if tag in _UNARY or tag == "SgUserDefinedUnaryOp":
@@ -106,7 +111,7 @@ class ExpressionSpeller:
 
     def _primary(self, node: Element, children: list[Element], tight: bool) -> list[Piece]:
         match node.tag:
-            case "SgVarRefExp" | "SgFunctionRefExp":
+            case name if name in _NAMES:
                 return [required(node, "name")]
             case "SgPntrArrRefExp":
                 return [(children[0], Level.PRIMARY, tight), "(", *_listed(children[1], True), ")"]

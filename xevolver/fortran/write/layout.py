@@ -9,14 +9,18 @@ from xevolver.fortran.sentinels import sentinel
 from xevolver.tree.text import bytewise, fitting, width
 
 TOKEN = re.compile(
+    r"[,)+-]|\((?!/)|"  # The commonest first.
     r"(?i:(?:end\s*(?:do|if|where|select|type|interface|forall|associate|block|subroutine|function|program|module)"
     r"|else\s*(?:if|where)|go\s*to|double\s*(?:precision|complex)|select\s*(?:case|type)|in\s*out)(?![\w$]))"
     rf"|(?:\w+_|[BOZXbozx])?(?:{STRING})|{DOTTED}(?:_\w+)?|{NUMBER}|{NAME}|\*\*|//|[=/<>]=|=>|::|\(/(?![=)/])|/\)|\S"
 )
 FIXED_MARGIN = " " * 6
 _FREE_MARGIN = re.compile(r"[ \t]*(?:\d+[ \t]+)?")
+_DIRECTIVE_WORD = re.compile(rf"\s*(?:{STRING}|[^\s,])*,?")
 _CONTINUATION_INDENT = "    "
 _LEAST_ROOM = 36
+_TOO_SHORT = 100
+"""The cost of any break in the first half of a line."""
 
 
 def margin_of(text: str, form: Form) -> str:
@@ -99,7 +103,7 @@ def _fitting_pieces(pieces: list[tuple[str, int]], start: int, room: int, mark: 
             return end
         if used + mark > room:
             break
-        cost = pieces[end][1] + 100 * (used < room // 2)
+        cost = pieces[end][1] if used >= room // 2 else _TOO_SHORT
         if best_cost is None or cost <= best_cost:
             best, best_cost = end, cost
     return best
@@ -127,7 +131,7 @@ def wrap_directive(line: str, form: Form) -> str:
     prefix = found.prefix.strip() if form.fixed else found.prefix
     mark = "" if form.fixed else " &"
     lines = [prefix]
-    for word in re.findall(r"\s*[^\s,]*,?", found.body.rstrip()):
+    for word in _DIRECTIVE_WORD.findall(found.body.rstrip()):
         if width(lines[-1] + word + mark) > form.write_length and len(lines[-1]) > len(prefix) + 1:
             lines[-1] += mark
             lines.append(f"{prefix}& {word.lstrip()}")

@@ -1,6 +1,9 @@
 """Put one statement or comment on the page: its own text where that still holds, else new text."""
 
 from collections.abc import Callable
+from functools import partial
+
+from lxml.etree import tostring
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.labels import label_of
@@ -72,16 +75,19 @@ class Page:
         self, node: Element, depth: int, spell: Spell, label: str, slot: str, text: str | None
     ) -> None:
         upper = self.reformat or is_upper_case(node)
-        _require_no_raw_text(node)
+        texts = _parts_with_text(node)
+        _require_no_raw_text(node, texts)
         code = spell(_SPELLERS[upper])
-        within = _inner_comments(node) if slot == "text" else []
+        within = _inner_comments(node, texts) if slot == "text" else []
         within += [c.text or "" for c in node.iterchildren(COMMENT) if c.get("within") == slot]
         if text and not node.get(_COLUMN[slot]):
             margin = self.indentation.moved(margin_of(text, self.form), node, depth)
         else:
             margin = self.indentation.margin(node, depth)
             text = text and margin + text.lstrip()
-        new = text and retype(text, (code, spell(_SPELLERS[not upper])), within, margin, label, self.form)
+        new = text and retype(
+            text, code, partial(spell, _SPELLERS[not upper]), within, margin, label, self.form
+        )
         if text and new:
             self.lines.append(new + "\r" * text.endswith("\r"))
             return
@@ -128,15 +134,16 @@ class Page:
                 self._add_new(line)
 
 
-def _own_elements(statement: Element) -> list[Element]:
-    """Its descendants, without nested statements."""
-    return [node for child in statement if child.tag not in BODIES for node in child.iter()]
+def _parts_with_text(statement: Element) -> list[Element]:
+    """Its descendants that may hold text, without nested statements."""
+    own = (child for child in statement if child.tag not in BODIES)
+    return [node for child in own if tostring(child, method="text", encoding=str) for node in child.iter()]
 
 
-def _require_no_raw_text(statement: Element) -> None:
+def _require_no_raw_text(statement: Element, parts: list[Element]) -> None:
     if statement.tag == "SgInterfaceStatement":  # It is itself a list of statements.
         return
-    for node in (statement, *_own_elements(statement)):
+    for node in (statement, *parts):
         texts = [None if node.tag == COMMENT else node.text, *(child.tail for child in node)]
         if text := next(filter(None, texts), None):
             raise XevError(
@@ -146,11 +153,11 @@ def _require_no_raw_text(statement: Element) -> None:
             )
 
 
-def _inner_comments(statement: Element) -> list[str]:
+def _inner_comments(statement: Element, parts: list[Element]) -> list[str]:
     """The comments that a rule has hung on a statement's expressions."""
     if statement.tag == "SgInterfaceStatement":
         return []
-    comments = (node for node in _own_elements(statement) if node.tag == COMMENT)
+    comments = (node for node in parts if node.tag == COMMENT)
     return [comment.text or "" for comment in comments if comment.getparent() is not statement]
 
 

@@ -6,8 +6,10 @@ the new code's.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import accumulate, chain, takewhile
+from operator import itemgetter
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import HOLLERITH_KIND, squeeze
@@ -15,9 +17,11 @@ from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.read.scanner import Statement, fixed_code_end, fixed_margin, scan
 from xevolver.fortran.write.layout import TOKEN, line_width, margin_of, with_label
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.retyping import Spaced, differences, evened
+from xevolver.tree.retyping import Spaced, Step, differences, evened
 
 _WORD_JOIN = re.compile(r"[\w$]{2}")
+_SPACED_TOKEN = re.compile(rf"(\s*+)({TOKEN.pattern})")
+_DEPTHS = {"(": 1, ")": -1}
 _OPERAND = re.compile(r"[\w'\"]")
 
 
@@ -45,11 +49,7 @@ def _is_comment(line: str, form: Form) -> bool:
 
 
 def _spaced_code(code: str) -> Spaced:
-    tokens, position = [], 0
-    for token in TOKEN.finditer(code):
-        tokens.append((code[position : token.start()], token[0]))
-        position = token.end()
-    return tokens
+    return _SPACED_TOKEN.findall(code)
 
 
 def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
@@ -74,34 +74,42 @@ def _spaced_text(text: str, form: Form, shift: str, unshift: str) -> Spaced:
         else:
             head, line = "", line[len(margin_of(line, form)) :]
         gap = gap + "\n" + head if number else ""
-        position = 0
-        for token in TOKEN.finditer(line):
-            if token[0] in "!&;":
-                break
-            tokens.append((gap + line[position : token.start()] if tokens else "", token[0]))
-            gap, position = "", token.end()
+        found = _spaced_code(line)
+        if "!" in line or "&" in line or ";" in line:
+            found = list(takewhile(lambda spaced: spaced[1] not in "!&;", found))
+        position = len("".join(chain.from_iterable(found)))
+        if found:
+            found[0], gap = (gap + found[0][0] if tokens else "", found[0][1]), ""
+        tokens += found
         gap += line[position:]
     return tokens
 
 
-def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
-    out: list[str] = []
+def _merged(old: Spaced, new: Spaced, keys: list[str], other_case: Callable[[], str]) -> str:
+    out: Spaced = []
     typed = list(old)
     breaks = ""
     """The line breaks among tokens that are gone."""
-    for verb, old_start, old_end, new_start, new_end in differences(_keys(old), _keys(new)):
+    others: Spaced = []
+    steps = differences(_keys(old), keys)
+    new = _spaced_like(new, old, steps)
+    for verb, old_start, old_end, new_start, new_end in steps:
         if verb == "equal":
-            for (gap, token), position in zip(old[old_start:old_end], range(new_start, new_end), strict=True):
-                new_gap, spelling = new[position]
-                if breaks and "\n" not in gap:
-                    gap = breaks
-                elif out and not gap and _WORD_JOIN.match(out[-1][-1] + token[0]):
-                    gap = new_gap
-                elif out and out[-1] == "(" and gap == " " and position == new_start and not new_gap:
-                    gap = ""  # The blank belonged to a comma or a keyword that is gone.
-                is_respelt = position not in keywords and spelling.lower() == token.lower()
-                out += gap, spelling if is_respelt else token
-                breaks = ""
+            kept = old[old_start:old_end]
+            (gap, token), new_gap = kept[0], new[new_start][0]
+            if breaks and "\n" not in gap:
+                gap = breaks
+            elif out and not gap and _WORD_JOIN.match(out[-1][1][-1] + token[0]):
+                gap = new_gap
+            elif out and out[-1][1] == "(" and gap == " " and not new_gap:
+                gap = ""  # The blank belonged to a comma or a keyword that is gone.
+            kept[0], breaks = (gap, token), ""
+            for position, (gap, token) in enumerate(kept, new_start):
+                if (spelling := new[position][1]) != token and spelling.lower() == token.lower():
+                    others = others or _spaced_code(other_case())
+                    is_keyword = others[position][1] != spelling
+                    kept[position - new_start] = gap, token if is_keyword else spelling
+            out += kept
             continue
         gaps = [gap for gap, _ in old[old_start:old_end]]
         added = new[new_start:new_end]
@@ -111,34 +119,39 @@ def _merged(old: Spaced, new: Spaced, keywords: set[int]) -> str:
             # What is put before an operand goes after the blanks that stood there.
             added[0] = (old[old_start][0] or added[0][0] * (old_start > 0), added[0][1])
             old[old_start] = (new[new_end][0], old[old_start][1])
-        out += (text for pair in added for text in pair)
+        out += (("", token) if token == "," and gap == " " else (gap, token) for gap, token in added)
         breaks += "".join(gap for gap in gaps if "\n" in gap)
-    merged = evened(list(zip(out[::2], out[1::2], strict=True)), typed)
-    return "".join(gap + token for gap, token in merged).lstrip(" ")
+    return "".join(chain.from_iterable(evened(out, typed))).lstrip(" ")
 
 
-def _contexts(tokens: Spaced) -> Iterator[tuple[bool, str, str]]:
+@lru_cache(maxsize=4096)
+def _kind(token: str) -> str:
+    return "" if _OPERAND.match(token) else token.replace("-", "+")
+
+
+def _contexts(tokens: Spaced) -> list[tuple[bool, str, str]]:
     """For each token, what decides the blanks before it: being in brackets, and the punctuation around."""
-    depth, previous = 0, "start"
-    for _, token in tokens:
-        kind = "" if _OPERAND.match(token) else token.replace("-", "+")
-        yield depth > 0, previous, kind
-        depth += (token == "(") - (token == ")")
-        previous = kind
+    kinds = list(map(_kind, map(itemgetter(1), tokens)))
+    depths = accumulate([_DEPTHS.get(kind, 0) for kind in kinds], initial=0)
+    return list(zip([depth > 0 for depth in depths], ["start", *kinds], kinds, strict=False))
 
 
-def _spaced_like(new: Spaced, old: Spaced) -> Spaced:
-    """The new tokens, with blanks where the old text has them in like places."""
+def _spaced_like(new: Spaced, old: Spaced, steps: list[Step]) -> Spaced:
+    """The new tokens. In and just after a change, blanks are as the old text has them in like places."""
     pairs = zip(_contexts(old), old, strict=True)
-    habits = {context: gap[:1] for context, (gap, _) in pairs if "\n" not in gap and context[1:] != ("", "")}
+    habits = {
+        context: gap[:1] for context, (gap, _) in pairs if "\n" not in gap and (context[1] or context[2])
+    }
     habits.pop((False, "", "("), None)  # A keyword may have a blank there, but not a function.
-    return [
-        (habits.get(context, gap), token) for context, (gap, token) in zip(_contexts(new), new, strict=True)
-    ]
+    changes = [range(start, min(end + 1, len(new))) for verb, _, _, start, end in steps if verb != "equal"]
+    spaced, contexts = list(new), _contexts(new[: changes[-1].stop] if changes else [])
+    for position in chain.from_iterable(changes):
+        spaced[position] = habits.get(contexts[position], new[position][0]), new[position][1]
+    return spaced
 
 
 def _keys(tokens: Spaced) -> list[str]:
-    return [_key(token) for _, token in tokens]
+    return list(map(_key, map(itemgetter(1), tokens)))
 
 
 def _fits(text: str, form: Form) -> bool:
@@ -152,26 +165,31 @@ def _fits(text: str, form: Form) -> bool:
 
 
 def retype(
-    text: str, codes: tuple[str, str], comments: list[str], margin: str, label: str, form: Form
+    text: str,
+    code: str,
+    other_case: Callable[[], str],
+    comments: list[str],
+    margin: str,
+    label: str,
+    form: Form,
 ) -> str | None:
     """None if the text cannot be made to hold the new code and these comments between its lines.
 
-    `codes` is the new code with keywords in the wanted case and in the other.
+    `other_case` spells the code with its keywords in the other letter case, which tells them from names.
     """
-    code, other_case = codes
     if HOLLERITH_KIND in code or "\n" in code:
         return None
     old_margin = margin_of(text, form)
     shift = margin[len(old_margin) :] if margin.startswith(old_margin) else ""
     unshift = old_margin[len(margin) :] if old_margin.startswith(margin) else ""
     new = _spaced_code(code)
-    keywords = {n for n, (a, b) in enumerate(zip(new, _spaced_code(other_case), strict=True)) if a != b}
+    keys = _keys(new)
     old = _spaced_text(text, form, shift, unshift)
-    result = with_label(margin, label, form) + _merged(old, _spaced_like(new, old), keywords)
+    result = with_label(margin, label, form) + _merged(old, new, keys, other_case)
     check = _scanned(result, form) if _fits(result, form) else None
     if check is None or check.doubt or check.label != label or check.trailing:
         return None
     if [note.text.strip() for note in check.within] != [comment.strip() for comment in comments]:
         return None
-    agrees = _keys(_spaced_code(check.code)) == _keys(new)
+    agrees = check.code.strip() == code or _keys(_spaced_code(check.code)) == keys
     return result if agrees or (form.fixed and squeeze(check.code) == squeeze(code)) else None
