@@ -1,13 +1,15 @@
 """The public API: all that a rule needs, and all that the shipped rules use. See docs/python-rules.md."""
 
 from xevolver.analysis.access import Access
+from xevolver.analysis.conflicts import Overlap, conflict
 from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import Jump, JumpKind
+from xevolver.analysis.sharing import Sharing
 from xevolver.engine.ranges import Counted, Ranges
 from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
-from xevolver.engine.versioning import Overlap
+from xevolver.engine.strides import Stride, Strides
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
 from xevolver.tree.linear import Linear
@@ -53,11 +55,15 @@ __all__ = [
     "Refusal",
     "Region",
     "Rewrite",
+    "Sharing",
     "Site",
     "Statement",
+    "Stride",
+    "Strides",
     "Symbol",
     "WhileLoop",
     "assignment",
     "branch",
+    "conflict",
     "rule",
 ]

@@ -102,7 +102,7 @@ class Band:
         """The variables that carry nothing from one iteration to another."""
         facts, body = self.facts, self.innermost.body
         pieces = [body, *self.leading, *self.trailing]
-        scalars = checks.private_scalars(self.outer, pieces[1:], facts)
+        scalars = facts.private_scalars(self.outer, pieces[1:])
         scalars -= {s for s in scalars if s not in self.indices and facts.reads_old_value(s, body)}
         # In a rectangle the last iteration stays last, and so leaves the same values.
         keeps_last = self.is_rectangular and self.is_perfect and not facts.jumps(self.innermost)
@@ -116,7 +116,7 @@ class Band:
             for dependence in self.facts.dependences(
                 self.outer, *wrong, ignoring=self.private, among=self.innermost.body
             ):
-                raise checks.broken_dependence(dependence, self.facts, action, hint)
+                raise self.facts.broken_dependence(dependence, action, hint)
 
     def require_parallel_where_claimed(self, order: Sequence[int]) -> None:
         """Directives keep their places, so the loop that moves to one must carry no dependence."""
@@ -141,9 +141,7 @@ class Band:
                 )
                 if source > sink:
                     action = "moving the statements between the loops into loops of their own"
-                    raise checks.broken_dependence(
-                        dependence, self.facts, action, "make the nest perfect first"
-                    )
+                    raise self.facts.broken_dependence(dependence, action, "make the nest perfect first")
 
     def body(self, first: Sequence[Statement] = ()) -> list[Statement]:
         return Body(self.innermost, self.site).copy(first=first, ends_iteration=True, is_only_copy=True)

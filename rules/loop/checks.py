@@ -3,16 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from xevolver.api import (
-    Access,
     AnyLoop,
-    Dependence,
     Facts,
     JumpKind,
     Loop,
-    Overlap,
     Refusal,
     Statement,
-    Symbol,
 )
 
 MAX_FACTOR = 1024
@@ -37,16 +33,7 @@ def require_sane_sizes(sizes: Sequence[int]) -> None:
 
 
 def require_movable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpKind] = ORDER_KEEPING) -> None:
-    if (line := facts.preprocessor_obstacle(loop)) is not None:
-        hint = "keep each #if whole inside or outside the loop"
-        raise Refusal("this preprocessor line cannot be moved with the body", line, hint)
-    for jump in facts.jumps(loop):
-        if jump.kind not in allowed:
-            raise Refusal(
-                f"this statement {jump.kind.value}" + f": {jump.why}" * bool(jump.why), jump.element
-            )
-    if not loop.body and facts.accesses(loop):
-        raise Refusal("its body is there only in some builds", loop)
+    facts.require_movable_body(loop, allowed)
 
 
 def require_copyable_body(loop: AnyLoop, facts: Facts, allowed: Collection[JumpKind] = ORDER_KEEPING) -> None:
@@ -88,46 +75,6 @@ def is_index_seen(loop: Loop, facts: Facts) -> bool:
         or facts.is_rebound(index, loop)
         or facts.is_read_after_jumps(index, loop)
     )
-
-
-def private_scalars(loop: Loop, pieces: Sequence[Sequence[Statement]], facts: Facts) -> set[Symbol]:
-    """Those that each of these runs of statements sets before it reads them."""
-    written = {access.symbol for access in facts.accesses(loop) if access.replaces}
-    return {symbol for symbol in written if is_private_scalar(symbol, loop, pieces, facts)}
-
-
-def is_private_scalar(
-    symbol: Symbol, loop: Loop, pieces: Sequence[Sequence[Statement]], facts: Facts
-) -> bool:
-    if not facts.is_plain_scalar(symbol) or any(facts.reads_old_value(symbol, piece) for piece in pieces):
-        return False
-    hidden = facts.hidden_use(symbol, loop)
-    return not hidden or hidden.symbol is symbol
-
-
-def conflict(first: Access, second: Access, message: str, hint: str) -> Refusal:
-    """The refusal for two accesses that may touch the same memory."""
-    if first.why or second.why:
-        hint = "assume(pure(f)) vouches for a procedure; -I finds modules and included files"
-    elif first.symbol is not second.symbol:
-        return Overlap(message, first, second)
-    elif first.symbol.shape is None and first.type_class == "real" and not first.subscripts:
-        hint += "; `reassociate` lets a real sum change its order"
-    return Refusal(message, [first, second], hint)
-
-
-def broken_dependence(dependence: Dependence, facts: Facts, action: str, hint: str) -> Refusal:
-    source, sink = dependence.source, dependence.sink
-    message = (
-        f"{action} could run {facts.describe(sink)} before {facts.describe(source)}, which it depends on"
-    )
-    return conflict(sink, source, message, hint)
-
-
-def dead_temporaries(loop: Loop, facts: Facts) -> set[Symbol]:
-    """The variables that carry nothing from one iteration to the next, or out of the loop."""
-    scalars = private_scalars(loop, [loop.body], facts)
-    return {s for s in scalars if not facts.is_read_after(s, loop)} | facts.work_arrays(loop, loop)
 
 
 def run_on_every_trip(loop: AnyLoop, facts: Facts) -> list[Statement]:

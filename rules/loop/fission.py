@@ -33,7 +33,7 @@ def fission(loop: Loop, site: Site) -> Rewrite:
     groups, cycle = _groups(loop, facts)
     if len(groups) < 2:
         if cycle:
-            raise checks.broken_dependence(cycle, facts, "fission", "the statements form one cycle")
+            raise facts.broken_dependence(cycle, "fission", "the statements form one cycle")
         raise Refusal("its body is one statement, or its statements share temporaries, jumps or an #if", loop)
     skips = [jump for jump in facts.jumps(loop) if not jump.is_plain]
     loops = []
@@ -55,7 +55,7 @@ def _groups(loop: Loop, facts: Facts) -> tuple[list[list[Statement]], Dependence
     """The strongly connected parts of the dependence graph, sorted, and a dependence that goes back."""
     body = loop.body
     position = {inner.element: n for n, statement in enumerate(body) for inner in statement.walk()}
-    temporaries = checks.dead_temporaries(loop, facts)
+    temporaries = facts.dead_temporaries(loop)
     used = [{access.symbol for access in facts.accesses([statement])} for statement in body]
     reach = [{n} for n in range(len(body))]
     ties = [

@@ -37,9 +37,7 @@ def fuse(first: Loop, site: Site) -> Rewrite:
     wrong = "!" if facts.directives(first).claims_independence else ">"
     for dependence in facts.dependences(first, wrong, ignoring=private, fused_with=second):
         if dependence.source.statement in in_first and dependence.sink.statement not in in_first:
-            raise checks.broken_dependence(
-                dependence, facts, "fusing", "`loop peel` or a shift may line them up"
-            )
+            raise facts.broken_dependence(dependence, "fusing", "`loop peel` or a shift may line them up")
 
     # The second body keeps its own index where renaming it would miss a use, or capture a name.
     is_hiding = any(a.symbol.name == own.name and a.symbol is not other for a in facts.accesses(second))
@@ -92,7 +90,7 @@ def _require_nothing_between(first: Loop, second: Loop, facts: Facts) -> None:
 def _private(first: Loop, second: Loop, facts: Facts) -> set[Symbol]:
     """Scalars that each body sets before it reads them. The second's last value is the one that stays."""
     pieces = [first.body, second.body]
-    scalars = checks.private_scalars(first, pieces, facts) & checks.private_scalars(second, pieces, facts)
+    scalars = facts.private_scalars(first, pieces) & facts.private_scalars(second, pieces)
     is_plain = not facts.jumps(second)
     return {
         s

@@ -87,7 +87,7 @@ def _is_fixed_assignment(statement: Assignment, loop: Loop, fixed: set[Symbol], 
     return (
         len(writes) == len(others) == 1
         and writes[0].replaces
-        and checks.is_private_scalar(symbol, loop, [loop.body], facts)
+        and facts.is_private_scalar(symbol, loop, [loop.body])
         and not facts.is_local_to(symbol, loop)
         and symbol not in bounds
         and symbol.name.lower() not in facts.directives(loop).names

@@ -17,8 +17,8 @@ def reverse(loop: Loop, site: Site) -> Rewrite:
     checks.require_plain_directives(loop, facts)
     checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
     ranges.of(loop)
-    for dependence in facts.dependences(loop, "<", ignoring=checks.dead_temporaries(loop, facts)):
-        raise checks.broken_dependence(dependence, facts, "reversing", "the iterations must be independent")
+    for dependence in facts.dependences(loop, "<", ignoring=facts.dead_temporaries(loop)):
+        raise facts.broken_dependence(dependence, "reversing", "the iterations must be independent")
 
     counted = ranges.counted(loop, reach=1)
     forwards = counted.range

@@ -11,6 +11,7 @@ from xevolver.api import (
     Statement,
     Symbol,
     assignment,
+    conflict,
     rule,
 )
 
@@ -49,7 +50,7 @@ def scalar_replace(loop: Loop, site: Site) -> Rewrite:
             continue
         if rival := _rival(uses, loop, site):
             message = f"{facts.describe(rival)} may touch the same element as {facts.describe(uses[0])}"
-            refusal = checks.conflict(rival, uses[0], message, "it must be reached in one way only")
+            refusal = conflict(rival, uses[0], message, "it must be reached in one way only")
             continue
         element = Expr(uses[0].element)
         scalar = site.fresh(f"{uses[0].variable.name}_kept", element)

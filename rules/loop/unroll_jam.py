@@ -207,4 +207,4 @@ def _require_order_kept(
         reversals = [(*["="] * depth, direction) for depth, direction in enumerate(wrong)]
         reversals += [("=",) * len(common)] * (place[sink] < place[source])
         if any(dependence.may_have_direction("<", *inner, within=factor - 1) for inner in reversals):
-            raise checks.broken_dependence(dependence, facts, "jamming", "try a smaller factor")
+            raise facts.broken_dependence(dependence, "jamming", "try a smaller factor")

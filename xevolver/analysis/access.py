@@ -12,7 +12,9 @@ OUTSIDE = Symbol("whatever a procedure can reach")
 EVERYTHING = Symbol("any variable")
 FILES = Symbol("input and output")
 ANY_TARGET = Symbol("whatever a pointer points to", {"pointer"})
-UNKNOWN_MEMORY = (OUTSIDE, EVERYTHING, FILES, ANY_TARGET)
+TEAM = Symbol("the team of threads")
+"""A callee reads it if it has a directive that binds to its caller's parallel region."""
+UNKNOWN_MEMORY = (OUTSIDE, EVERYTHING, FILES, ANY_TARGET, TEAM)
 
 
 class Part(NamedTuple):

@@ -1,14 +1,18 @@
 """The accesses of a program's statements and procedures, each worked out once."""
 
+import re
 from collections.abc import Iterable, Iterator
 
-from xevolver.analysis.access import Access
+from xevolver.analysis.access import TEAM, Access
 from xevolver.analysis.fortran_statements import FortranWalker
 from xevolver.analysis.walker import Walker
 from xevolver.tree.program import Callee, Program
-from xevolver.tree.vocabulary import BLOCK, PRAGMA, PROGRAM_UNITS, UNPARSED, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, PROGRAM_UNITS, UNPARSED, Element
 
 _MOST_CALL_DEPTH = 12
+_BINDS_TO_TEAM = re.compile(
+    r"(?i)\s*(?:[!c*]\$)?omp\s*(?:do|for|sections|single|workshare|barrier|master|masked|ordered|loop|scope)"
+)
 
 
 class Accesses:
@@ -52,8 +56,14 @@ class Accesses:
             lengths = (
                 a for length in header.iterfind("SgTypeString/*") for a in inner.of_expression(length, length)
             )
-            self._summaries[header] = [*lengths, *inner.inside(body)]
+            team = [Access(TEAM, False, header)] * _has_orphaned_directive(header)
+            self._summaries[header] = [*lengths, *inner.inside(body), *team]
         return self._summaries[header]
+
+
+def _has_orphaned_directive(procedure: Element) -> bool:
+    lines = (line.get("pragma") or line.text or "" for line in procedure.iter(COMMENT, "SgPragma"))
+    return any(map(_BINDS_TO_TEAM.match, lines))
 
 
 def nested_statements(statements: Iterable[Element]) -> Iterator[Element]:

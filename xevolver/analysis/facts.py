@@ -3,18 +3,23 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
+from math import prod
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access, Part
 from xevolver.analysis.accesses import Accesses
 from xevolver.analysis.affine import Space
 from xevolver.analysis.aliasing import Aliasing
 from xevolver.analysis.changes import Changes
+from xevolver.analysis.conflicts import conflict
 from xevolver.analysis.dependence import Dependence, Dependences
 from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
-from xevolver.analysis.reductions import reductions
+from xevolver.analysis.reductions import Reductions
+from xevolver.analysis.sharing import Sharing, SharingFinder
 from xevolver.analysis.work_arrays import WorkArrays
 from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
+from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import IntegerType, Program, Purity
@@ -41,6 +46,12 @@ class Assumptions:
     reassociate: bool = False
     pure: frozenset[str] = frozenset()
     distinct: frozenset[frozenset[str]] = frozenset()
+
+
+@lru_cache(maxsize=64)
+def _thread_private_names(root: Element) -> list[str]:
+    text = " ".join(root.xpath(".//text() | .//@pragma | .//@text"))
+    return re.findall(r"\w+", " ".join(_THREAD_PRIVATE.findall(text)))
 
 
 def _elements(statements: Iterable[Statement]) -> list[Element]:
@@ -89,6 +100,31 @@ class Facts:
 
     def integer_type(self, expression: Expr, statement: Statement) -> IntegerType | None:
         return self._program.integer_type(expression.element, statement.element)
+
+    def constant(self, expression: Expr, statement: Statement) -> int | None:
+        """An integer's value, if that is the same in every build."""
+        return self._program.constant(expression.element, statement.element)
+
+    def element_count(self, array: Symbol) -> int | None:
+        """None if it is not a constant, and 0 if the program cannot tell it either."""
+        assert array.shape is not None
+        if self._program.is_c:
+            extents = [Expr(level[1]) for level in array.shape.iter("SgArrayType") if len(level) > 1]
+        else:
+            ends = ((d[0], d[1]) if d.tag == "SgSubscriptExpression" else (None, d) for d in array.shape)
+            extents = [Expr(high) if low is None else Expr(high) - Expr(low) + 1 for low, high in ends]
+        at = array.shape if array.shape.getroottree().getroot() is self._program.root else None
+        values = [None if at is None else self._program.constant(extent.element, at) for extent in extents]
+        if not extents or array.shape.find(".//SgAsteriskShapeExp") is not None:
+            return 0
+        return None if None in values else max(prod(value or 0 for value in values), 1)
+
+    def calls(self, statement: Statement) -> list[Expr]:
+        """The calls in it, of intrinsic functions too."""
+        found = statement.element.iter("SgFunctionCallExp")
+        return [
+            Expr(c) for c in found if not self._program.expander.used_by(c[0]) and self._program.callee(c, c)
+        ]
 
     def accesses(self, code: AnyLoop | Iterable[Statement]) -> list[Access]:
         """Every read and write in a loop's body, or in some statements."""
@@ -241,6 +277,22 @@ class Facts:
             self._jumps[loop.element] = list(self._flow.jumps(loop.element))
         return self._jumps[loop.element]
 
+    def require_movable_body(self, loop: AnyLoop, allowed: Collection[JumpKind]) -> None:
+        """Refuse half an #if, and any other kind of jump."""
+        if (line := self.preprocessor_obstacle(loop)) is not None:
+            hint = "keep each #if whole inside or outside the loop"
+            raise Refusal("this preprocessor line cannot be moved with the body", line, hint)
+        for jump in self.jumps(loop):
+            if jump.kind not in allowed:
+                raise Refusal(
+                    f"this statement {jump.kind.value}" + f": {jump.why}" * bool(jump.why), jump.element
+                )
+        if not loop.body and self.accesses(loop):
+            raise Refusal("its body is there only in some builds", loop)
+
+    def is_jumped_to(self, statement: Statement) -> bool:
+        return self._flow.is_jumped_to(statement.element)
+
     def jumps_between(self, statements: Sequence[Statement]) -> Iterator[tuple[int, int]]:
         """The positions of each statement that holds a jump, and of the one that holds its label."""
         positions = {statement.element: position for position, statement in enumerate(statements)}
@@ -329,9 +381,15 @@ class Facts:
         """Whether a directive, here or where it is declared, gives each thread its own."""
         home = self._program.declaring_element(symbol)
         roots = {self._program.root, *([] if home is None else [home.getroottree().getroot()])}
-        texts = (" ".join(root.xpath(".//text() | .//@pragma | .//@text")) for root in roots)
-        listed = " ".join(names for text in texts for names in _THREAD_PRIVATE.findall(text))
-        return not {symbol.name, symbol.common}.isdisjoint(map(self._program.key, re.findall(r"\w+", listed)))
+        listed = {self._program.key(name) for root in roots for name in _thread_private_names(root)}
+        return not {symbol.name, symbol.common}.isdisjoint(listed)
+
+    def threading_around(self, statement: Statement) -> list[str]:
+        """The OpenMP and OpenACC constructs that it is in, as `omp parallel do private(t)` and so on.
+
+        `pure` stands for a procedure or a DO CONCURRENT that allows none but `simd`.
+        """
+        return self._program.threading_around(statement.element)
 
     def is_in_workshare(self, statement: Statement) -> bool:
         """Whether it is in an OpenMP WORKSHARE, which allows no loops."""
@@ -362,11 +420,48 @@ class Facts:
         finder = WorkArrays(loop, self._dependences(loop), self._program) if candidates else None
         return {array for array in candidates if finder and finder.is_filled_first(by_array[array])}
 
-    def reductions(self, *loops: Loop) -> set[Symbol]:
-        """Scalars that are only summed into, where the order does not matter."""
+    def private_scalars(self, loop: Loop, pieces: Sequence[Sequence[Statement]]) -> set[Symbol]:
+        """Those that each of these runs of statements sets before it reads them."""
+        written = {access.symbol for access in self.accesses(loop) if access.replaces}
+        return {symbol for symbol in written if self.is_private_scalar(symbol, loop, pieces)}
+
+    def is_private_scalar(self, symbol: Symbol, loop: Loop, pieces: Sequence[Sequence[Statement]]) -> bool:
+        if not self.is_plain_scalar(symbol) or any(self.reads_old_value(symbol, piece) for piece in pieces):
+            return False
+        hidden = self.hidden_use(symbol, loop)
+        return not hidden or hidden.symbol is symbol
+
+    def dead_temporaries(self, loop: Loop) -> set[Symbol]:
+        """The variables that carry nothing from one iteration to the next, or out of the loop."""
+        scalars = self.private_scalars(loop, [loop.body])
+        return {s for s in scalars if not self.is_read_after(s, loop)} | self.work_arrays(loop, loop)
+
+    def reduction_operators(self, *loops: Loop, reassociate: bool = False) -> dict[Symbol, str]:
+        """Scalars and arrays that are only accumulated into, where the order does not matter."""
         accesses = [access for loop in loops for access in self.accesses(loop)]
-        found = reductions(accesses, self._program, self._assumed.reassociate)
-        return {symbol for symbol in found if not any(self.hidden_use(symbol, loop) for loop in loops)}
+        finder = Reductions(accesses, self._program, reassociate or self._assumed.reassociate)
+        written = dict.fromkeys(access.symbol for access in accesses if access.writes)
+        return {
+            symbol: operator
+            for symbol in written
+            if not symbol.flags & {"pointer", "optional"} and (operator := finder.operator(symbol))
+            if not any(self.hidden_use(symbol, loop) for loop in loops)
+        }
+
+    def reductions(self, *loops: Loop) -> set[Symbol]:
+        """The scalars among those."""
+        return {symbol for symbol in self.reduction_operators(*loops) if symbol.shape is None}
+
+    def sharing(self, loop: Loop, reassociate: bool = False) -> Sharing:
+        """How iterations that run at the same time must share the variables. Refuses if they cannot."""
+        return SharingFinder(loop, self, self._program).find(reassociate)
+
+    def broken_dependence(self, dependence: Dependence, action: str, hint: str) -> Refusal:
+        source, sink = dependence.source, dependence.sink
+        message = (
+            f"{action} could run {self.describe(sink)} before {self.describe(source)}, which it depends on"
+        )
+        return conflict(sink, source, message, hint)
 
     def dependences(
         self,
@@ -376,17 +471,18 @@ class Facts:
         ignoring: Collection[Symbol] = (),
         among: Iterable[Statement] | None = None,
         fused_with: Loop | None = None,
+        reducing: bool = True,
     ) -> Iterator[Dependence]:
         """Each ordered pair of accesses in the body, or `among` its statements, that may conflict so.
 
-        See `Dependence.may_have_direction`. Left out are variables declared in the body, and reductions.
-        `fused_with` adds the body of a loop over the same range.
+        See `Dependence.may_have_direction`. Left out are variables declared in the body and, if
+        `reducing`, the reductions. `fused_with` adds the body of a loop over the same range.
         """
         if self._assumed.independent:
             return iter(())
         loops = [loop, *([fused_with] if fused_with else [])]
         changes = self._changes(*loops)
-        free = {*ignoring, *self.reductions(*loops)}
+        free = {*ignoring, *(self.reductions(*loops) if reducing else ())}
         accesses = (
             self.accesses(among) if among is not None else [a for one in loops for a in self.accesses(one)]
         )

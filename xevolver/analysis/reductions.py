@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 from xevolver.analysis.access import Access
+from xevolver.tree.expansion import Expansions
+from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
+from xevolver.tree.views import Assignment, If, view
 from xevolver.tree.vocabulary import Element
 
 _UPDATES = {
@@ -13,58 +16,163 @@ _UPDATES = {
     "SgPlusPlusOp": "+",
     "SgMinusMinusOp": "+",
     "SgMultAssignOp": "*",
+    "SgAndAssignOp": "&",
+    "SgIorAssignOp": "|",
+    "SgXorAssignOp": "^",
 }
+_OPERATORS = {
+    "SgAddOp": "+",
+    "SgSubtractOp": "+",
+    "SgMultiplyOp": "*",
+    "SgBitAndOp": "&",
+    "SgBitOrOp": "|",
+    "SgBitXorOp": "^",
+    "SgAndOp": "&&",
+    "SgOrOp": "||",
+}
+_FUNCTIONS = {"iand": "&", "ior": "|", "ieor": "^"} | {
+    spelling.format(name): name
+    for name in ("min", "max")
+    for spelling in ("{}", "{}0", "a{}1", "d{}1", "f{}", "f{}f", "f{}l")
+}
+_IS_GREATER = {
+    "SgGreaterThanOp": True,
+    "SgGreaterOrEqualOp": True,
+    "SgLessThanOp": False,
+    "SgLessOrEqualOp": False,
+}
+_MAGNITUDES = ("abs", "dabs", "cabs", "fabs", "fabsf", "fabsl")
 
 
-def reductions(accesses: Sequence[Access], program: Program, reassociate: bool) -> set[Symbol]:
-    """Scalars whose updates may run in any order: integers always, reals only if the user allows it."""
-    by_symbol: dict[Symbol, dict[Element, list[Access]]] = {}
-    for access in accesses:
-        by_symbol.setdefault(access.symbol, {}).setdefault(access.statement, []).append(access)
-    found = set()
-    for symbol, statements in by_symbol.items():
-        numeric = program.type_class(symbol)
-        if symbol.shape is None and (numeric == "integer" or (numeric == "real" and reassociate)):
-            operations = {_operation(uses, program, numeric == "integer") for uses in statements.values()}
-            if len(operations) == 1 and None not in operations:
-                found.add(symbol)
-    return found
+class Reductions:
+    """Integers and truth values always count. Reals count if their result is exact, or the user allows it."""
 
+    def __init__(self, accesses: Sequence[Access], program: Program, reassociate: bool) -> None:
+        self.program = program
+        self.reassociate = reassociate
+        self.uses: dict[Symbol, dict[Element, list[Access]]] = {}
+        for access in accesses:
+            self.uses.setdefault(access.symbol, {}).setdefault(access.statement, []).append(access)
 
-def _operation(uses: list[Access], program: Program, is_integer: bool) -> str | None:
-    """How one statement updates the variable, if it is `s = s + ...` or the like."""
-    if (
-        len(uses) != 2
-        or any(use.is_hidden or use.element is use.statement for use in uses)
-        or uses[0].writes
-        or not uses[1].replaces
-    ):
-        return None
-    statement = uses[0].statement
-    if statement.tag != "SgExprStatement" or program.expander.of_statement(statement):
-        return None
-    update, value = statement[0], statement[0][-1]
-    if update.tag in _UPDATES:
-        return _UPDATES[str(update.tag)] if not is_integer or program.integer_type(value, statement) else None
-    if update.tag != "SgAssignOp" or (is_integer and not program.integer_type(value, statement)):
-        return None
-    operations = set()
-    node = uses[0].element
-    while node is not value:
-        parent = next(node.iterancestors())
-        if parent.tag == "SgAddOp" or (parent.tag == "SgSubtractOp" and parent[0] is node):
-            operations.add("+")
-        elif parent.tag == "SgMultiplyOp":
-            operations.add("*")
-        elif parent.tag == "SgExprListExp" and (
-            callee := program.callee(call := next(parent.iterancestors()), statement)
-        ):
-            is_extreme = callee.purity == Purity.INTRINSIC and program.key(callee.name) in ("min", "max")
-            if not is_extreme:
-                return None
-            operations.add(program.key(callee.name))
-            parent = call
-        else:
+    def operator(self, symbol: Symbol) -> str | None:
+        """`+`, `*`, `min`, `max`, or a bitwise or logical operator in C's spelling."""
+        statements = self.uses[symbol]
+        uses = [use for own in statements.values() for use in own]
+        if any(use.is_hidden or use.reference is None or len(use.parts) != 1 for use in uses):
             return None
-        node = parent
-    return operations.pop() if len(operations) == 1 else None
+        operators = set()
+        for statement, own in statements.items():
+            guard = next(next(statement.iterancestors()).iterancestors(), None)
+            if guard in statements and guard.tag == "SgIfStmt":
+                continue  # It is judged with its test.
+            operators.add(self._tested(own) if statement.tag == "SgIfStmt" else self._updated(own))
+        operator = operators.pop() if len(operators) == 1 else None
+        is_rounded = uses[0].type_class != "integer" and operator in ("+", "*")
+        return None if is_rounded and not (self.reassociate and uses[0].type_class == "real") else operator
+
+    def _alike(self, *expressions: Element) -> bool:
+        first, *others = (code_shape(expression, self.program.key) for expression in expressions)
+        return all(other == first for other in others)
+
+    def _store(self, statement: Element) -> Element | None:
+        """Its expression, with macros expanded."""
+        expansions = self.program.expander.of_statement(statement)
+        if expansions is not None and (not isinstance(expansions, Expansions) or len(expansions.lines) != 1):
+            return None
+        line = expansions.lines[0] if expansions else statement
+        return line[0] if line.tag in ("SgExprStatement", "SgIfStmt") and len(line) else None
+
+    def _updated(self, uses: list[Access]) -> str | None:
+        """How one statement updates the variable, if it is `s = s + ...` or the like."""
+        *reads, write = uses
+        update, at = self._store(write.statement), write.statement
+        if update is None or not write.writes or any(read.writes for read in reads) or not reads:
+            return None
+        references = [use.reference for use in uses if use.reference is not None]
+        is_whole = update[0].tag == "SgVarRefExp" if write.symbol.shape is None else self._is_element(write)
+        if update[0] is not write.reference or not is_whole or not self._alike(*references):
+            return None
+        value = update[-1]
+        if update.tag == "SgAssignOp" and value.tag == "SgConditionalExp" and len(reads) == 2:
+            chosen = value[1:] if self._alike(value[2], update[0]) else value[:0:-1]
+            extreme = self._extreme(value[0], chosen[0], write) if self._alike(chosen[1], update[0]) else None
+            if extreme and chosen[0] is value[2]:  # It would take a NaN.
+                return {"min": "max", "max": "min"}[extreme] if write.type_class == "integer" else None
+            return extreme
+        operator = _UPDATES.get(str(update.tag))
+        if update.tag == "SgAssignOp":
+            operator = self._operator_above(references[0], value, at)
+        is_logical = operator in ("&&", "||")
+        if len(reads) != 1 or (is_logical and not self._is_truth(write)):
+            return None
+        is_truncated = write.type_class == "integer" and not self.program.integer_type(value, at)
+        return None if is_truncated and operator not in ("&", "|", "^") else operator
+
+    def _is_element(self, write: Access) -> bool:
+        subscripts = write.subscripts
+        return bool(subscripts) and all(self.program.integer_type(s, write.statement) for s in subscripts)
+
+    def _is_truth(self, write: Access) -> bool:
+        """In C, `&&` skips its right side, and a loop with no trips would turn 2 into 1."""
+        return not self.program.is_c and not write.type_class
+
+    def _operator_above(self, node: Element, value: Element, at: Element) -> str | None:
+        operators = set()
+        while node is not value:
+            parent = node.getparent()
+            if parent is None or (parent.tag == "SgSubtractOp" and parent[0] is not node):
+                return None
+            if parent.tag == "SgExprListExp":
+                parent = next(parent.iterancestors())
+                operators.add(_FUNCTIONS.get(self._intrinsic(parent, at)))
+            else:
+                operators.add(
+                    None if self.program.is_overloaded(parent, at) else _OPERATORS.get(str(parent.tag))
+                )
+            node = parent
+        return operators.pop() if len(operators) == 1 else None
+
+    def _intrinsic(self, call: Element, at: Element) -> str:
+        callee = (
+            self.program.callee(call, at) if call.tag in ("SgFunctionCallExp", "SgPntrArrRefExp") else None
+        )
+        return self.program.key(callee.name) if callee and callee.purity == Purity.INTRINSIC else ""
+
+    def _tested(self, uses: list[Access]) -> str | None:
+        """For `if (x > s) s = x`."""
+        branch = view(uses[0].statement)
+        assert isinstance(branch, If)
+        if len(uses) != 1 or branch.otherwise or [type(inner) for inner in branch.then] != [Assignment]:
+            return None
+        stores = self.uses[uses[0].symbol].get(branch.then[0].element, [])
+        test, store = self._store(branch.element), self._store(branch.then[0].element)
+        if len(stores) != 1 or not stores[0].replaces or test is None or store is None:
+            return None
+        return self._extreme(test[0], store[1], stores[0])
+
+    def _extreme(self, test: Element, value: Element, write: Access) -> str | None:
+        """What the variable becomes if it takes the value wherever the test holds."""
+        variable, at = write.reference, write.statement
+        if test.tag not in _IS_GREATER or variable is None:
+            return None
+        first, second = test[:2] if self._alike(test[1], variable) else test[1::-1]
+        changes = (u.writes for own in self.uses.values() for u in own.get(at, ()) if u is not write)
+        if not self._alike(first, value) or not self._alike(second, variable) or any(changes):
+            return None
+        if write.type_class == "integer":
+            own, given = (self.program.integer_type(e, at) for e in (variable, value))
+            is_exact = bool(
+                own and given and own.is_signed == given.is_signed and (given.bytes or 4) <= (own.bytes or 4)
+            )
+        else:
+            # Of 0.0 and -0.0, the first that is met stays.
+            is_exact = write.type_class == "real" and (self.reassociate or self._is_magnitude(value, at))
+        return ("min", "max")[_IS_GREATER[str(test.tag)] == (first is test[0])] if is_exact else None
+
+    def _is_magnitude(self, value: Element, at: Element) -> bool:
+        values = [(value, at)]
+        if value.tag == "SgVarRefExp":
+            statements = self.uses.get(self.program.symbol(value.get("name", ""), at), {})
+            stored = (view(s) for s, own in statements.items() if any(use.writes for use in own))
+            values = [((s.stored or s).element, s.element) for s in stored]
+        return bool(values) and all(self._intrinsic(*found) in _MAGNITUDES for found in values)

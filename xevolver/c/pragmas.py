@@ -7,13 +7,14 @@ from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
+    REGION,
     Foreign,
     LoopDirectives,
     covering_obstacles,
     describe_loop,
     without_nowait,
 )
-from xevolver.tree.views import directives_before
+from xevolver.tree.views import Statement, directives_before
 from xevolver.tree.vocabulary import BEFORE, COMMENT, PRAGMA, VERBATIM, Element
 
 _LOOP_HINT = re.compile(
@@ -93,6 +94,26 @@ def _make_private(pragma: Element, names: Sequence[str]) -> None:
     text, listed = pragma[0].get("pragma", "").rstrip(), ", ".join(names)
     text, count = re.subn(r"(\bprivate\s*\([^()]*)\)", rf"\1, {listed})", text, count=1)
     pragma[0].set("pragma", text if count else f"{text} private({listed})")
+
+
+def added(statement: Statement, texts: Sequence[str], replacing: bool) -> list[Element]:
+    """The pragmas for a copy of a statement, and then these. The first takes over its comment lines."""
+    new = [node(PRAGMA, node("SgPragma", pragma=text)) for text in texts]
+    for pragma in new[:1]:
+        pragma.extend(lines_beside(statement.element, BEFORE))
+    kept = (
+        p
+        for p in statement.pragmas
+        if not (replacing and foreign(p).is_threading and _is_for_loop(foreign(p)))
+    )
+    return [*kept, *new]
+
+
+def threading_around(statement: Element) -> list[str]:
+    own = [directive.lines[0] for directive in _own(statement)]
+    pragmas = (p for outer in (statement, *statement.iterancestors()) for p in directives_before(outer))
+    directives = (foreign(pragma) for pragma in pragmas if pragma not in own)
+    return [d.spelling for d in directives if d.is_threading and (_is_for_loop(d) or REGION.match(d.body))]
 
 
 def governs_one_statement(statement: Element) -> bool:

@@ -183,5 +183,8 @@ class CProgram(Program):
     def loop_directives(self, loop: Element) -> LoopDirectives:
         return pragmas.loop_directives(loop)
 
+    def threading_around(self, statement: Element) -> list[str]:
+        return pragmas.threading_around(statement)
+
     def is_synchronising(self, comment: Element) -> bool:
         return comment.tag == PRAGMA and pragmas.foreign(comment).is_threading

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
@@ -214,17 +215,22 @@ class CWriter(Writer):
         declared = {entity.get("name") for entity in loop.element.iter("SgInitializedName")}
         wanted = dict.fromkeys([*private, *(name for name in inner if name not in known)])
         needed = [n for n in wanted if n not in declared and n != loop.index.name and n.lower() not in listed]
-        model_place = None if model is None else _place_of(model)
+        model_place = None if model is None else model.place
         return type(loop)(
-            loop.element, loop.origin, pragmas.exchanged(loop.element, _place_of(own), model_place, needed)
+            loop.element, loop.origin, pragmas.exchanged(loop.element, own.place, model_place, needed)
         )
+
+    def directed(
+        self, statement: Statement, before: Sequence[str], after: Sequence[str], replacing: bool
+    ) -> Statement:
+        twin = statement.twin()
+        if isinstance(twin, Loop):  # OpenMP allows no brackets round these.
+            for part in (twin.element[1][0], twin.index.element, twin.element[2]):
+                part.attrib.pop("paren", None)
+        return replace(twin, directives=pragmas.added(twin, before, replacing))
 
     def bottom_tested(self, condition: Expr, block: Element) -> Statement:
         return Statement(node("SgDoWhileStmt", block, node("SgExprStatement", condition.copy())))
-
-
-def _place_of(loop: Loop) -> Element:
-    return loop.element if loop.origin is None else loop.origin
 
 
 def _declares_in_headers(code: Element) -> bool:

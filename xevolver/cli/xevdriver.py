@@ -40,6 +40,7 @@ class _SeveralTargets(click.Command):
 )
 @click.option("-r", "--rules", multiple=True, metavar="FILE", type=Path, help="A file of rules, or a module.")
 @click.option("--system", metavar="NAME", help="The system in xev.toml whose tags and rules apply.")
+@click.option("--auto", is_flag=True, help="Treat each nest as if it had the `kernel` tag.")
 @click.option("--script", metavar="FILE.py", type=Path, help="Run its transform(file) on each source first.")
 @click.option("--trace", metavar="DIR", type=Path, help="Keep the source after each step in this folder.")
 @click.option("--diff", is_flag=True, help="Also print what changed.")
@@ -53,6 +54,7 @@ def xevdriver(
     targets: tuple[Path, ...],
     rules: tuple[Path, ...],
     system: str | None,
+    auto: bool,
     script: Path | None,
     trace: Path | None,
     diff: bool,
@@ -69,7 +71,7 @@ def xevdriver(
         config = Config.find(Path.cwd())
         if not targets and not config.sources:
             raise click.UsageError("name sources with -t, or under [project] in xev.toml")
-        chosen = config.system(system)
+        chosen = config.system(system, auto)
         flags = flags_from(options, config.flags(chosen))
         driver = Driver(destination, targets or config.sources, config, chosen, rules, flags, script, trace)
         for outcome in driver.run(jobs):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from xevolver.engine.attempt import attempt
+from xevolver.engine.automatic import Finding, apply_where_safe, replaced, tag_nests
 from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
-from xevolver.engine.splice import splice
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
@@ -25,6 +25,11 @@ class Applier:
         self.planner = planner
         self.is_left = is_left
         self.last_applied: Location | None = None
+        self.findings: list[Finding] = []
+        """For each nest under `kernel`, one that names no rule, and then those of its steps."""
+
+    def tag_nests(self) -> None:
+        tag_nests(self.program, self._plan)
 
     def run(self) -> None:
         """Directives that a rule emits have their turn in the next round."""
@@ -61,6 +66,9 @@ class Applier:
 
     def _apply(self, stack: Stack) -> None:
         parts = stack[-1][0].targets()
+        if any(step.is_automatic for _, steps in stack for step in steps):
+            line = locate(parts[0][0]).line if parts[0] else stack[0][0].location.line
+            self.findings.append(Finding(line, line, ""))
         for directive, _ in stack:
             directive.remove()
         for directive, steps in stack:
@@ -81,15 +89,12 @@ class Applier:
     def _step(self, step: Step, parts: list[list[Element]]) -> list[list[Element]]:
         """Returns what now stands where the directive's target did."""
         current = [element for part in parts for element in part]
+        if step.is_automatic:
+            return [apply_where_safe(step, current, self.findings[-1].nest, self.program, self.findings)]
         for target in aim(step, parts, self.program):
-            rewritten = attempt(step, target, self.program)
-            if rewritten is None:
-                continue
-            old, new = rewritten.old, splice(*rewritten, self.program)
-            if old[0] in current:
-                position = current.index(old[0])
-                current = [*current[:position], *new, *(e for e in current[position:] if e not in old)]
-                parts = [current]
+            if rewritten := attempt(step, target, self.program):
+                new = replaced(current, rewritten, self.program)
+                parts, current = (parts if new is current else [new]), new
         return parts
 
 

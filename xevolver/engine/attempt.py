@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from xevolver.analysis.conflicts import Overlap
 from xevolver.engine.registry import blame
 from xevolver.engine.rule import Rewrite
 from xevolver.engine.site import Site
 from xevolver.engine.steps import Step
-from xevolver.engine.versioning import Overlap, versioned
+from xevolver.engine.versioning import versioned
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.views import Region, Statement
@@ -28,7 +29,7 @@ def attempt(step: Step, target: Statement | Region, program: Program) -> Rewritt
     assumed = step.assumptions(program)
     overlaps: list[Overlap] = []
     while True:
-        site = Site(program, statements[0].element, assumed)
+        site = Site(program, statements[0].element, assumed, step.settings, step.is_automatic)
         try:
             new = _call(step, target, site)
             break

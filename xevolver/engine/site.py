@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
 from xevolver.engine.ranges import Ranges
+from xevolver.engine.settings import Settings
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expansion import Expansions
@@ -39,7 +40,17 @@ def _views(block: Element) -> list[Statement]:
 class Site:
     """The place where a rule applies."""
 
-    def __init__(self, program: Program, at: Element, assumed: Assumptions) -> None:
+    def __init__(
+        self,
+        program: Program,
+        at: Element,
+        assumed: Assumptions,
+        settings: Settings = Settings(),  # noqa: B008
+        is_automatic: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.is_automatic = is_automatic
+        """Under `kernel` or `--auto`: None or a refusal passes the step on to the loops inside."""
         self._program = program
         self._writer = program.writer
         self._at = at
@@ -197,7 +208,9 @@ class Site:
         if isinstance(new, Expr):
             parent.replace(twin, new.copy())
             return
-        block = self._writer.scoped(block_of(Statement(twins.get(s.element, s.element)) for s in new))
+        block = self._writer.scoped(
+            block_of(Statement(twins.get(s.element, s.element), None, s.directives) for s in new)
+        )
         self._writer.settle([twin], block)
         put_lines_around(block, lines_beside(twin, BEFORE), lines_beside(twin, AFTER))
         parent[parent.index(twin) : parent.index(twin) + 1] = list(block)
@@ -229,6 +242,16 @@ class Site:
         known = self.facts.directives(model).names if model else set()
         names = dict.fromkeys(variable.name for variable in private if variable.name.lower() not in known)
         return self._writer.with_directives(twin, loop, model, list(names))
+
+    def directed(
+        self, statement: Statement, *before: str, after: Sequence[str] = (), replacing: bool = False
+    ) -> Statement:
+        """A copy with directives next to it, such as `omp parallel do`, or in Fortran `!NEC$ ivdep`.
+
+        Only Fortran gets those `after` it: the ends of constructs. With `replacing`, a loop loses its own
+        OpenMP and OpenACC directives.
+        """
+        return self._writer.directed(statement, before, after, replacing)
 
     def bottom_tested(self, condition: Expr, body: Iterable[Statement]) -> Statement:
         """A loop that runs the body, and then again while the condition holds."""

@@ -7,10 +7,13 @@ from xevolver.analysis.facts import Assumptions
 from xevolver.engine.directives import Argument, Clause, Word, parse_clauses
 from xevolver.engine.registry import Registry
 from xevolver.engine.rule import Rule
+from xevolver.engine.settings import Settings
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.program import Program
 
-_ENGINE_CLAUSES = ("at", "force", "assume", "reassociate", "version")
+KERNEL = "kernel"
+"""The tag whose steps are left out where they are unsafe."""
+_ENGINE_CLAUSES = ("at", "innermost", "force", "assume", "reassociate", "version")
 _ASSUMPTIONS = "assume(independent), assume(pure(f)) or assume(noalias(a,b))"
 
 
@@ -20,6 +23,8 @@ class Step:
     arguments: tuple[Argument, ...]
     clauses: tuple[Clause, ...]
     text: str
+    settings: Settings
+    is_automatic: bool
 
     @property
     def own_clauses(self) -> list[Clause]:
@@ -29,6 +34,10 @@ class Step:
     @property
     def is_versioned(self) -> bool:
         return any(clause.name == "version" for clause in self.clauses)
+
+    @property
+    def is_for_innermost(self) -> bool:
+        return any(clause.name == "innermost" for clause in self.clauses)
 
     @property
     def index(self) -> str | None:
@@ -54,11 +63,15 @@ class Step:
                 distinct.update(frozenset((one, other)) for one in names for other in names if one != other)
             else:
                 raise XevError(f"cannot assume {str(claim) or 'nothing'}", hint=f"write {_ASSUMPTIONS}")
-        return Assumptions("force" in words, "reassociate" in words, frozenset(pure), frozenset(distinct))
+        reassociate = "reassociate" in words or self.settings.reassociate
+        return Assumptions("force" in words, reassociate, frozenset(pure), frozenset(distinct))
 
 
 class Planner:
-    def __init__(self, registry: Registry, tags: Mapping[str, Sequence[str]]) -> None:
+    def __init__(
+        self, registry: Registry, tags: Mapping[str, Sequence[str]], settings: Settings | None = None
+    ) -> None:
+        self.settings = settings or Settings()
         self.registry = registry
         self.tags = {name.lower(): bound for name, bound in tags.items()}
 
@@ -68,8 +81,9 @@ class Planner:
             raise XevError("this directive is empty", hint="write `!$xev MODULE RULE(arguments)`, or a tag")
         first, *others = clauses
         text = " ".join(map(str, clauses))
+        common = text, self.settings, KERNEL in within
         if others and not first.arguments and (rule := self.registry.find(f"{first.name} {others[0].name}")):
-            return [Step(rule, others[0].arguments, tuple(others[1:]), text)]
+            return [Step(rule, others[0].arguments, tuple(others[1:]), *common)]
         if first.name in self.tags and not first.arguments and first.name not in within:
             steps = []
             for bound in self.tags[first.name]:
@@ -79,7 +93,7 @@ class Planner:
                 steps += found
             return steps
         if rule := self.registry.find(first.name):
-            return [Step(rule, first.arguments, tuple(others), text)]
+            return [Step(rule, first.arguments, tuple(others), *common)]
         is_tag = all(other.name in _ENGINE_CLAUSES for other in others)
         if is_tag and not self.registry.has_module(first.name) and not within:
             return None

@@ -15,8 +15,11 @@ def aim(step: Step, parts: list[list[Element]], program: Program) -> Sequence[St
     statements = [view(element) for part in parts for element in part]
     if not statements:
         raise XevError("an earlier step has deleted its target")
-    if step.index is not None:
-        loops = loops_over(step.index, statements, program)
+    if step.index is not None or step.is_for_innermost:
+        loops = (
+            statements if step.index is None else list[Statement](loops_over(step.index, statements, program))
+        )
+        loops = _innermost(loops) if step.is_for_innermost else loops
         return [Region([[loop]]) for loop in loops] if wanted is Region else loops
     if wanted is Region:
         return [Region([[view(element) for element in part] for part in parts])]
@@ -28,6 +31,13 @@ def aim(step: Step, parts: list[list[Element]], program: Program) -> Sequence[St
     cause = statements[0].element.get("cause")
     aside = f", and this line is kept as text because {cause}" if cause else ""
     raise XevError(f"it needs {wanted.description}{aside}", statements[0])
+
+
+def _innermost(statements: Sequence[Statement]) -> list[Statement]:
+    loops = [loop for statement in statements for loop in statement.loops()]
+    if not loops:
+        raise XevError("the target has no counted loop", statements[0])
+    return [loop for loop in loops if not any(True for inner in loop.body for _ in inner.loops())]
 
 
 def _unwrapped(statements: Sequence[Statement]) -> Iterator[Statement]:

@@ -6,6 +6,7 @@ from itertools import product
 from operator import and_, or_
 
 from xevolver.analysis.access import Access
+from xevolver.analysis.conflicts import Overlap
 from xevolver.engine.site import Site
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, substitute, variables_in
@@ -14,21 +15,6 @@ from xevolver.tree.views import Loop, Statement, branch, view
 from xevolver.tree.vocabulary import Element
 
 _MOST_CORNERS = 16
-
-
-class Overlap(Refusal):
-    """A refusal whose only cause is that two variables may share memory."""
-
-    def __init__(self, message: str, first: Access, second: Access) -> None:
-        self.symbols = first.symbol, second.symbol
-        names = [access.variable.name for access in (first, second)]
-        self.names = frozenset(names)
-        hint = f"if they never overlap, add assume(noalias({','.join(names)}))"
-        is_testable = any(symbol.holder for symbol in self.symbols)
-        hint += "; `version` tests that at run time" * is_testable
-        if len(self.names) == 1:  # Two members of one variable, which the clauses cannot name.
-            hint = "if they never overlap, add assume(independent)"
-        super().__init__(message, [first, second], hint)
 
 
 def versioned(

@@ -59,12 +59,12 @@ def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], P
     if definition is None or definition.tag not in _DEFINITIONS or "conflicting" in symbol.flags:
         return Callee(name, Purity.UNKNOWN)
     header = parsed(definition, home.scopes)
-    is_pure = _is_pure(header)
+    purity = Purity.PURE if is_pure(header) else Purity.UNKNOWN
     has_body = next(header.iterancestors()).tag != "SgInterfaceBody" and not header.get("verbatim")
-    return Callee(name, Purity.PURE if is_pure else Purity.UNKNOWN, program_of(home.scopes), header, has_body)
+    return Callee(name, purity, program_of(home.scopes), header, has_body)
 
 
-def _is_pure(header: Element) -> bool:
+def is_pure(header: Element) -> bool:
     return bool(header.get("pure") or (header.get("elemental") and "impure" not in header.get("prefix", "")))
 
 
@@ -80,7 +80,7 @@ def _are_all_pure(generic: Symbol, home: Scope) -> bool:
         owner = (named or generic).owner
         if not isinstance(header, Element) or not isinstance(owner, Scope):
             return False
-        if not _is_pure(parsed(header, owner.scopes)):
+        if not is_pure(parsed(header, owner.scopes)):
             return False
     return True
 

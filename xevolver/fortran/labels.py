@@ -6,10 +6,13 @@ from itertools import count
 
 from lxml.etree import XPath
 
+from xevolver.fortran.sentinels import sentinel
+from xevolver.tree.cpp import lines_beside
 from xevolver.tree.expr import duplicate
 from xevolver.tree.vocabulary import (
     AFTER,
     ATTRIBUTE_STATEMENTS,
+    BEFORE,
     COMMENT,
     PRAGMA,
     PROCEDURES,
@@ -179,11 +182,19 @@ def move_label(old: Element, block: Element) -> None:
     first = next((child for child in block if child.tag not in (COMMENT, PRAGMA)), None)
     holders = [node for found, node in definitions([block]) if found == label == label_of(node)]
     is_terminal = any(loop.get("elabel") == label for loop in old.iterancestors(*LOOPS))
-    if not label or (holders and holders == [first]) or (is_terminal and not _is_jumped_to(label, old)):
+    # A jump must not land behind a new directive.
+    lines = [] if first is None or not label else lines_beside(first, BEFORE)
+    is_directed = any(not line.get("line") and sentinel(line.text or "") for line in lines)
+    is_directed = is_directed and _is_jumped_to(label, old)
+    if (
+        not label
+        or (holders and holders == [first] and not is_directed)
+        or (is_terminal and not _is_jumped_to(label, old))
+    ):
         return
     for holder in holders:
         del holder.attrib[label_attribute(holder)]
-    if first is None or label_of(first):
+    if first is None or label_of(first) or is_directed:
         first = old.makeelement("SgLabelStatement")
         block.insert(0, first)
     first.set(label_attribute(first), label)

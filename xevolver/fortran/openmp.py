@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from xevolver.fortran.sentinels import join_directives
 from xevolver.tree.cpp import in_source_order, lines_beside, put_lines_around, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
+    REGION,
     Foreign,
     LoopDirectives,
     covering_obstacles,
@@ -15,11 +17,6 @@ from xevolver.tree.parallel import (
     without_nowait,
 )
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, PROCEDURES, VERBATIM, Element
-
-_REGION = re.compile(
-    r"\s*(end)?\s*(parallel|task|target|teams|kernels|serial)(?!\s*(?:data|update|enter|exit|wait|yield|group))",
-    re.I,
-)
 
 
 def _directives_in(comments: list[Element], fixed: bool) -> Iterator[Foreign]:
@@ -83,25 +80,50 @@ def replace_directives(twin: Element, model: Element | None, private: Sequence[s
     twin.extend([*lines, *closers])
 
 
-def is_threaded(at: Element, fixed: bool) -> bool:
-    """Whether threads that share the procedure's variables may run this statement."""
+def threading_around(at: Element, fixed: bool) -> list[str]:
+    """The constructs whose threads may run this statement, and `pure` for a FORALL or DO CONCURRENT."""
+    found = []
     for outer in at.iterancestors("SgFortranDo", "SgForAllStatement"):
-        if outer.tag == "SgForAllStatement" or any(d.is_threading for d in _own(outer, fixed)):
-            return True
+        found += ["pure"] * (outer.tag == "SgForAllStatement")
+        found += (d.spelling for d in _own(outer, fixed) if d.is_threading and not d.is_end)
     unit = next(at.iterancestors(*PROCEDURES), None)
     if unit is None or not any("$" in (comment.text or "") for comment in unit.iter(COMMENT)):
-        return False
+        return found
     comments = []
     for line in in_source_order([unit]):
         if line is at:
             break
         comments += [line] * (line.tag == COMMENT)
-    open_regions = 0
+    regions: list[str] = []
     for directive in _directives_in(comments, fixed):
-        region = _REGION.match(directive.body)
+        region = REGION.match(directive.body)
         if region and directive.is_threading and not LOOP_CONSTRUCT.match(directive.body):
-            open_regions += -1 if region[1] else 1
-    return open_regions > 0
+            regions = regions[:-1] if region[1] else [*regions, directive.spelling]
+    return found + regions
+
+
+def remove_threading(loop: Element, fixed: bool) -> None:
+    for line in [
+        line for directive in _own(loop, fixed) if directive.is_threading for line in directive.lines
+    ]:
+        loop.remove(line)
+
+
+def in_upper_case(directive: str) -> str:
+    """All but what is in brackets, where a macro may stand."""
+    depths = accumulate((char == "(") - (char == ")") for char in directive)
+    return "".join(char if depth else char.upper() for char, depth in zip(directive, depths, strict=True))
+
+
+def add_directives(statement: Element, before: Sequence[str], after: Sequence[str]) -> None:
+    """Next to the statement, inside the lines that it has."""
+    closers = lines_beside(statement, AFTER)
+    for position, texts in ((BEFORE, before), (AFTER, after)):
+        for text in texts:
+            line = node(COMMENT, pos=position, type="3")
+            line.text = text if text.startswith("!") else f"!${text}"
+            statement.append(line)
+    statement.extend(closers)
 
 
 def keep_region_open(old: Element, block: Element, fixed: bool) -> None:

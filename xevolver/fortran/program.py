@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from xevolver.fortran import labels, openmp, types
-from xevolver.fortran.calls import callee_of, is_overloaded, is_shared, parsed
+from xevolver.fortran.calls import callee_of, is_overloaded, is_pure, is_shared, parsed
 from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
 from xevolver.fortran.library import Library
@@ -181,6 +181,10 @@ class FortranProgram(Program):
 
     def loop_directives(self, loop: Element) -> LoopDirectives:
         return openmp.loop_directives(loop, self.fixed)
+
+    def threading_around(self, statement: Element) -> list[str]:
+        is_in_pure = any(map(is_pure, statement.iterancestors("SgProcedureHeaderStatement")))
+        return openmp.threading_around(statement, self.fixed) + ["pure"] * is_in_pure
 
     def is_synchronising(self, comment: Element) -> bool:
         found = None if comment.get("trailing") else sentinel(comment.text or "")

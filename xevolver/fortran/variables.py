@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from xevolver.fortran.declared import statement_list, type_class
 from xevolver.fortran.lexical import names_in
-from xevolver.fortran.openmp import is_threaded
+from xevolver.fortran.openmp import threading_around
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.fortran.sentinels import conditional_code
 from xevolver.fortran.snippets import parse_snippet
@@ -89,7 +89,7 @@ def declare(names: Sequence[Fresh], scopes: Scopes, at: Element) -> bool:
     if (
         unit.element.tag not in PROCEDURES
         or (unit.declared.saves_all and unit.element.get("recursive"))
-        or is_threaded(at, fixed)
+        or threading_around(at, fixed)
     ):
         return False
     if any(unit.lookup(word) is not scope.lookup(word) for fresh in names for word in names_in(fresh.type)):

@@ -197,6 +197,17 @@ class FortranWriter(Writer):
             )
         return loop
 
+    def directed(
+        self, statement: Statement, before: Sequence[str], after: Sequence[str], replacing: bool
+    ) -> Statement:
+        twin = statement.twin()
+        if replacing:
+            openmp.remove_threading(twin.element, self.fixed)
+        if is_upper_case(statement.place):
+            before, after = ([openmp.in_upper_case(text) for text in texts] for texts in (before, after))
+        openmp.add_directives(twin.element, before, after)
+        return twin
+
     def bottom_tested(self, condition: Expr, block: Element) -> Statement:
         test = node("SgExprStatement", (~condition).element)
         block.append(node("SgIfStmt", test, node(BLOCK, node("SgBreakStmt")), node(BLOCK), end="0", then="0"))

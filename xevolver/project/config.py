@@ -5,18 +5,19 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+from xevolver.engine.settings import OFFLOAD_MODELS, Settings
 from xevolver.project.flags import Flags
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 FILE_NAME = "xev.toml"
 VERSION = 1
-BUILT_IN = ("aurora", "cpu", "gpu", "sx9")
 
 _STRINGS = list
-_PROJECT_KEYS = {"sources": _STRINGS, "rules": _STRINGS, "flags": _STRINGS}
+_PROJECT_KEYS = {"sources": _STRINGS, "rules": _STRINGS, "flags": _STRINGS, "tags": dict}
 _SYSTEM_KEYS = {
     "extends": str,
     "rules": _STRINGS,
@@ -25,8 +26,17 @@ _SYSTEM_KEYS = {
     "build": str,
     "run": str,
     "check_build": str,
+    "auto": bool,
+    "reassociate": bool,
+    "offload": str,
 }
-_TYPE_NAMES = {str: "a string", _STRINGS: "a list of strings", dict: "a table", int: "an integer"}
+_TYPE_NAMES = {
+    str: "a string",
+    _STRINGS: "a list of strings",
+    dict: "a table",
+    int: "an integer",
+    bool: "true or false",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,14 @@ class System:
     tags: dict[str, list[str]] = field(default_factory=dict)
     commands: dict[str, str] = field(default_factory=dict)
     """Its `build`, `run` and `check_build` lines."""
+    auto: bool = False
+    """Every nest is taken to have the `kernel` tag."""
+    settings: Settings = field(default_factory=Settings)
+
+
+@cache
+def _built_in() -> dict[str, dict[str, Any]]:
+    return dict(tomllib.loads(Path(__file__).with_name("systems.toml").read_text("utf-8"))["system"])
 
 
 class Config:
@@ -77,11 +95,14 @@ class Config:
         self._check(systems, dict.fromkeys(systems, dict), ("system",))
         for name, table in systems.items():
             self._check(table, _SYSTEM_KEYS, ("system", name))
-            self._check(
-                table.get("tags", {}),
-                dict.fromkeys(table.get("tags", {}), _STRINGS),
-                ("system", name, "tags"),
-            )
+            if table.get("offload", OFFLOAD_MODELS[0]) not in OFFLOAD_MODELS:
+                models = " or ".join(f'"{model}"' for model in OFFLOAD_MODELS)
+                raise self.error(f"offload must be {models}", "system", name, "offload")
+        tables: dict[tuple[str, ...], dict[str, Any]] = {("project",): self._data.get("project", {})}
+        tables |= {("system", name): table for name, table in systems.items()}
+        for keys, table in tables.items():
+            tags = table.get("tags", {})
+            self._check(tags, dict.fromkeys(tags, _STRINGS), (*keys, "tags"))
 
     def _check(self, table: dict[str, Any], types: Mapping[str, type], place: tuple[str, ...]) -> None:
         for key, value in table.items():
@@ -114,26 +135,42 @@ class Config:
             base,
             rules=(*base.rules, *(self.folder / rule for rule in table.get("rules", ()))),
             flags=(*base.flags, *table.get("flags", ())),
-            tags=base.tags | {tag.lower(): steps for tag, steps in table.get("tags", {}).items()},
+            tags=base.tags
+            | {tag.lower(): _bound(tag.lower(), steps, base) for tag, steps in table.get("tags", {}).items()},
+            auto=table.get("auto", base.auto),
+            settings=replace(
+                base.settings, **{key: table[key] for key in vars(base.settings) if key in table}
+            ),
             commands=base.commands
             | {key: table[key] for key in ("build", "run", "check_build") if key in table},
         )
 
-    def system(self, name: str | None, extending: tuple[str, ...] = ()) -> System:
+    def system(self, name: str | None, auto: bool = False) -> System:
         """With no name, only what `[project]` gives every system."""
+        system = self._system(name, ())
+        if (auto or system.auto) and "kernel" not in system.tags:
+            hint = f"give --system with one that binds it, such as {', '.join(_built_in())}"
+            raise XevError("--auto needs steps for the tag `kernel`", hint=hint)
+        return replace(system, auto=auto or system.auto)
+
+    def _system(self, name: str | None, extending: tuple[str, ...]) -> System:
         systems = self._data.get("system", {})
-        if name is None or (name in BUILT_IN and (name not in systems or name in extending)):
-            return replace(self._base, name=name or "")
+        if name is None:
+            return self._base
+        if name in _built_in() and (name not in systems or name in extending):
+            return replace(self._extended(self._base, _built_in()[name]), name=name)
         if name in extending:
             raise self.error(f"system {name} extends itself", "system", name, "extends")
         if name not in systems:
-            hint = f"the systems are {', '.join(sorted({*systems, *BUILT_IN}))}"
+            hint = f"the systems are {', '.join(sorted({*systems, *_built_in()}))}"
             if extending:
                 raise self.error(
                     f"there is no system {name!r}", "system", extending[-1], "extends", hint=hint
                 )
             raise XevError(f"there is no system {name!r}", Location(str(self.path or FILE_NAME)), hint)
-        base = self.system(systems[name].get("extends"), (*extending, name))
+        base = self._system(
+            systems[name].get("extends", name if name in _built_in() else None), (*extending, name)
+        )
         return replace(self._extended(base, systems[name]), name=name)
 
     def flags(self, system: System) -> Flags:
@@ -141,3 +178,8 @@ class Config:
             return Flags().extended(system.flags, self.folder)
         except ValueError as error:
             raise self.error(str(error), "flags") from None
+
+
+def _bound(tag: str, steps: list[str], base: System) -> list[str]:
+    """Among a tag's steps, its own name stands for those that it had."""
+    return [own for step in steps for own in (base.tags.get(tag, [step]) if step.lower() == tag else [step])]

@@ -13,8 +13,7 @@ from xevolver.engine.directives import parse_clauses
 from xevolver.engine.registry import Registry
 from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
-from xevolver.project.strides import Stride, Strides
-from xevolver.rules.loop import checks  # type: ignore[import-not-found]  # mypy knows it as rules.loop
+from xevolver.engine.strides import Stride, Strides
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, view
@@ -138,7 +137,7 @@ def parallel_report(loop: AnyLoop, program: Program) -> LoopReport:
         site.ranges.of(loop)
         _add_dependences(report, loop, site)
         report.strides = Strides(loop, site).all()
-        checks.require_movable_body(loop, site.facts, allowed={JumpKind.NEXT})
+        site.facts.require_movable_body(loop, allowed={JumpKind.NEXT})
     except Refusal as refusal:
         where = next((f"line {found.line}: " for found in map(locate, refusal.places) if found.line), "")
         report.obstacle = where + refusal.message
@@ -154,13 +153,13 @@ def parallel_report(loop: AnyLoop, program: Program) -> LoopReport:
 
 
 def _carried(loop: Loop, site: Site) -> Iterator[Dependence]:
-    return site.facts.dependences(loop, "<", ignoring=checks.dead_temporaries(loop, site.facts))
+    return site.facts.dependences(loop, "<", ignoring=site.facts.dead_temporaries(loop))
 
 
 def _add_dependences(report: LoopReport, loop: Loop, site: Site) -> None:
     facts = site.facts
     indices = {facts.symbol(inner.index) for inner in loop.loops()}
-    temporaries = checks.dead_temporaries(loop, facts) - indices
+    temporaries = facts.dead_temporaries(loop) - indices
     report.private = sorted(symbol.name for symbol in temporaries if not facts.is_local_to(symbol, loop))
     report.reductions = sorted(symbol.name for symbol in facts.reductions(loop))
     outer = ("=",) * sum(isinstance(around, Loop) for around in _loops_around(loop))

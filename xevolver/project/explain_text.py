@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from xevolver.engine.strides import Stride
 from xevolver.project.explain import Carried, LoopReport, NestReport, Verdict
-from xevolver.project.strides import Stride
 
 
 def nest_lines(nest: NestReport, path: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xevolver.engine.apply import Applier
+from xevolver.engine.automatic import Finding
 from xevolver.engine.fulfil import FrontEnd, fulfil
 from xevolver.engine.placed import Directive, comment_lines, directives_in
 from xevolver.engine.registry import Registry
@@ -52,9 +53,11 @@ class Transformer:
         registry = Registry(path for path in rule_files if path.suffix.lower() == ".py")
         self.by_example = [sheet for sheet in sheets if sheet.examples]
         self.stylesheets = Stylesheets([sheet for sheet in sheets if not sheet.examples], registry)
-        self.planner = Planner(registry, system.tags)
+        self.planner = Planner(registry, system.tags, system.settings)
         self.library = library
         self.system = system
+        self.findings: list[Finding] = []
+        """What `kernel` and `--auto` have done, for the caller to take after each file."""
 
     def transform(self, data: bytes, path: Path, warnings: list[str], trace: "Trace | None" = None) -> bytes:
         source = Source.of(data, path, self.library)
@@ -67,10 +70,11 @@ class Transformer:
             if trace:
                 trace.add(what, write_tree(deepcopy(root)))
 
-        is_lazy = not self.stylesheets.sheets and not self.by_example
+        is_auto = self.system.auto and not self.is_alone
+        is_lazy = not self.stylesheets.sheets and not self.by_example and not is_auto
         root = source.tree(lazily=is_lazy)
         examples = self._examples(root, source)
-        program = self._applied(source.tree() if examples and is_lazy else root, source, examples)
+        program = self._applied(source.tree() if examples and is_lazy else root, source, examples, is_auto)
         step("directives", program.root)
         if examples:
             root = examples.apply(
@@ -111,7 +115,9 @@ class Transformer:
         examples = Examples(sheets, source, is_c_tree(root))
         return examples if examples.sets else None
 
-    def _applied(self, root: Element, source: Source, examples: "Examples | None") -> Program:
+    def _applied(
+        self, root: Element, source: Source, examples: "Examples | None", is_auto: bool = False
+    ) -> Program:
         _require_placed_directives(root, source)
         program, inert = source.program(root), _inert(root)
 
@@ -119,7 +125,11 @@ class Transformer:
             is_taken = self.is_alone or (examples is not None and examples.take(directive))
             return is_taken or directive.element in inert or self._is_for_stylesheet(directive)
 
-        Applier(program, self.planner, is_left).run()
+        applier = Applier(program, self.planner, is_left)
+        if is_auto:
+            applier.tag_nests()
+        applier.run()
+        self.findings += applier.findings
         return program
 
     def _is_for_stylesheet(self, directive: Directive) -> bool:

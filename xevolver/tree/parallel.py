@@ -13,6 +13,10 @@ LOOP_CONSTRUCT = re.compile(
     r"(?:(?:do|for|simd|loop|distribute|taskloop|tile|unroll)\s*(?:parallel\s*)?)+(?![a-z_])",
     re.I,
 )
+REGION = re.compile(
+    r"\s*(end)?\s*(parallel|task|target|teams|kernels|serial)(?!\s*(?:data|update|enter|exit|wait|yield|group))",
+    re.I,
+)
 _CLAUSE = re.compile(r"[\s,]*(\w+)\s*(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\))?")
 _HARMLESS_CLAUSES = frozenset(
     """aligned allocate async auto bind copy copyin default device device_type deviceptr dist_schedule
@@ -35,6 +39,10 @@ class Foreign(NamedTuple):
     lines: list[Element]
 
     @property
+    def spelling(self) -> str:
+        return " ".join([self.name, *self.body.split()])
+
+    @property
     def is_threading(self) -> bool:
         return self.name in THREADING
 
@@ -52,6 +60,8 @@ class LoopDirectives:
     """The directives that belong to a loop, and go with each loop made of it."""
 
     lines: list[Element] = field(default_factory=list)
+    spellings: list[str] = field(default_factory=list)
+    """Each opening directive without its sentinel's marks, as `omp parallel do private(t)`."""
     text: str = ""
     """Equal for loops with the same directives."""
     shares_work: bool = False
@@ -68,8 +78,8 @@ class LoopDirectives:
 
 
 def without_listings(text: str) -> str:
-    """A directive without the clauses that name variables but do not read them."""
-    return re.sub(r"(?i)\b(shared|private|default)\s*\([^()]*\)", "", text)
+    """A directive without the clauses that name variables but read none that the body does not."""
+    return re.sub(r"(?i)\b(shared|private|lastprivate|reduction|default)\s*\([^()]*\)", "", text)
 
 
 def without_nowait(text: str) -> str:
@@ -93,6 +103,7 @@ def describe_loop(lines: list[Element], own: Iterable[Foreign], obstacles: Itera
         result.claims_independence = True
         result.names |= _words(directive.body)
         result.text += "" if directive.is_end else "".join((directive.name + directive.body).lower().split())
+        result.spellings += [] if directive.is_end else [directive.spelling]
         result.shares_work |= directive.shares_work
         if directive.is_threading:
             result.has_no_barrier |= bool(re.match(r"\s*(distribute|loop)", directive.body, re.I))

@@ -152,5 +152,9 @@ class Program(ABC):
     def loop_directives(self, loop: Element) -> LoopDirectives: ...
 
     @abstractmethod
+    def threading_around(self, statement: Element) -> list[str]:
+        """See `Facts.threading_around`."""
+
+    @abstractmethod
     def is_synchronising(self, comment: Element) -> bool:
         """Whether the comment or pragma is an OpenMP or OpenACC directive."""

@@ -81,11 +81,25 @@ class Statement:
     def is_leftover(self) -> bool:
         return bool(self.element.get("leftover"))
 
+    @property
+    def place(self) -> Element:
+        """The statement of the tree that it is, or is a changed copy of."""
+        return self.element if self.origin is None else self.origin
+
+    @property
+    def pragmas(self) -> Sequence[Element]:
+        """Those that go before it."""
+        return directives_before(self.place) if self.directives is None else self.directives
+
+    def twin(self) -> Self:
+        """A copy to take its place."""
+        return type(self)(duplicate(self.element), self.place, self.directives)
+
     def as_leftover(self) -> Self:
         """A copy that later steps of the same directive pass over."""
-        element = duplicate(self.element)
-        element.set("leftover", "1")
-        return type(self)(element, self.element if self.origin is None else self.origin, self.directives)
+        twin = self.twin()
+        twin.element.set("leftover", "1")
+        return twin
 
     def walk(self) -> Iterator["Statement"]:
         """This statement and every one inside it, in source order."""
@@ -157,7 +171,7 @@ class AnyLoop(Statement):
         old, new = next(element.iterchildren(BLOCK)), block_of(body)
         new.attrib.update(old.attrib)
         element.replace(old, new)
-        return type(self)(element, self.element if self.origin is None else self.origin)
+        return type(self)(element, self.place)
 
 
 class WhileLoop(AnyLoop):
@@ -353,9 +367,8 @@ def block_of(statements: Iterable[Statement]) -> Element:
     """A new block. Comment lines, and directives that no rule has taken, travel with their statements."""
     block = node(BLOCK)
     for statement in statements:
-        place = statement.element if statement.origin is None else statement.origin
-        directives = directives_before(place) if statement.directives is None else statement.directives
-        block.extend([*map(duplicate, directives), duplicate(statement.element)])
+        place = statement.place
+        block.extend([*map(duplicate, statement.pragmas), duplicate(statement.element)])
         if all(later.tag in (COMMENT, PRAGMA) for later in place.itersiblings()):
             for closing in map(duplicate, place.itersiblings(COMMENT)):
                 closing.set("pos", AFTER)

@@ -105,5 +105,11 @@ class Writer(ABC):
         """A copy of the loop `own`, with the directives of `model` instead and these names made private."""
 
     @abstractmethod
+    def directed(
+        self, statement: Statement, before: Sequence[str], after: Sequence[str], replacing: bool
+    ) -> Statement:
+        """See `Site.directed`."""
+
+    @abstractmethod
     def bottom_tested(self, condition: Expr, block: Element) -> Statement:
         """A loop that runs the block, and then again while the condition holds."""

@@ -29,13 +29,13 @@ class Strides:
         found: dict[str, Stride] = {}
         for access in self.facts.accesses(self.loop):
             if access.reference is not None and access.subscripts and not access.bounds_only:
-                text = self.site.text(Expr(access.reference))
-                stride = self._stride(text, access)
+                stride = self.of(access)
                 # One spelling may move differently in two statements.
-                found.setdefault(f"{self.site.key(text).replace(' ', '')}{stride.steps}", stride)
+                found.setdefault(f"{self.site.key(stride.reference).replace(' ', '')}{stride.steps}", stride)
         return list(found.values())
 
-    def _stride(self, text: str, access: Access) -> Stride:
+    def of(self, access: Access) -> Stride:
+        text = self.site.text(Expr(access.element if access.reference is None else access.reference))
         rates = [self._rate(Expr(subscript), access) for subscript in access.subscripts]
         steps = [rate and self.site.ranges.simplified(rate * self.loop.step) for rate in rates]
         moving = {position: step for position, step in enumerate(steps) if not step or step.value != 0}

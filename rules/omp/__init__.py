@@ -1,0 +1,1 @@
+"""OpenMP threads and SIMD lanes."""

@@ -1,0 +1,65 @@
+"""What `omp parallel` and `omp simd` share: their clauses, and the code that goes around the loop."""
+
+import re
+from collections.abc import Sequence
+from functools import reduce
+from operator import and_
+
+from xevolver.api import Expr, Loop, Refusal, Sharing, Site, Statement, Symbol, assignment, branch
+
+_FORTRAN_OPERATORS = {"&": "iand", "|": "ior", "^": "ieor", "&&": ".and.", "||": ".or."}
+
+
+def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
+    by_operator: dict[str, list[Symbol]] = {}
+    for symbol, operator in sharing.reductions.items():
+        by_operator.setdefault(
+            operator if site.is_c else _FORTRAN_OPERATORS.get(operator, operator), []
+        ).append(symbol)
+    return [f"reduction({operator}:{sharing.listed(symbols)})" for operator, symbols in by_operator.items()]
+
+
+def data_clauses(loop: Loop, sharing: Sharing, site: Site) -> list[str]:
+    # In Fortran the index of every DO loop inside is private in any case.
+    implied = set() if site.is_c else {site.facts.symbol(inner.index) for inner in loop.loops()}
+    lists = {
+        "private": [symbol for symbol in sharing.private if symbol not in implied],
+        "firstprivate": sharing.firstprivate,
+        "lastprivate": sharing.lastprivate,
+    }
+    listed = [f"{clause}({sharing.listed(symbols)})" for clause, symbols in lists.items() if symbols]
+    return [*listed, *reduction_clauses(sharing, site)]
+
+
+def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str]) -> str:
+    """The one that a new directive is to be merged with, if any. Refuses where a new one cannot stand."""
+    facts = site.facts
+    directives = facts.directives(loop)
+    own = [text for text in directives.spellings if re.match(r"(?i)(omp|acc|cuf|gcc|clang)\b", text)]
+    if own and (len(own) > 1 or not wanted.match(own[0])):
+        raise Refusal(f"the loop already has the directive `{own[0]}`", loop)
+    if directives.obstacle and not (own and re.search("lastprivate clause", directives.obstacle)):
+        raise Refusal(f"the loop cannot take a directive because of {directives.obstacle}", loop)
+    is_conditional = any((line.text or "").lstrip().startswith("#") for line in directives.lines)
+    if facts.has_conditional_lines(loop) or (own and is_conditional):
+        raise Refusal("lines around this loop are compiled only in some builds", loop)
+    return "".join(own)
+
+
+def completed(
+    loop: Loop, new: Statement, sharing: Sharing, site: Site, tests: Sequence[Expr] = ()
+) -> list[Statement]:
+    """The loop with its directive, and what makes it leave its variables as the old one did.
+
+    Where one of the `tests` fails, the old loop runs instead.
+    """
+    range = site.ranges.of(loop)
+    statements = [new]
+    # OpenMP does not say what a loop with no trips leaves in a lastprivate variable.
+    if sharing.lastprivate and (is_entered := site.ranges.is_entered(range)) is not True:
+        statements = [branch(is_entered, statements)] if is_entered else []
+    if site.ranges.leaves_index(loop):
+        statements.append(assignment(loop.index, site.ranges.final(range)))
+    if not tests:
+        return statements
+    return [branch(reduce(and_, tests), statements, [old.as_leftover() for old in site.copy([loop])])]

@@ -1,0 +1,107 @@
+import re
+
+from xevolver.api import Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement, rule
+
+from ..loop import checks
+from ..loop.work import constant_trips, operations
+from .clauses import completed, data_clauses, own_directive
+
+_SIMD = re.compile(r"(?i)omp simd")
+_WORTH_THREADS = 10_000
+"""Operations that take about as long as starting and joining a team."""
+_WORTH_A_TEST = 500
+_FEW_TRIPS = 8
+_MOST_COPIED_BYTES = 1 << 18
+"""Of each private array, which lies on its thread's stack."""
+
+
+@rule("omp parallel")
+def parallel(loop: Loop, site: Site) -> Rewrite:
+    """Share a loop's iterations among OpenMP threads.
+
+    do i = 1, n            !$omp parallel do private(t) reduction(+:s)
+      t = f(a(i))    ->    do i = 1, n
+      s = s + t              ...
+    """
+    facts = site.facts
+    for construct in facts.threading_around(loop):
+        what = "a pure procedure or a DO CONCURRENT" if construct == "pure" else f"`{construct}`"
+        raise Refusal(f"the loop is in {what}", loop)
+    own = own_directive(loop, site, _SIMD)
+    lanes = [inner for inner in loop.loops() if not facts.directives(inner).shares_work]
+    checks.require_no_synchronisation(loop, facts, but_of=lanes)
+    sharing = facts.sharing(loop, reassociate=not site.is_automatic)
+    if site.is_automatic and not _is_worth_threads(loop, site):
+        raise Refusal("it is parallel, but too short for threads to pay", loop)
+    construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
+    clauses = [*data_clauses(loop, sharing, site), *_tuning(loop, site)]
+    new = site.directed(
+        _with_atomic_stores(loop, sharing, site), " ".join([construct, *clauses]), replacing=True
+    )
+    return completed(loop, new, sharing, site, _stack_tests(loop, sharing, site))
+
+
+def _is_worth_threads(loop: Loop, site: Site) -> bool:
+    work, trips = operations(loop, site), constant_trips(loop, site)
+    if work is not None and work < _WORTH_A_TEST:
+        return False
+    inner = loop.body[0] if len(loop.body) == 1 else None
+    if (
+        trips is None
+        or trips >= _FEW_TRIPS
+        or not isinstance(inner, Loop)
+        or not _is_worth_threads(inner, site)
+    ):
+        return True
+    try:
+        site.facts.sharing(inner)
+    except Refusal:
+        return True
+    return False
+
+
+def _tuning(loop: Loop, site: Site) -> list[str]:
+    facts, index = site.facts, site.facts.symbol(loop.index)
+    bounds = ((bound, inner) for inner in loop.loops() if inner != loop for bound in inner.bounds)
+    ends = [(inner, [read.symbol for read in facts.reads(bound, inner)]) for bound, inner in bounds]
+    # A range that moves with the index at one end only is a triangle, which equal blocks would share badly.
+    if any(sum(index in reads for other, reads in ends if other == inner) == 1 for inner, _ in ends):
+        return ["schedule(static, 1)"]
+    range, each = site.ranges.of(loop), operations(loop.body, site)
+    if (
+        not site.is_automatic
+        or each is None
+        or not range.step.value
+        or None not in (range.start.value, range.stop.value)
+    ):
+        return []
+    enough = range.admits(site.ranges.value_at(range, _WORTH_THREADS // max(each, 1)))
+    is_modest = site.ranges.has_room(loop, reach=1) and abs(range.step.value) <= 1024
+    return [f"if(parallel: {site.text(enough)})"] if is_modest and each < _WORTH_THREADS else []
+
+
+def _with_atomic_stores(loop: Loop, sharing: Sharing, site: Site) -> Statement:
+    if not sharing.repeated_stores:
+        return loop
+    atomic = {store.element: [site.directed(store, "omp atomic write")] for store in sharing.repeated_stores}
+    body = site.copy(loop.body, replacing=atomic, is_only_copy=True)
+    return loop.with_body(body)
+
+
+def _stack_tests(loop: Loop, sharing: Sharing, site: Site) -> list[Expr]:
+    """That each thread's copies of arrays will fit."""
+    tests = []
+    for array in (symbol for symbol in (*sharing.private, *sharing.reductions) if symbol.shape is not None):
+        if "allocatable" in array.flags and array in sharing.private:
+            continue
+        name, count = sharing.names[array], site.facts.element_count(array)
+        if count == 0 or (count or 0) * 8 > _MOST_COPIED_BYTES:
+            hint = "make it allocatable, or declare it in the loop's body"
+            raise Refusal(
+                f"each thread would need its own {name.name}, which may not fit its stack", loop, hint
+            )
+        if count is None and site.is_c:
+            tests.append(site.expression("sizeof({name})", name=name).compared("<=", _MOST_COPIED_BYTES))
+        elif count is None:
+            tests.append(site.intrinsic("size", name).compared("<=", _MOST_COPIED_BYTES // 8))
+    return tests

@@ -1,0 +1,46 @@
+import re
+
+from xevolver.api import Loop, Refusal, Rewrite, Site, Strides, rule
+
+from ..loop import checks
+from ..loop.work import constant_trips
+from .clauses import completed, data_clauses, own_directive
+
+_THREADED = re.compile(r"(?i)omp parallel ?(do|for)(?! ?simd)")
+_FEWEST_TRIPS = 8
+
+
+@rule("omp simd")
+def simd(loop: Loop, site: Site) -> Rewrite:
+    """Run a loop's iterations in the lanes of vector instructions.
+
+    do i = 1, n                   !$omp simd reduction(+:s)
+      s = s + a(i)*b(i)     ->    do i = 1, n
+    """
+    facts = site.facts
+    if site.is_automatic and not _suits_lanes(loop, site):
+        return None
+    for construct in facts.threading_around(loop):
+        if re.match(r"(?i)acc|cuf|omp.*\b(simd|teams(?!.*parallel))\b", construct):
+            raise Refusal(f"the loop is in `{construct}`", loop)
+    own = own_directive(loop, site, _THREADED)
+    checks.require_no_synchronisation(loop, facts, but_of=[loop])
+    sharing = facts.sharing(loop, reassociate=not site.is_automatic)
+    for store in sharing.repeated_stores:
+        raise Refusal("several lanes may store to one place here", store)
+    for symbol in (*sharing.firstprivate, *sharing.private, *sharing.reductions):
+        if symbol.shape is not None or symbol in sharing.firstprivate:
+            raise Refusal(f"each lane would need its own copy of {sharing.names[symbol].name}", loop)
+    if own:
+        return site.directed(loop, _THREADED.sub(r"\g<0> simd", own), replacing=True)
+    new = site.directed(loop, " ".join(["omp simd", *data_clauses(loop, sharing, site)]))
+    return completed(loop, new, sharing, site)
+
+
+def _suits_lanes(loop: Loop, site: Site) -> bool:
+    """The directive overrules the compiler's own judgement, so it goes only on plain streams."""
+    trips = constant_trips(loop, site)
+    if site.facts.count_obstacle(loop) or (trips is not None and trips < _FEWEST_TRIPS):
+        return False
+    kinds = [stride.kind for stride in Strides(loop, site).all()]
+    return "irregular" not in kinds and kinds.count("contiguous") > kinds.count("strided")

@@ -1,0 +1,178 @@
+"""Whether a loop's iterations may run at the same time, and how they must then share its variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from xevolver.analysis.access import TEAM, UNKNOWN_MEMORY, Access
+from xevolver.analysis.flow import JumpKind
+from xevolver.tree.cpp import branches_of
+from xevolver.tree.diagnostics import Refusal
+from xevolver.tree.expr import Expr
+from xevolver.tree.linear import code_shape
+from xevolver.tree.program import Program
+from xevolver.tree.symbols import Symbol
+from xevolver.tree.views import Assignment, If, Loop, Statement, view
+
+if TYPE_CHECKING:
+    from xevolver.analysis.facts import Facts
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """Variables are in order of first use. Those declared in the body, and the loop's index, are left out."""
+
+    private: list[Symbol]
+    """Scalars, inner indices and work arrays that carry nothing into or out of an iteration."""
+    lastprivate: list[Symbol]
+    """Private scalars whose last value may be read after the loop."""
+    firstprivate: list[Symbol]
+    """Those of `lastprivate` that either every iteration sets, or none."""
+    reductions: dict[Symbol, str]
+    """Scalars and whole arrays, each with `+`, `*`, `min`, `max`, `&`, `|`, `^`, `&&` or `||`."""
+    repeated_stores: list[Statement]
+    """Assignments that may store one value in one place from several iterations. Make them atomic."""
+    names: dict[Symbol, Expr]
+    """How the body spells each variable."""
+
+    def listed(self, symbols: Sequence[Symbol]) -> str:
+        return ", ".join(self.names[symbol].name for symbol in symbols)
+
+
+class SharingFinder:
+    def __init__(self, loop: Loop, facts: "Facts", program: Program) -> None:
+        self.loop, self.facts, self.program = loop, facts, program
+        self.index = facts.symbol(loop.index)
+        self.uses: dict[Symbol, list[Access]] = {}
+        for access in facts.accesses(loop):
+            self.uses.setdefault(access.symbol, []).append(access)
+
+    def find(self, reassociate: bool) -> Sharing:
+        loop, facts = self.loop, self.facts
+        self._require_fixed_iterations()
+        self._require_no_thread_state()
+        written = [s for s, uses in self.uses.items() if any(use.writes for use in uses)]
+        own = [s for s in written if not facts.is_local_to(s, loop) and self._can_be_listed(s)]
+        scalars, arrays = facts.private_scalars(loop, [loop.body]), facts.work_arrays(loop, loop)
+        live = [s for s in own if s in scalars and facts.is_read_after(s, loop)]
+        private = [s for s in own if s in scalars | arrays and s not in live]
+        last = [s for s in live if self._is_set_alike(s, loop)]
+        first = [s for s in last if not facts.always_sets(s, loop.body)]
+        operators = facts.reduction_operators(loop, reassociate=reassociate)
+        reductions = {s: operators[s] for s in own if s in operators and s not in (*private, *last)}
+        # An array whose elements each belong to one iteration needs no copies.
+        reductions = {s: op for s, op in reductions.items() if s.shape is None or self._is_contended(s)}
+        stores = self._require_independence({*private, *last}, reductions)
+        names = {symbol: uses[0].variable for symbol, uses in self.uses.items()}
+        return Sharing(private, last, first, reductions, stores, names)
+
+    def _require_fixed_iterations(self) -> None:
+        loop, facts = self.loop, self.facts
+        if obstacle := facts.count_obstacle(loop):
+            raise Refusal(f"this is not a counted loop: {obstacle}", loop)
+        facts.require_movable_body(loop, allowed={JumpKind.NEXT})
+        for bound in loop.bounds:
+            if not facts.is_invariant(bound, loop):
+                raise Refusal(
+                    f"the loop may change its bound {self.program.writer.spell(bound.element)}", loop
+                )
+        unseen = facts.hidden_use(self.index, loop)
+        if unseen and not self._is_in_macro(unseen) and not facts.is_vouched_for(unseen):
+            hint = "pass the index as an argument; assume(pure(f)) vouches for a procedure"
+            raise Refusal(
+                f"{facts.describe(unseen)} would miss each thread's {loop.index.name}", unseen, hint
+            )
+
+    def _require_no_thread_state(self) -> None:
+        for use in self.uses.get(TEAM, ()):
+            raise Refusal(f"{use.why}, whose OpenMP directives would act on the new threads", use)
+        for symbol in (self.index, *self.uses):
+            is_kept = self.program.is_shared(symbol) or self.program.keeps_value(symbol)
+            if is_kept and symbol not in UNKNOWN_MEMORY and self.facts.is_thread_private(symbol):
+                raise Refusal(f"each thread has its own {symbol.name}", self.uses.get(symbol, [self.loop])[0])
+
+    def _is_in_macro(self, use: Access) -> bool:
+        """A clause reaches a name in a macro, but none in a callee, a statement function or an ASSOCIATE."""
+        return self.program.is_c and not use.why and use.reference is not None and not use.symbol.holder
+
+    def _can_be_listed(self, symbol: Symbol) -> bool:
+        uses = self.uses[symbol]
+        if symbol is self.index or "listed" in symbol.flags:
+            return False
+        if any(use.is_hidden and not self._is_in_macro(use) for use in uses):
+            return False
+        if symbol.definition is None or not all(
+            self.facts.is_conditional(view(u.statement), self.loop) for u in uses
+        ):
+            return True
+        # A build that has no use of it may have no declaration either.
+        branches = branches_of([symbol.definition.getroottree().getroot()])
+        holders = (symbol.definition, *symbol.definition.iterancestors())
+        own = next((branches[holder] for holder in holders if holder in branches), ())
+        return own == branches.get(self.loop.element, ())[: len(own)]
+
+    def _is_set_alike(self, symbol: Symbol, holder: Statement) -> bool:
+        """Whether only tests and bounds that never change decide if a run of this statement sets it."""
+        loop, facts = self.loop, self.facts
+        if any(facts.is_conditional(view(use.statement), loop) for use in self.uses[symbol] if use.writes):
+            return False
+        tests = (
+            holder.bounds
+            if isinstance(holder, Loop)
+            else [holder.condition]
+            if isinstance(holder, If)
+            else None
+        )
+        if tests is None or not all(facts.is_invariant(test, loop, holder) for test in tests):
+            return False
+        if isinstance(holder, Loop) and facts.jumps(holder):
+            return False
+        for block in holder.blocks:
+            setters = [s for s in block if any(a.writes and a.symbol is symbol for a in facts.accesses([s]))]
+            if not setters or facts.always_sets(symbol, block):
+                continue
+            if any(facts.jumps_between(block)) or not all(self._is_set_alike(symbol, s) for s in setters):
+                return False
+        return True
+
+    def _is_contended(self, array: Symbol) -> bool:
+        return any(
+            self.facts.dependences(self.loop, "<", ignoring=self.uses.keys() - {array}, reducing=False)
+        )
+
+    def _require_independence(self, private: set[Symbol], reductions: dict[Symbol, str]) -> list[Statement]:
+        loop, facts = self.loop, self.facts
+        repeated: dict[Symbol, list[Statement]] = {}
+        for dependence in facts.dependences(loop, "<", ignoring={*private, *reductions}, reducing=False):
+            symbol = dependence.source.symbol
+            if symbol is dependence.sink.symbol and symbol not in repeated:
+                repeated[symbol] = self._stores_of_one_value(symbol)
+            if symbol is not dependence.sink.symbol or not repeated[symbol]:
+                refusal = facts.broken_dependence(
+                    dependence, "running iterations together", "they must be independent"
+                )
+                if dependence.sink.writes and symbol in facts.private_scalars(loop, [loop.body]):
+                    refusal.hint = f"a clause cannot make {symbol.name} private here; use a local variable"
+                raise refusal
+        return [store for stores in repeated.values() for store in stores]
+
+    def _stores_of_one_value(self, symbol: Symbol) -> list[Statement]:
+        """All the uses of a variable that the loop never reads, if they store one unchanging scalar."""
+        stores, values = [], set()
+        for use in self.uses[symbol]:
+            store = view(use.statement)
+            if (
+                not isinstance(store, Assignment)
+                or store.target.element is not use.reference
+                or use.is_hidden
+            ):
+                return []
+            type = self.program.writer.type_spelling(store.target.element, store.element) or ""
+            is_atomic = use.type_class in ("integer", "real") or type.startswith("logical")
+            if not type or not is_atomic or not use.writes or self.facts.is_jumped_to(store):
+                return []
+            if not self.facts.is_invariant(store.value, self.loop, store):
+                return []
+            stores.append(store)
+            values.add(repr(code_shape(store.value.element, self.program.key)))
+        return list(stores) if len(values) == 1 else []
