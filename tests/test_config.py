@@ -17,6 +17,10 @@ tags = { loop_tag = ["loop unroll(2)"], hot = "Loop_Tag" }
 extends = "base"
 tags.loop_tag = ["loop unroll(5)"]
 
+[system.more]
+extends = "base"
+tags.loop_tag = ["loop_tag", "loop unroll(3)"]
+
 [system.idle.tags]
 hot = []
 
@@ -33,7 +37,7 @@ def project(workspace):
     return workspace
 
 
-@pytest.mark.parametrize(("system", "stores"), [("base", 2), ("mine", 5), ("idle", 1)])
+@pytest.mark.parametrize(("system", "stores"), [("base", 2), ("mine", 5), ("idle", 1), ("more", 8)])
 def test_systems_extend_each_other_and_tags_name_tags(project, system, stores):
     result = project.drive("dst", "--system", system)
     assert (result.exit_code, result.stderr) == (0, "")
@@ -67,7 +71,9 @@ def test_flags(project):
         ('extends = "cpu"', 'extends = "mine"', "xev.toml:13:1: error: system mine extends itself"),
         ("unroll(5)", "unrol(5)", "xev.toml:14:1: error: there is no rule `loop unrol`"),
         ('["loop unroll(5)"]', "5", "xev.toml:14:1: error: loop_tag must be a list of strings"),
-        ('["loop unroll(5)"]', '["loop_tag"]', "error: there is no rule `loop_tag`"),
+        ('loop_tag = ["loop unroll(5)"]', 'cold = ["cold"]', "error: there is no rule `cold`"),
+        ('run = "./app"', 'offload = "cuda"', 'xev.toml:9:1: error: offload must be "openacc" or'),
+        ('run = "./app"', "reassociate = 1", "xev.toml:9:1: error: reassociate must be true or false"),
         ("[project]", "[project", "xev.toml:3:9: error: bad TOML"),
         ("version = 1", "version = 2", "xev.toml:1:1: error: version 2 is newer"),
         ("system.mine", "system.other", "xev.toml: error: there is no system 'mine'"),

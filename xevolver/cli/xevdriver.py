@@ -65,8 +65,10 @@ def xevdriver(
     gc.set_threshold(_YOUNG_OBJECTS)
     from xevolver.project.config import Config
     from xevolver.project.driver import Driver
+    from xevolver.project.summary import summary
 
     failed = False
+    findings = {}
     with reporting():
         config = Config.find(Path.cwd())
         if not targets and not config.sources:
@@ -76,10 +78,13 @@ def xevdriver(
         driver = Driver(destination, targets or config.sources, config, chosen, rules, flags, script, trace)
         for outcome in driver.run(jobs):
             failed |= outcome.failed
+            findings[outcome.job.source] = outcome.findings
             for message in outcome.messages:
                 click.echo(message, err=True)
             if diff and outcome.change:
                 _print_diff(*outcome.change, outcome.job.source, outcome.job.output)
+    if closing := summary(findings):
+        click.echo(closing, err=True)
     gc.freeze()  # Spares the interpreter a last collection.
     sys.exit(int(failed))
 

@@ -15,6 +15,7 @@ from xevolver.project.languages import has_directive, is_source, unknown_languag
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 if TYPE_CHECKING:
+    from xevolver.engine.automatic import Finding
     from xevolver.project.script import Script
     from xevolver.project.transform import Transformer
 
@@ -29,6 +30,7 @@ class Outcome:
     failed: bool = False
     change: tuple[bytes, bytes] | None = None
     """The source and the output, if they differ."""
+    findings: list["Finding"] = field(default_factory=list)
 
 
 class Driver:
@@ -111,7 +113,7 @@ class Driver:
             raise XevError(
                 "its lines end in a lone CR", Location(line=1), "save it with LF or CRLF line ends"
             )
-        is_marked |= self.script_file is not None
+        is_marked |= self.script_file is not None or self.system.auto
         return is_known and (is_marked or any(path.suffix.lower() != ".py" for path in self.rule_files))
 
     def _process(self, job: Job, only_copy: bool = False) -> Outcome | None:
@@ -122,7 +124,9 @@ class Driver:
             if self._has_work(job, data, outcome.messages):
                 if only_copy:
                     return None
+                findings = self.transformer.findings = []
                 output = self._transformed(job, data, outcome.messages)
+                outcome.findings = findings
             write_atomically(job.output, output, like=job.source)
             outcome.change = (data, output) if output != data else None
         except (XevError, RecursionError) as error:

@@ -1,0 +1,142 @@
+import pytest
+
+SOLVER = """\
+program solver
+  implicit none
+  call work(150, 130)
+contains
+  subroutine work(n, m)
+    integer, intent(in) :: n, m
+    real(8) :: a(n, m), b(n, m), total
+    integer :: i, j, step
+    {fill}
+    do i = 1, n
+      do j = 1, m
+        a(i, j) = sin(real(i*j, 8))
+        b(i, j) = 0
+      end do
+    end do
+    {time}
+    do step = 1, 3
+      {sweep}
+      do j = 2, m
+        do i = 1, n
+          b(i, j) = b(i, j - 1) + a(i, j)
+        end do
+      end do
+      a = b/m
+    end do
+    total = 0
+    {sum}
+    do j = 1, m
+      do i = 1, n
+        total = total + a(i, j)
+      end do
+    end do
+    print '(f12.6)', total
+  end subroutine
+end program
+"""
+AUTO = ("--system", "cpu", "--auto")
+
+
+def solver(workspace, **directives):
+    marks = dict.fromkeys(("fill", "time", "sweep", "sum"), "!") | {
+        k: f"!$xev {v}" for k, v in directives.items()
+    }
+    return workspace.write("solver.f90", SOLVER.format(**marks)).name
+
+
+def test_auto_does_what_is_safe_and_says_why_not_the_rest(workspace):
+    output = workspace.transformed(solver(workspace), *AUTO)
+    assert "!$omp parallel do\n    do j = 1, m\n      !$omp simd\n      do i = 1, n\n        a(i" in output
+    assert "do j = 2, m\n        !$omp parallel do simd if(parallel: " in output
+    assert "reduction" not in output
+    summary = workspace.drive("dst", "-t", "solver.f90", *AUTO).stderr
+    assert "solver.f90:10: applied loop locality" in summary
+    assert (
+        "solver.f90:19: left out omp parallel: running iterations together could run the read of b(i"
+        in summary
+    )
+    assert "2 of 3 nests changed" in summary
+    assert "`reassociate = true` in the system would help at solver.f90:28" in summary
+
+
+def test_a_system_may_let_sums_change_their_order(workspace):
+    workspace.write("xev.toml", "[system.cpu]\nreassociate = true\nauto = true\n")
+    assert "!$omp parallel do reduction(+:total)" in workspace.transformed(
+        solver(workspace), "--system", "cpu"
+    )
+
+
+def test_kernel_takes_only_its_own_nest(workspace):
+    output = workspace.transformed(solver(workspace, fill="kernel", sum="kernel"), "--system", "cpu")
+    assert output.count("!$omp parallel") == 1
+    assert "$xev" not in output
+
+
+def test_an_explicit_directive_is_met_or_is_an_error(workspace):
+    assert "reduction(+:total)" in workspace.transformed(solver(workspace, sum="omp parallel"), *AUTO)
+    message = workspace.failure("dst", "-t", solver(workspace, sweep="omp parallel"), *AUTO)
+    assert "cannot apply omp parallel" in message
+
+
+@pytest.mark.parametrize("place", ["fill", "time", "sweep"])
+def test_skip_keeps_auto_off_a_nest(workspace, place):
+    output = workspace.transformed(solver(workspace, **{place: "skip"}), *AUTO)
+    assert output.count("!$omp parallel") == 1
+    assert "$xev" not in output
+
+
+@pytest.mark.parametrize("anchor", ["  subroutine work", "    integer, intent(in)"])
+def test_skip_keeps_auto_off_a_procedure(workspace, anchor):
+    source = workspace.read(solver(workspace))
+    workspace.write("solver.f90", source.replace(anchor, f"!$xev skip\n{anchor}"))
+    assert workspace.transformed("solver.f90", *AUTO) == source
+
+
+def test_c(workspace):
+    workspace.write(
+        "grid.c",
+        """
+        #include <stdio.h>
+        static int a[200][300], b[200][300];
+
+        #pragma xev skip
+        static void fill(void)
+        {
+            for (int i = 0; i < 200; i++)
+                for (int j = 0; j < 300; j++)
+                    a[i][j] = i ^ j;
+        }
+
+        int main(void)
+        {
+            int i, j, small[3], total = 0;
+            fill();
+            for (i = 0; i < 3; i++)
+                small[i] = i;
+            if (small[1])
+                for (j = 0; j < 300; j++) /* by columns */
+                    for (i = 0; i < 200; i++)
+                        b[i][j] = a[i][j] + small[2];
+            for (i = 0; i < 200; i++) {
+                for (j = 0; j < 300; j++)
+                    total += b[i][j] * j;
+                printf("%d\\n", total);
+            }
+            return 0;
+        }
+        """,
+    )
+    output = workspace.transformed("grid.c", *AUTO)
+    assert output.count("#pragma omp parallel for private(j)\n") == 1
+    assert "reduction(+:total)" in output
+    assert "/* by columns */" in output
+    assert "too short for threads" in workspace.drive("dst", "-t", "grid.c", *AUTO).stderr
+
+
+def test_auto_needs_a_system(workspace):
+    assert "--auto needs steps for the tag `kernel`" in workspace.failure(
+        "dst", "-t", solver(workspace), "--auto"
+    )
