@@ -90,15 +90,6 @@ def test_pipes(workspace):
     assert workspace.read("b.f90") == INVERTED
 
 
-def test_importing_the_stylesheet_is_an_error(workspace):
-    workspace.write("r.f90", LOOP_INV)
-    workspace.write("a.f90", program("u = 1"))
-    succeed(workspace, xevtgen, "r.f90")
-    xsl = 'version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"'
-    workspace.write("own.xsl", f'<xsl:stylesheet {xsl}><xsl:import href="r.xsl"/></xsl:stylesheet>')
-    assert "give this stylesheet itself" in workspace.failure("dst", "-r", "own.xsl", "-t", "a.f90")
-
-
 def test_xevparse_round_trip(workspace):
     text = program(
         "! a\n!$xev Hot( 2 ) &\n!$xev& t('a''b', true, k, f(x), 1:2, `n+1`) begin ! b\n"
@@ -108,7 +99,7 @@ def test_xevparse_round_trip(workspace):
     workspace.write("a.F90", text)
     succeed(workspace, xevparse, "a.F90", "a.xml")
     root = etree.parse("a.xml")
-    [block] = root.xpath("//xev_pragma[xev_clause_list/xev_clause[@name='hot']/xev_integer/@value=2]")
+    [block] = root.xpath("//xev_pragma[xev_clause_list/xev_clause[@name='Hot']/xev_integer/@value=2]")
     assert len(block.findall("xev_target")) == 2
     assert [term.tag for term in block[0][2]] == [
         *("xev_string", "xev_boolean", "xev_literal", "xev_func_call", "xev_pair", "xevparse_code_exp")

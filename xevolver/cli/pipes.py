@@ -14,6 +14,7 @@ from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reportin
 if TYPE_CHECKING:
     from xevolver.engine.xslt import Stylesheet
     from xevolver.fortran.library import Library
+    from xevolver.project.languages import Source
     from xevolver.tree.vocabulary import Element
 
 STDIN = "<stdin>"
@@ -129,47 +130,55 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
 @version_option
 def xsltexec(stylesheet: Path, libdir: str | None, **options: tuple[str, ...]) -> None:
     """Apply a stylesheet to the tree on standard input, and print the new tree."""
-    from xevolver.engine.requests import REQUEST
     from xevolver.engine.xslt import Stylesheet, library_path
 
     with reporting():
         sheet = Stylesheet(stylesheet, library_path(libdir))
     with _tree_on_stdin() as root:
-        with reporting(root.get("file") or STDIN):
-            messages: list[str] = []
-            result = _by_example(sheet, root, messages, options) if sheet.examples else sheet.apply(root)
-        for message in messages or sheet.messages:
-            click.echo(message, err=True)
-        _put_tree(result if result.find(f".//{REQUEST}") is None else _fulfilled(result, root, options))
+        for stage in sheet.stages:
+            root = _executed(stage, root, options)
+        _put_tree(root)
 
 
-def _by_example(
-    sheet: "Stylesheet", root: "Element", messages: list[str], options: dict[str, tuple[str, ...]]
-) -> "Element":
-    """The tree may be from xevparse."""
+def _executed(sheet: "Stylesheet", root: "Element", options: dict[str, tuple[str, ...]]) -> "Element":
+    """A tree from xevparse keeps that form."""
     from xevolver.engine.requests import REQUEST
     from xevolver.project.languages import Source
-    from xevolver.tgen.parsed import plain
 
-    assert sheet.examples
-    root = plain(root, STDIN)
+    messages: list[str] = []
+    result = root
+    is_parsed = root.find("*/xev_pragma") is not None
+    if not sheet.examples:
+        with reporting(root.get("file") or STDIN):
+            result = sheet.apply(root)
+        click.echo("".join(f"{message}\n" for message in sheet.messages), err=True, nl=False)
+        if result.find(f".//{REQUEST}") is None:
+            return result
+    if is_parsed:
+        from xevolver.tgen.parsed import parsed, plain
+
+        result, root = plain(result, STDIN), plain(root, STDIN)
     source = Source.of_tree(root, library_from(options, []))
-    root = sheet.examples.apply(root, source, messages)
-    return source.rebuilt(root) if sheet.examples.has_fired and root.find(f".//{REQUEST}") is None else root
+    if sheet.examples:
+        with reporting(str(source.path)):
+            result = sheet.examples.apply(source.rebuilt(root) if is_parsed else root, source, messages)
+        click.echo("".join(f"{message}\n" for message in messages), err=True, nl=False)
+        if not sheet.examples.has_fired and not is_parsed:
+            return result
+    with reporting(str(source.path)):
+        result = source.rebuilt(_fulfilled(result, source))
+        return parsed(result, source) if is_parsed else result
 
 
-def _fulfilled(result: "Element", old: "Element", options: dict[str, tuple[str, ...]]) -> "Element":
-    """With the rules that the library's modes asked for applied. Their errors are located in the source."""
+def _fulfilled(result: "Element", source: "Source") -> "Element":
+    """With the rules that the library's modes asked for applied."""
     from xevolver.engine.fulfil import FrontEnd, fulfil
     from xevolver.engine.registry import Registry
     from xevolver.engine.steps import Planner
-    from xevolver.project.languages import Source
 
-    source = Source.of_tree(old, library_from(options, []))
-    path, front = source.path, FrontEnd(source.program, source.rebuilt)
     warnings: list[str] = []
-    with reporting(str(path)):
-        result = front.reread(fulfil(result, front, Planner(Registry(), {}), str(path), warnings))
+    front = FrontEnd(source.program, source.rebuilt)
+    result = fulfil(result, front, Planner(Registry(), {}), str(source.path), warnings)
     for warning in warnings:
         click.echo(warning, err=True)
     return result

@@ -7,6 +7,8 @@ import click
 from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
 from xevolver.cli.pipes import library_from
 
+_config_option = click.option("--config", metavar="FILE", help="More sentinels. Default: xevparse.toml.")
+
 
 def _write(path: Path, data: bytes, *inputs: Path) -> None:
     from xevolver.project.files import write_atomically
@@ -61,27 +63,31 @@ def xev_modgen(rules: Path, module: Path) -> None:
 @click.command(context_settings=SETTINGS)
 @click.argument("file", type=Path)
 @click.argument("output", metavar="OUT.xml", type=Path)
+@_config_option
 @compiler_options
 @version_option
-def xevparse(file: Path, output: Path, **options: tuple[str, ...]) -> None:
+def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str, ...]) -> None:
     """Write a source file's tree, with its directives parsed into clauses and blocks."""
     from xevolver.project.languages import Source
-    from xevolver.tgen.parsed import parsed
+    from xevolver.tgen.parsed import parse
+    from xevolver.tgen.renaming import configured
     from xevolver.tree.xmlio import dump
 
     with reporting(str(file)):
-        _write(output, dump(parsed(Source.of_file(file, library_from(options, [])))), file)
+        source = Source.of_file(file, library_from(options, []))
+        _write(output, dump(parse(source, configured(config))), file)
 
 
 @click.command(context_settings=SETTINGS)
 @click.argument("file", metavar="IN.xml", type=Path)
 @click.argument("output", type=Path)
+@_config_option
 @version_option
-def xevunparse(file: Path, output: Path) -> None:
+def xevunparse(file: Path, output: Path, config: str | None) -> None:
     """Write the source of a tree from xevparse."""
-    from xevolver.project.languages import write_tree
-    from xevolver.tgen.parsed import unparsed
+    from xevolver.tgen.parsed import unparse
+    from xevolver.tgen.renaming import configured
     from xevolver.tree.diagnostics import file_errors
 
     with reporting(str(file)), file_errors(file):
-        _write(output, write_tree(unparsed(file.read_bytes(), str(file))), file)
+        _write(output, unparse(file.read_bytes(), str(file), configured(config)), file)

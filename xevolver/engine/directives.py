@@ -1,7 +1,7 @@
 """The grammar of directives: clauses such as `loop unroll(4) at(i)`. Blanks and letter case are free."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from xevolver.tree.diagnostics import XevError
@@ -36,6 +36,8 @@ class Clause:
     name: str
     """In lower case."""
     arguments: tuple["Argument", ...] = ()
+    typed: str = field(default="", compare=False, repr=False)
+    """The name in its own letter case."""
 
     def __str__(self) -> str:
         return self.name + (f"({','.join(map(str, self.arguments))})" if self.arguments else "")
@@ -73,9 +75,8 @@ class _Parser:
             if kind != "word" and text not in _SYNONYMS:
                 raise self._unexpected("a word")
             self.tokens.pop()
-            clauses.append(
-                Clause(_SYNONYMS.get(text, text.lower()), self._arguments(0) if self._next_is("(") else ())
-            )
+            word = _SYNONYMS.get(text, text)
+            clauses.append(Clause(word.lower(), self._arguments(0) if self._next_is("(") else (), word))
         return clauses
 
     def _arguments(self, depth: int) -> tuple[Argument, ...]:
@@ -108,5 +109,5 @@ class _Parser:
         if kind == "code":
             return Code(text)
         if self._next_is("("):
-            return Clause(text.lower(), self._arguments(depth + 1))
+            return Clause(text.lower(), self._arguments(depth + 1), text)
         return {"true": True, "false": False}.get(text.lower(), Word(text))

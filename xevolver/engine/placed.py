@@ -90,7 +90,7 @@ def comment_lines(pragma: Element) -> list[Element]:
     return [line for line in lines if line.get("line") in numbers and "$xev" in (line.text or "").lower()]
 
 
-def _read(pragma: Element, origin: Location | None) -> Directive:
+def _read(pragma: Element, origin: Location | None, as_typed: bool) -> Directive:
     lines = comment_lines(pragma)
     location = locate(lines[0]) if lines else locate(pragma) if pragma.get("line") or not origin else origin
     try:
@@ -98,19 +98,22 @@ def _read(pragma: Element, origin: Location | None) -> Directive:
     except XevError as error:
         error.places = [location]
         raise
-    marks = {clause.name for clause in clauses if not clause.arguments} & {"begin", "end"}
-    kept = [clause for clause in clauses if clause.arguments or clause.name not in marks]
-    return Directive(pragma, location, kept, "begin" in marks, "end" in marks)
+    words = ["" if clause.arguments else clause.typed if as_typed else clause.name for clause in clauses]
+    kept = [clause for clause, word in zip(clauses, words, strict=True) if word not in ("begin", "end")]
+    return Directive(pragma, location, kept, "begin" in words, "end" in words)
 
 
-def directives_of(block: Element, origin: Location | None = None) -> list[Directive]:
-    """Those of one statement list. `origin` is the location for any that a rule has made."""
+def directives_of(block: Element, origin: Location | None = None, as_typed: bool = False) -> list[Directive]:
+    """Those of one statement list. `origin` is the location for any that a rule has made.
+
+    With `as_typed`, only `begin` and `end` in lower case make a block.
+    """
     found: list[Directive] = []
     open_blocks: list[Directive] = []
     for pragma in block.iterchildren(PRAGMA):
         if len(pragma) == 0 or pragma[0].get("pragma", "").lstrip()[:3].lower() != "xev":
             continue
-        directive = _read(pragma, origin)
+        directive = _read(pragma, origin, as_typed)
         if not directive.closes:
             found.append(directive)
             open_blocks += [directive] * directive.opens

@@ -61,6 +61,8 @@ class _Imports(etree.Resolver):
         self.own: list[Element] = []
         """The user's stylesheets, as opposed to the shipped ones."""
         self.shipped: list[Element] = []
+        self.generated: dict[Path, None] = {}
+        """Those made from rules by example. They run on their own, and here only copy."""
 
     def resolve(self, url: str | None, public_id: str | None, context: object, /) -> Any:
         parts = urlsplit(url or "")
@@ -76,8 +78,14 @@ class _Imports(etree.Resolver):
             )
         with file_errors(found):
             data = _without_xalan(found.read_bytes())
-        is_shipped = found.parent.samefile(_shipped())
-        (self.shipped if is_shipped else self.own).append(parse_xml(data, str(found), safe_parser()))
+        sheet = parse_xml(data, str(found), safe_parser())
+        if sheet.find(EXAMPLES) is None:
+            (self.shipped if found.parent.samefile(_shipped()) else self.own).append(sheet)
+        else:
+            self.generated[found.resolve()] = None
+            # The shipped library copies already, and must not be overridden.
+            sheet[:] = [] if self.shipped else sheet.findall(f"{{{XSL}}}import")
+            data = etree.tostring(sheet)
         return self.resolve_string(data, context, base_url=found.absolute().as_uri())
 
 
@@ -107,8 +115,12 @@ def _report_unknown_modes(root: Element, imports: _Imports) -> bool:
 
 
 class Stylesheet:
-    def __init__(self, path: Path, library: Sequence[Path], data: bytes | None = None) -> None:
-        """`data` is the stylesheet, where the file is only its origin."""
+    def __init__(
+        self, path: Path, library: Sequence[Path], data: bytes | None = None, within: Sequence[Path] = ()
+    ) -> None:
+        """`data` is the stylesheet, where the file is only its origin. `within` are those that import it."""
+        if path in within:
+            raise XevError("this stylesheet imports itself", Location(str(path), 1, 1))
         self.path = str(path)
         imports, parser = _Imports(library), safe_parser()
         parser.resolvers.add(imports)
@@ -138,6 +150,15 @@ class Stylesheet:
             from xevolver.tgen import ruleset, stylesheet
 
             self.examples = ruleset.RuleSet(stylesheet.stored_rules(examples, self.path), self)
+        imported = (Stylesheet(other, library, within=(*within, path)) for other in imports.generated)
+        self.stages: list[Stylesheet] = [*(stage for sheet in imported for stage in sheet.stages), self]
+        """What to run, in order: the rules by example that it imports or includes, and then itself."""
+        called = _modes(imports.own, "apply-templates") - _modes(imports.own, "template") - {""}
+        for stage in self.stages[:-1]:
+            for rule in stage.examples.rules if stage.examples else ():
+                if rule.mode in called:
+                    cause = f"a template cannot call the mode {rule.mode}, which holds rules by example"
+                    raise XevError(cause, Location(self.path, root.sourceline, 1), "select them by a context")
 
     def _failure(self, what: str, error: etree.XSLTError, default_line: int | None) -> XevError:
         entries = [entry for entry in error.error_log if entry.message.strip()]

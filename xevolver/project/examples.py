@@ -9,24 +9,48 @@ from xevolver.engine.registry import Registry
 from xevolver.engine.xslt import Stylesheet
 from xevolver.project.languages import Source
 from xevolver.project.transform import load_stylesheets
+from xevolver.tgen.checks import place_of
 from xevolver.tgen.misses import Trial, trials
-from xevolver.tgen.modules import SUFFIX, find_module
+from xevolver.tgen.modules import find_module
 from xevolver.tgen.rules import Rule
 from xevolver.tgen.ruleset import RuleSet, require_bounded_growth, size_of
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.vocabulary import Element
 
 
-def used_modules(uses: Sequence[Directive], source: Source, registry: Registry) -> list[Path]:
-    found = []
+def with_modules(
+    given: Sequence[Stylesheet],
+    uses: Sequence[Directive],
+    source: Source,
+    registry: Registry,
+    load: Callable[[Path], list[Stylesheet]],
+) -> list[Stylesheet]:
+    """The given rules, then each used module's, each followed by its submodules'. None comes twice."""
+    sheets: list[Stylesheet] = []
+    seen = {Path(sheet.path).resolve() for sheet in given}
+
+    def add(sheet: Stylesheet, module: str, beside: Path) -> None:
+        sheets.append(sheet)
+        for use in sheet.examples.element.iterchildren("use") if sheet.examples else ():
+            name = use.get("name", "")
+            add_module(name if name.startswith(".") else f"{module}.{name}", beside, place_of(use))
+
+    def add_module(name: str, beside: Path, at: Location) -> None:
+        path = find_module(
+            name.lstrip("."), beside, at, is_shipped=registry.has_module(name.lstrip(".").lower())
+        )
+        if path and path.resolve() not in seen:
+            seen.add(path.resolve())
+            for sheet in load(path):
+                add(sheet, name, beside)
+
+    for sheet in given:
+        path = Path(sheet.path).absolute()
+        add(sheet, path.stem, path.parent.parent if path.parent.name == path.stem else path.parent)
     for directive in uses:
-        for name in map(str, directive.clauses[0].arguments):
-            path = find_module(name, source.path) or find_module(name.lower(), source.path)
-            if path is None and not registry.has_module(name.lower()):
-                hint = f"put {name}{SUFFIX} here, beside the source, or in a folder of XEVTOOLSMODULESDIR"
-                raise XevError(f"there is no module {name}", directive.location, hint)
-            found += [path] if path else []
-    return found
+        for name in directive.clauses[0].arguments:
+            add_module(str(name), source.path.parent, directive.location)
+    return sheets
 
 
 class Examples:

@@ -7,9 +7,11 @@ from xevolver.tree.text import encode
 
 
 class Trace:
-    def __init__(self, folder: Path, source: bytes) -> None:
-        """Each file has a folder, which is named like its output."""
-        self.folder = folder
+    def __init__(self, folder: Path, source: bytes, output: Path) -> None:
+        """Each file has a folder named like its output, plus `.trace` where a file has that name."""
+        is_taken = folder.is_file() or folder.resolve() == output.resolve()
+        self.folder = folder.with_name(f"{folder.name}.trace") if is_taken else folder
+        self._name = Path(folder.name)
         self._log: list[str] = []
         self._last: bytes | None = None
         number = 0
@@ -19,7 +21,7 @@ class Trace:
         self.add("source", source)
 
     def _file(self, number: int) -> Path:
-        return self.folder / f"{self.folder.stem}_{number}{self.folder.suffix}"
+        return self.folder / f"{self._name.stem}_{number}{self._name.suffix}"
 
     def add(self, what: str, source: bytes) -> None:
         """A step that changes nothing is left out."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from xevolver.engine.directives import Clause
 from xevolver.tgen.checks import check_rules
-from xevolver.tgen.folded import CODE, DIRECTIVE, TARGET, fold, words_of
+from xevolver.tgen.folded import CODE, DIRECTIVE, TARGET, fold, spell, words_of
 from xevolver.tgen.patterns import Patterns, clauses_of
 from xevolver.tgen.values import written
 from xevolver.tgen.variables import Variables, only_argument
@@ -29,7 +29,8 @@ def compile_rules(program: Program, path: str) -> Element:
             error.places = error.places or [directive]
             raise
     compiler.require_destination()
-    if compiler.rules.find("rule") is None and compiler.rules.find("include") is None:
+    compiler.read_submodules()
+    if not compiler.rules.xpath("rule | include | use"):
         hint = "write `tgen src begin` ... `end`, and then `tgen dst begin` ... `end`"
         raise XevError("this file defines no rule", Location(line=1, column=1), hint)
     check_rules(compiler.rules)
@@ -62,6 +63,13 @@ class _Compiler:
         if self.waiting:
             hint = "add `tgen dst begin` ... `end`; an empty one deletes the code"
             raise XevError("this source has no dst", self.waiting[1], hint)
+
+    def read_submodules(self) -> None:
+        """The `use` directives in a block that is headed `module NAME dynamic`."""
+        for use in self.program.root.iter(DIRECTIVE):
+            outer = [words_of(block)[:1] for block in use.iterancestors(DIRECTIVE)]
+            for name in use[0][1] if words_of(use) == ["use"] and outer == [["module"]] else ():
+                self._add("use", use, name=spell(name, self.program).strip("'"))
 
     def read(self, directive: Element) -> None:
         head, *rest = clauses_of(directive[0], self.program)[1:] or [Clause("")]

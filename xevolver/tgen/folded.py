@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from xevolver.engine.directives import Argument, Clause, Code, Word
+from xevolver.engine.directives import Argument, Clause, Code, Word, parse_clauses
 from xevolver.engine.placed import Directive, blocks_with_directives, comment_lines, directives_of
 from xevolver.tree.cpp import lines_beside
 from xevolver.tree.diagnostics import XevError
@@ -63,20 +63,23 @@ def _refill(block: Element, members: list[Element]) -> None:
     block[:0] = members
 
 
-def fold(program: Program) -> None:
-    """The innermost blocks go first, so that code in back-quotes is parsed where it stands."""
+def fold(program: Program, as_typed: bool = False) -> None:
+    """The innermost blocks go first, so that code in back-quotes is parsed where it stands.
+
+    `as_typed` keeps the letter case of words, and the arguments of the sentinel.
+    """
     for block in blocks_with_directives(program.root)[::-1]:
-        parts = [part for directive in directives_of(block) for part in (directive, *directive.closers)]
-        if parts:
-            _fold_block(block, parts, program)
+        directives = directives_of(block, as_typed=as_typed)
+        if parts := [part for directive in directives for part in (directive, *directive.closers)]:
+            _fold_block(block, parts, program, as_typed)
 
 
-def _fold_block(block: Element, parts: list[Directive], program: Program) -> None:
+def _fold_block(block: Element, parts: list[Directive], program: Program, as_typed: bool) -> None:
     marks: dict[Element, tuple[Directive, Element]] = {}
     kept: dict[Element, list[Element]] = {}
     for part in parts:
         lines = [] if program.is_c else comment_lines(part.element)
-        clauses = _clause_list(part, program)
+        clauses = _clause_list(part, program, as_typed)
         marks[lines[0] if lines else part.element] = part, clauses
         kept[clauses] = [part.element, *lines]
     taken = {element for elements in kept.values() for element in elements}
@@ -104,18 +107,19 @@ def _fold_block(block: Element, parts: list[Directive], program: Program) -> Non
         clauses.set("kept", etree.tostring(holder, encoding=str))
 
 
-def _clause_list(part: Directive, program: Program) -> Element:
-    clauses = node(CLAUSES, node(CLAUSE, name="xev"))
-    for clause in part.clauses:
-        clauses.append(node(CLAUSE, name=clause.name))
-        clauses[-1].extend(_term(argument, part.element, program) for argument in clause.arguments)
+def _clause_list(part: Directive, program: Program, as_typed: bool) -> Element:
+    arguments = parse_clauses(part.element[0].get("pragma", ""))[0].arguments if as_typed else ()
+    clauses = node(CLAUSES)
+    for clause in (Clause("xev", arguments, "xev"), *part.clauses):
+        terms = (_term(argument, part.element, program, as_typed) for argument in clause.arguments)
+        clauses.append(node(CLAUSE, *terms, name=clause.typed if as_typed else clause.name))
     if part.location.line:
         clauses.attrib.update({"line": str(part.location.line), "text": part.location.source or ""})
     clauses.set("was", _spelled(clauses, part.opens, part.closes, program))
     return clauses
 
 
-def _term(argument: Argument, at: Element, program: Program) -> Element:
+def _term(argument: Argument, at: Element, program: Program, as_typed: bool) -> Element:
     if isinstance(argument, bool):
         return node("xev_boolean", value=str(argument).lower())
     if isinstance(argument, int):
@@ -129,9 +133,11 @@ def _term(argument: Argument, at: Element, program: Program) -> Element:
             return node(CODE, duplicate(program.writer.expression(argument.text, {}, at)))
         except XevError:
             return node(CODE, code=argument.text.strip())
-    term = node("xev_func_call", name=argument.name) if isinstance(argument, Clause) else node("xev_pair")
+    term = node("xev_pair")
+    if isinstance(argument, Clause):
+        term = node("xev_func_call", name=argument.typed if as_typed else argument.name)
     inner = argument.arguments if isinstance(argument, Clause) else argument
-    term.extend(_term(each, at, program) for each in inner)
+    term.extend(_term(each, at, program, as_typed) for each in inner)
     return term
 
 

@@ -1,13 +1,13 @@
 """Modules: `.xmod` files that hold the stylesheets of several rule files, and where they are sought."""
 
-import os
 from pathlib import Path
 
 from lxml import etree
 
 from xevolver.engine.xslt import Stylesheet, library_path
 from xevolver.project.files import write_atomically
-from xevolver.tgen.stylesheet import generate
+from xevolver.tgen.search import module_folders
+from xevolver.tgen.stylesheet import generate, script_error
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.expr import node
 from xevolver.tree.vocabulary import Element
@@ -15,6 +15,8 @@ from xevolver.tree.xmlio import dump, parse_xml, safe_parser
 
 SUFFIX = ".xmod"
 VERSION = 1
+_SCRIPT = ".drs"
+_SUFFIXES = (SUFFIX, ".xml", _SCRIPT)
 
 
 def _read(path: Path) -> Element:
@@ -44,15 +46,20 @@ def add_to_module(rule_file: Path, path: Path) -> None:
 
 
 def stylesheets_of(path: Path) -> list[Stylesheet]:
-    return [Stylesheet(path, library_path(), etree.tostring(entry[0])) for entry in _read(path)]
+    sheets = (Stylesheet(path, library_path(), etree.tostring(entry[0])) for entry in _read(path))
+    return [stage for sheet in sheets for stage in sheet.stages]
 
 
-def find_module(name: str, source: Path) -> Path | None:
-    """Module `a.b` is `a/b.xmod`, or `a/b/b.xmod`."""
-    listed = [folder for folder in os.environ.get("XEVTOOLSMODULESDIR", "").split(os.pathsep) if folder]
-    home = [Path(folder, "modules")] if (folder := os.environ.get("XEVTOOLSDIR")) else []
-    *outer, last = name.lstrip(".").split(".")
-    files = Path(*outer, last + SUFFIX), Path(*outer, last, last + SUFFIX)
-    folders = [Path(), source.parent, *map(Path, listed), *home]
-    paths = (folder / file for folder in folders for file in files)
-    return next((path for path in paths if path.is_file()), None)
+def find_module(name: str, beside: Path, at: Location, is_shipped: bool) -> Path | None:
+    """Module `a.b` is `a/b.xmod`, `a/b/b.xmod` or `a/b/b.xml`. None if there is only the shipped one."""
+    files = []
+    for *outer, last in (name.split("."), name.lower().split(".")):
+        files += [Path(*outer, last + SUFFIX), *(Path(*outer, last, last + end) for end in _SUFFIXES)]
+    paths = [path for folder in module_folders(beside) for file in files if (path := folder / file).is_file()]
+    usable = next((path for path in paths if path.suffix != _SCRIPT), None)
+    if usable is None and paths:
+        raise script_error(paths[0], at)
+    if usable is None and not is_shipped:
+        hint = f"put {files[0]} here, beside the source, or in a folder of XEVTOOLSMODULESDIR"
+        raise XevError(f"there is no module {name}", at, hint)
+    return usable

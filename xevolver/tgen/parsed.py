@@ -1,25 +1,36 @@
-"""The XML of `xevparse`: the file's tree with its directives folded, inside one block."""
+"""The XML of `xevparse`: the file's tree, reshaped and with its directives folded, inside one block."""
 
 from xevolver import __version__
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source
+from xevolver.project.languages import Source, is_c_tree, write_tree
 from xevolver.tgen.folded import CLAUSE, CLAUSES, DIRECTIVE, TARGET, fold, unfold, words_of
+from xevolver.tgen.renaming import Sentinels
+from xevolver.tgen.reshaped import reshape, restore
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.expr import node
-from xevolver.tree.vocabulary import BLOCK, Element
+from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import load, tidy
 
-_IF, _BARE_IF = "SgIfStmt", "SgIfStmtWithoutElse"
+
+def parse(source: Source, sentinels: Sentinels) -> Element:
+    root = source.tree()
+    has_renamed = not is_c_tree(root) and sentinels.rename(root)
+    return parsed(source.rebuilt(root) if has_renamed else root, source)
 
 
-def parsed(source: Source) -> Element:
-    program = source.program(source.tree())
-    fold(program)
+def unparse(data: bytes, path: str, sentinels: Sentinels) -> bytes:
+    root = plain(load(data, path), path)
+    if not is_c_tree(root):
+        sentinels.restore(root)
+    return write_tree(root)
+
+
+def parsed(root: Element, source: Source) -> Element:
+    program = source.program(root)
+    fold(program, as_typed=True)
     root = program.public_tree()
-    for statement in root.findall(f".//{_IF}") if not program.is_c else ():
-        if not len(otherwise := statement.findall(BLOCK)[-1]):
-            statement.remove(otherwise)
-            statement.tag = _BARE_IF
+    if not program.is_c:
+        reshape(root)
     facts = {"source": source.path.name, "version": __version__}
     opening = [node(CLAUSE, name=name) for name in ("xev", "xevparse", "info")]
     opening += (node(CLAUSE, node("xev_string", value=value), name=name) for name, value in facts.items())
@@ -29,15 +40,8 @@ def parsed(source: Source) -> Element:
     return root
 
 
-def unparsed(data: bytes, path: str) -> Element:
-    return plain(load(data, path), path)
-
-
 def plain(root: Element, path: str) -> Element:
-    """The tree as `src2xml` has it."""
-    for statement in root.findall(f".//{_BARE_IF}[{BLOCK}]"):
-        statement.tag = _IF
-        statement.findall(BLOCK)[-1].addnext(node(BLOCK))
+    """A tree that can be printed."""
     for directive in root.iter(DIRECTIVE):
         if not len(directive) or directive[0].tag != CLAUSES:
             raise XevError(f"{DIRECTIVE} must start with {CLAUSES}", Location(path, directive.sourceline, 1))
@@ -46,6 +50,8 @@ def plain(root: Element, path: str) -> Element:
             position = root[0].index(wrapper)
             root[0][position : position + 1] = wrapper.findall(f"{TARGET}/*")
     tidy(root)
+    if not is_c_tree(root):
+        restore(root)
     empty = root.makeelement(root.tag, dict(root.items()))
     program = Source.of_tree(empty, Library()).program(root)
     unfold(program)
@@ -53,4 +59,4 @@ def plain(root: Element, path: str) -> Element:
 
 
 def source_of(data: bytes, path: str) -> Source:
-    return Source.of_tree(unparsed(data, path), Library())
+    return Source.of_tree(plain(load(data, path), path), Library())

@@ -29,7 +29,17 @@ def read_rule_file(path: Path) -> Source:
     from xevolver.tgen.parsed import source_of
 
     with file_errors(path):
-        return source_of(path.read_bytes(), str(path))
+        data = path.read_bytes()
+    if b"<xevdrs_program" in data:
+        raise script_error(path, Location(str(path), 1, 1))
+    return source_of(data, str(path))
+
+
+def script_error(path: Path, at: Location) -> XevError:
+    hint = (
+        "add its rule files to a .xmod with xev_modgen, and write its steps in Python for xevdriver --script"
+    )
+    return XevError(f"{path} is an xevdrs script, which Xevolver does not run", at, hint)
 
 
 def generate(path: Path, folder: Path) -> bytes:
