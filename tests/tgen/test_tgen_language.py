@@ -278,3 +278,54 @@ def test_failure_while_applying(workspace, rules, code, cause):
     workspace.write("rule.f90", program(rules))
     workspace.write("a.f90", program(code))
     assert cause in workspace.failure("dst", "-r", "rule.f90", "-t", "a.f90")
+
+
+@pytest.mark.parametrize(
+    ("source", "destination", "code", "expected"),
+    [
+        (
+            "real, pointer :: r",
+            "real, allocatable :: r",
+            "real, pointer :: a(:)",
+            "real, allocatable :: a(:)",
+        ),
+        (
+            "real, allocatable :: r",
+            "real, pointer :: r",
+            "real, allocatable :: a(:)",
+            "real, pointer :: a(:)",
+        ),
+        ("real :: r", "real, save :: r", "real, pointer :: a", "real, pointer :: a"),
+        (
+            "real, dimension(x) :: r",
+            "real, dimension(x, 2) :: r",
+            "real, dimension(3) :: a(5), b",
+            "real, dimension(3, 2) :: a(5), b",
+        ),
+        (
+            "character(x) :: r",
+            "character(x + 1) :: r",
+            "character(3) :: a*7, b",
+            "character(3 + 1) :: a*7, b",
+        ),
+        ("real :: r", "double precision :: r", "real :: a, b*16", "double precision :: a\nreal*16 :: b"),
+        ("use m, only: x", "use m\ncall init(x)", "use m, only: a => b", "use m\ncall init(a)"),
+        ("call need(r)", "use m, only: r", "call need(a, b)", "use m, only: a, b"),
+    ],
+)
+def test_declared_names_keep_only_what_is_their_own(workspace, source, destination, code, expected):
+    rules = "@var(x) exp\n@list(r) exp\n" + rule(source, destination)
+    assert applied(workspace, rules, code) == squeezed(expected)
+
+
+def test_rule_at_every_level_of_a_long_sum(workspace):
+    code = "u = a0" + "".join(f" + a{n} &\n" for n in range(1, 1500)) + "+ 1"
+    assert applied(workspace, "@var(x, y) exp\n" + swap("x + y", "x - y"), code) == squeezed(
+        code.replace("+", "-")
+    )
+
+
+def test_code_that_a_context_caught_stays_whole(workspace):
+    rules = "@var(x, y, z) exp\n@var(kept) exp alias(x) norec\n@ctxdef(c) exp(`w(x)`)\n"
+    rules += swap("f(y, z)", "g(y, z)") + swap("h", "kept", "context(c)")
+    assert applied(workspace, rules, "u = w(f(a + b, h))") == ["u=w(g(a+b,f(a+b,h)))"]

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection
 from lxml.etree import SubElement
 
 from xevolver.engine.directives import Argument
+from xevolver.tgen.entities import set_common_type
 from xevolver.tgen.folded import CODE, TERMS
 from xevolver.tgen.matcher import is_expression
-from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, SLOT, base_type
+from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, IMPORTED, SLOT
 from xevolver.tgen.values import INTEGER, Bindings, Caught, compute, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
@@ -117,11 +118,13 @@ class Builder:
             )
         if hole.get("entity"):
             return self._entity(item, hole, bindings)
+        if parent.tag == "SgUseStatement" and item.tag != IMPORTED:
+            return node(IMPORTED, lname=self._word(item, hole), uname=self._word(item, hole))
         if item.tag == CODE and len(item):
             item = duplicate(item[0])
         elif item.tag == "xev_string":
             item = duplicate(self.program.writer.string(item.get("value", "")))
-        elif item.tag in (*TERMS, ENTITY):
+        elif item.tag in (*TERMS, ENTITY) or (item.tag == IMPORTED and parent.tag != "SgUseStatement"):
             item = self._expression(self._word(item, hole))
         if parent.tag == "SgFunctionCallExp" and not len(parent) and item.tag == "SgVarRefExp":
             item.tag = "SgFunctionRefExp"
@@ -138,8 +141,8 @@ class Builder:
         """A declared name keeps its dimensions and its initial value, and takes the destination's type."""
         if item.tag != ENTITY:
             item = node(ENTITY, node("SgTypeDefault"), name=self._word(item, hole))
-        old, holder = base_type(item), node(BLOCK)
+        holder = node(BLOCK)
         self.fill(hole, holder, bindings)
-        if old is not None and len(holder):
-            next(old.iterancestors()).replace(old, holder[0])
+        if len(holder):
+            set_common_type(item, holder[0], self.program.is_c)
         return item

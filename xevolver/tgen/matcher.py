@@ -7,9 +7,10 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from xevolver.engine.directives import Argument, Clause
+from xevolver.tgen.entities import common_type
 from xevolver.tgen.folded import TERMS
 from xevolver.tgen.questions import COMPARISONS, Questions
-from xevolver.tgen.shapes import ENTITY, HOLE, LISTS, OPTIONAL, SLOT, Shapes, base_type
+from xevolver.tgen.shapes import ENTITY, HOLE, IMPORTED, LISTS, OPTIONAL, SLOT, Shapes
 from xevolver.tgen.values import Bindings, Caught, compute, holds, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import BLOCK, NULL, Element
@@ -105,7 +106,7 @@ class Matcher:
                 return True
             # A name is the same in a directive, in a declaration and in code.
             tags = {item.tag for item in (*one, *other)}
-            if len(tags) < 2 or not items or not tags & {*TERMS, ENTITY}:
+            if len(tags) < 2 or not items or not tags & {*TERMS, ENTITY, IMPORTED}:
                 return False
             if tags & {"SgStringVal", "xev_string"}:
                 return False
@@ -118,11 +119,11 @@ class Matcher:
         if hole.get("place") == "exp" and any(item.tag == NULL for item in items):
             self._missed(match, hole, items[0])
         elif found := self._bind(hole, items, items, match):
-            typed = [base_type(item) for item in items if item.tag == ENTITY] if len(hole) else []
-            if not typed:
+            entities = [item for item in items if item.tag == ENTITY] if len(hole) else []
+            if not entities:
                 yield found
-            elif typed[0] is not None:
-                yield from self._one(hole[0], typed[0], found)
+            elif (type := common_type(entities, self.shapes.is_c)) is not None:
+                yield from self._one(hole[0], type, found)
 
     def _one(self, pattern: Element, item: Element, match: Match) -> Iterator[Match]:
         if pattern.tag == HOLE:

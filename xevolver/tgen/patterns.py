@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from xevolver.engine.directives import Clause, parse_clauses
+from xevolver.tgen.entities import common_type, is_bare
 from xevolver.tgen.folded import CLAUSE, CLAUSES, CODE, DIRECTIVE, TARGET, TERMS, spell, words_of
-from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, LISTS, SLOT, base_type
+from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, LISTS, SLOT
 from xevolver.tgen.values import written
 from xevolver.tgen.variables import ANY, Declaration, Variables
 from xevolver.tree.diagnostics import XevError
@@ -123,9 +124,9 @@ class Patterns:
             hole.set("paren", "1")
         if old.tag == ENTITY:
             hole.set("entity", "1")
-            typed = base_type(old)
+            typed = common_type([old], self.program.is_c)
             if typed is not None and next(old.iterancestors()).tag != "SgFunctionParameterList":
-                self._add(typed, hole, side, depth)
+                self._add(node(ENTITY, typed)[0], hole, side, depth)
         return hole
 
     def _kind_of_marked(self, statement: Element) -> str:
@@ -160,8 +161,7 @@ class Patterns:
         if tag == "SgRenamePair" and old.get("lname") == old.get("uname"):
             return old.get("lname"), "exp", False
         if tag == ENTITY and parent.tag in ("SgVariableDeclaration", "SgFunctionParameterList"):
-            is_bare = len(old) == 1 and base_type(old) is old[0]
-            return old.get("name") if is_bare else None, "exp", False
+            return old.get("name") if is_bare(old, self.program.is_c) else None, "exp", False
         if tag == CLAUSE and old.getprevious() is not None and not len(old):
             found = self.variables.get(old.get("name"))
             return old.get("name") if found and found["kind"] != ANY else None, "clause", False

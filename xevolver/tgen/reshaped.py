@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 from xevolver.fortran.declared import attribute_words, unwrap_type
 from xevolver.fortran.write.expressions import parts, required, unknown
+from xevolver.tgen.entities import common_type, full_type
 from xevolver.tgen.shapes import ENTITY
 from xevolver.tree.digest import digest
-from xevolver.tree.expr import duplicate, node
+from xevolver.tree.expr import node
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import BLOCK, COMMENT, INTENTS, NULL, ORDINAL_MODIFIERS, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, INTENTS, ORDINAL_MODIFIERS, Element
 
 _IF, _BARE_IF = "SgIfStmt", "SgIfStmtWithoutElse"
 _NAME, _MODIFIERS, _MODIFIER = "SgVarRefExp", "modifier_list", "modifier"
@@ -43,15 +44,17 @@ def reshape(root: Element) -> None:
 
 def _reshape_declaration(declaration: Element) -> None:
     entities = declaration.findall(ENTITY)
-    types = [type for type, _, _ in map(unwrap_type, entities) if type is not None]
+    common = common_type(entities, is_c=False)
+    assert common is not None
+    type, shape, is_pointer = unwrap_type(node(ENTITY, common))
+    assert type is not None
     words = attribute_words(declaration) - {"dimension"}
-    words |= {"pointer"} if unwrap_type(entities[0])[2] else set()
+    words |= {"pointer"} if is_pointer else set()
     names = sorted(f"intent({word})" if word in INTENTS else word for word in words)
     modifiers = node(_MODIFIERS, *(node(_MODIFIER, name=name) for name in names))
-    for shape in declaration.xpath("(.//SgArrayType[@shared])[1]/SgExprListExp"):
+    if shape is not None:
         modifiers.append(node(_MODIFIER, shape, name="dimension"))
-    common = next((duplicate(type) for type in types if not type.get("sized")), node(str(types[0].tag)))
-    declaration[:] = [modifiers, common, *map(_as_expression, entities), *declaration.findall(COMMENT)]
+    declaration[:] = [modifiers, type, *map(_as_expression, entities), *declaration.findall(COMMENT)]
     for name in _MODIFIER_ATTRIBUTES:
         declaration.attrib.pop(name, None)
 
@@ -99,17 +102,15 @@ def _restore_declaration(declaration: Element) -> None:
 
 
 def _as_entity(item: Element, type: Element, shape: Element | None, is_pointer: bool) -> Element:
-    values, shared = [], {"shared": "1"}
+    values, is_shared = [], True
     if item.tag in (_ASSIGN, _POINT) and len(item) == 2:
         values = [node("SgAssignInitializer", item[1], **({"pointer": "1"} if item.tag == _POINT else {}))]
         item = item[0]
     if item.tag in ("SgPntrArrRefExp", "SgFunctionCallExp") and len(item) == 2:
-        item, shape, shared = item[0], item[1], {}
+        item, shape, is_shared = item[0], item[1], False
     if item.tag not in (_NAME, "SgFunctionRefExp"):
         raise unknown(item, "entity")
     type = next(filter(is_type, item), type)
-    if shape is not None:
-        type = node("SgArrayType", type, shape, node(NULL), rank=str(len(shape)), **shared)
-    type = node("SgPointerType", type) if is_pointer else type
+    type = full_type(type, shape, is_pointer, is_shared)
     others = (child for child in item if not is_type(child))
     return node(ENTITY, *values, type, *others, name=required(item, "name"))

@@ -12,6 +12,7 @@ from xevolver.tree.expr import duplicate, node
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, INSIDE, CommentType, Element
 
 _JUMPS = ("SgBreakStmt", "SgContinueStmt")
+_INHERITED = ("line", "depth", "text", "end_text", "end_name", "bare_end")
 
 
 def _is_cpp(line: Element) -> bool:
@@ -127,9 +128,7 @@ class Seams:
             heirs[old] = new
             free.remove(new)
             if old.get("text") and not old.get("column") and not self.is_c:
-                new.attrib.update(
-                    {n: v for n, v in old.items() if n in ("line", "depth", "text", "end_text")}
-                )
+                new.attrib.update({n: v for n, v in old.items() if n in _INHERITED})
             if not self.is_c and old.get("slabel") and not new.get("slabel") and old.tag not in _JUMPS:
                 new.set("slabel", old.get("slabel", ""))
         return heirs

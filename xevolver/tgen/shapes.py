@@ -3,7 +3,6 @@
 from xevolver.fortran import labels
 from xevolver.tgen.folded import TARGET
 from xevolver.tree.expr import node
-from xevolver.tree.legacy import is_type
 from xevolver.tree.vocabulary import BLOCK, COMMENT, LAYOUT, PROCEDURES, STATEMENT_LISTS, Element
 
 HOLE, SLOT, COUNTED = "XevHole", "XevSlot", "XevCounted"
@@ -11,7 +10,7 @@ HOLE, SLOT, COUNTED = "XevHole", "XevSlot", "XevCounted"
 ORIGIN = "xev_origin"
 """Numbers the elements, where rules ask the analysis about them."""
 LISTS = STATEMENT_LISTS | {TARGET}
-ENTITY = "SgInitializedName"
+ENTITY, IMPORTED = "SgInitializedName", "SgRenamePair"
 SPELLING = LAYOUT | {ORIGIN, "paren", "pairs", "spelling", "single", "colons", "square", "braces", "joined"}
 SPELLING |= {"style", "end", "then", "elabel", "ellabel", "construct", "else_name", "end_name", "bare_end"}
 SPELLING |= {"kept", "was", "remark"}
@@ -32,14 +31,6 @@ def unit_of(element: Element) -> Element:
 
 def is_jumped_to(label: str, at: Element) -> bool:
     return any(found == label for found, _ in labels.references([unit_of(at)]))
-
-
-def base_type(entity: Element) -> Element | None:
-    """The type that a declared name has under its dimensions."""
-    found = next(filter(is_type, entity), None)
-    while found is not None and found.tag in ("SgArrayType", "SgPointerType") and len(found):
-        found = found[0]
-    return found
 
 
 class Shapes:

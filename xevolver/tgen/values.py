@@ -57,6 +57,8 @@ def word_in(caught: Caught) -> str | None:
     if item.tag in (CODE, "SgMinusOp") and len(item) == 1:
         inner = word_in([item[0]])
         return inner if item.tag == CODE or inner is None else f"-{inner}" if inner.isdecimal() else None
+    if item.tag == "SgRenamePair":
+        return item.get("lname")
     return item.get("name", item.get("value")) if not len(item) or item.tag == "SgInitializedName" else None
 
 
