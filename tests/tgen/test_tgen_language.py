@@ -329,3 +329,20 @@ def test_code_that_a_context_caught_stays_whole(workspace):
     rules = "@var(x, y, z) exp\n@var(kept) exp alias(x) norec\n@ctxdef(c) exp(`w(x)`)\n"
     rules += swap("f(y, z)", "g(y, z)") + swap("h", "kept", "context(c)")
     assert applied(workspace, rules, "u = w(f(a + b, h))") == ["u=w(g(a+b,f(a+b,h)))"]
+
+
+def test_unwritten_stride_is_not_code(workspace):
+    rules = "@condef(one) contains exp(`1`)\n@var(x) exp cond(one)\n" + swap("f(x)", "0") + swap("1", "2")
+    assert applied(workspace, rules, "u = a(1:n) + f(b(:))") == ["u=a(2:n)+f(b(:))"]
+
+
+def test_many_lists_in_one_pattern(workspace):
+    lists = "".join(f"{name} = xevtgen_var\n" for name in "abcdef")
+    rules = "@list(a, b, c, d, e, f) stmt\n" + rule(f"{lists}call last", "call found")
+    code = "call last\n" + "u = 1\n" * 200
+    assert applied(workspace, rules, code) == ["callfound", *["u=1"] * 200]
+
+
+def test_lists_between_equal_items(workspace):
+    rules = "@var(x) exp\n@list(a, b, c) exp\n" + swap("f(a, x, b, x, c)", "g(x, b)")
+    assert applied(workspace, rules, "u = f(1, 2, 3, 4, 3, 5)") == ["u=g(3,4)"]

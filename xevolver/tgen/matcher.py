@@ -10,7 +10,7 @@ from xevolver.engine.directives import Argument, Clause
 from xevolver.tgen.entities import common_type
 from xevolver.tgen.folded import TERMS
 from xevolver.tgen.questions import COMPARISONS, Questions
-from xevolver.tgen.shapes import ENTITY, HOLE, IMPORTED, LISTS, OPTIONAL, SLOT, Shapes
+from xevolver.tgen.shapes import ENTITY, HOLE, IMPORTED, LISTS, OPTIONAL, SLOT, Shapes, is_default_stride
 from xevolver.tgen.values import Bindings, Caught, compute, holds, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import BLOCK, NULL, Element
@@ -40,6 +40,14 @@ def is_expression(element: Element) -> bool:
     return tag.endswith(("Exp", "Op", "Val", "Expression")) and tag not in (NULL, "SgExprListExp")
 
 
+def is_independent(hole: Element) -> bool:
+    """Whether the items after this list match, or do not, whatever it and those before it catch."""
+    later = {mark for item in hole.itersiblings() for mark in item.iter(HOLE, SLOT)}
+    others = [mark for mark in next(hole.iterancestors("src")).iter(HOLE, SLOT) if mark not in later]
+    names = [mark.get("var") for mark in others]
+    return names.count(hole.get("var")) == 1 and {mark.get("var") for mark in later}.isdisjoint(names)
+
+
 class Matcher:
     def __init__(self, rules: Element, shapes: Shapes) -> None:
         self.shapes = shapes
@@ -48,6 +56,7 @@ class Matcher:
         self.on_miss: Callable[[Match, Element, Element | None], None] | None = None
         """Hears each place where a pattern stops matching."""
         self._node = cache(self._read)
+        self._is_independent = cache(is_independent)
 
     def _read(self, pattern: Element) -> _Node:
         slots = pattern.findall(SLOT)
@@ -62,18 +71,30 @@ class Matcher:
         self, source: Element, items: list[Element], start: int, outer: Bindings
     ) -> tuple[Match, int] | None:
         """The match of a `src` with the items from `start` on, and where it ends."""
-        for match, end in self._sequence(self._node(source).items, 0, items, start, Match(), False):
+        for match, end in self._sequence(self._node(source).items, 0, items, start, Match(), False, {}):
             if end > start and (accepted := self._accepted(match, outer)):
                 return accepted, end
         return None
+
+    def may_start(self, source: Element, item: Element) -> bool:
+        """A quick test, before all the items after this one are listed."""
+        return source[0].tag == HOLE or any(self._one(source[0], item, Match()))
 
     def _missed(self, match: Match, pattern: Element, item: Element | None) -> None:
         if self.on_miss:
             self.on_miss(match, pattern, item)
 
     def _sequence(
-        self, patterns: list[Element], first: int, items: list[Element], start: int, match: Match, whole: bool
+        self,
+        patterns: list[Element],
+        first: int,
+        items: list[Element],
+        start: int,
+        match: Match,
+        whole: bool,
+        hopeless: dict[int, int],
     ) -> Iterator[tuple[Match, int]]:
+        """`hopeless` has, for a list, the item from which on no match is to be found."""
         if first == len(patterns):
             if not whole or start == len(items):
                 yield match, start
@@ -83,12 +104,17 @@ class Matcher:
         pattern = patterns[first]
         if pattern.tag == HOLE and pattern.get("list"):
             # The last list takes all the rest. Any other takes as little as it can.
-            for end in range(len(items) if first == len(patterns) - 1 else start, len(items) + 1):
+            has_matched, stop = False, hopeless.get(first, len(items) + 1)
+            for end in range(len(items) if first == len(patterns) - 1 else start, stop):
                 for found in self._hole(pattern, items[start:end], match):
-                    yield from self._sequence(patterns, first + 1, items, end, found, whole)
+                    for result in self._sequence(patterns, first + 1, items, end, found, whole, hopeless):
+                        has_matched = True
+                        yield result
+            if not has_matched and not len(pattern) and self._is_independent(pattern):
+                hopeless[first] = min(start, stop)
         elif start < len(items):
             for found in self._one(pattern, items[start], match):
-                yield from self._sequence(patterns, first + 1, items, start + 1, found, whole)
+                yield from self._sequence(patterns, first + 1, items, start + 1, found, whole, hopeless)
         else:
             self._missed(match, pattern, None)
 
@@ -153,7 +179,7 @@ class Matcher:
             return
         if wanted.is_statement:
             match = match._replace(statements=(*match.statements, item))
-        for found, _ in self._sequence(wanted.items, 0, children, 0, match, True):
+        for found, _ in self._sequence(wanted.items, 0, children, 0, match, True, {}):
             yield found
 
     def _accepted(self, match: Match, outer: Bindings) -> Match | None:
@@ -205,7 +231,7 @@ class Matcher:
         self, condition: Element, item: Element, caught: Caught, bindings: Bindings, found: dict[str, Caught]
     ) -> bool:
         is_deep = condition.get("test") == "contains"
-        places = list(item.iter()) if is_deep else [item]
+        places = [inner for inner in item.iter() if not is_default_stride(inner)] if is_deep else [item]
         if text := condition.get("word"):
             try:
                 word = compute(read(text), bindings)

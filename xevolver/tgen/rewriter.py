@@ -67,13 +67,21 @@ class Rewriter:
     def _visit(self, items: list[Element], setting: Setting) -> Iterator[Visit]:
         within = set(items)
         taken: set[Element] = set()
+        spent: set[tuple[Rule, Element | None]] = set()
+        """Each rule that cannot match in the rest of a list."""
         for element in self._places(items, taken) if setting.depth else list(items[0].iter(*self._tags)):
             if element in taken:
                 continue
             for rule in self._candidates(element):
+                if rule.has_list and (
+                    (rule, element.getparent()) in spent or not self.matcher.may_start(rule.source, element)
+                ):
+                    continue
                 if not (run := rule.run_at(element, within)) or not self._is_on(rule, setting):
                     continue
                 if not (found := self.matcher.run(rule.source, run, 0, setting.bindings)):
+                    if rule.starts_anywhere:
+                        spent.add((rule, element.getparent()))
                     continue
                 match, old = found[0], run[: found[1]]
                 inside = old if setting.depth else [inner for item in old for inner in item.iter(*self._tags)]

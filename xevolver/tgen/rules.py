@@ -6,8 +6,8 @@ from itertools import islice, takewhile
 
 from xevolver.tgen.checks import names_in, place_of
 from xevolver.tgen.folded import CLAUSE, CLAUSES, CODE, DIRECTIVE, TERMS
-from xevolver.tgen.matcher import is_expression
-from xevolver.tgen.shapes import HOLE, LISTS, SLOT, Shapes
+from xevolver.tgen.matcher import is_expression, is_independent
+from xevolver.tgen.shapes import HOLE, LISTS, SLOT, Shapes, is_default_stride
 from xevolver.tgen.values import read
 from xevolver.tree.vocabulary import COMMENT, Element
 
@@ -37,6 +37,8 @@ class Rule:
         twins = [hole.get("var") for hole in first.iterchildren(HOLE) if not hole.get("list")]
         self._has_twins = str(first.tag).endswith("Op") and len(twins) == 2 and twins[0] == twins[1]
         self.has_list = any(item.get("list") for item in self.source.iterchildren(HOLE))
+        self.starts_anywhere = bool(first.get("list")) and not first.get("cond") and is_independent(first)
+        """Its first list takes whatever comes, so where it fails it fails further on too."""
         self.directives: list[Words] = [tuple(map(_word, d[0][1:3])) for d in self.source.iter(DIRECTIVE)]
         self.is_triggered = bool(self.directives) and self.destination is not None
         self.words = {_word(item) for item in self.source if self.kind in ("clause", "term")} - {None}
@@ -105,4 +107,9 @@ class Rule:
             return element.tag in TERMS
         is_member = parent.tag in ("SgDotExp", "SgArrowExp") and parent[0] is not element
         is_operand = is_expression(element) or parent.tag == CODE or self.tags is not None
-        return is_operand and not is_member and element.tag != "SgFunctionRefExp"
+        return (
+            is_operand
+            and not is_member
+            and element.tag != "SgFunctionRefExp"
+            and not is_default_stride(element)
+        )

@@ -33,6 +33,12 @@ def is_jumped_to(label: str, at: Element) -> bool:
     return any(found == label for found, _ in labels.references([unit_of(at)]))
 
 
+def is_default_stride(element: Element) -> bool:
+    """The tree has a `1` for the stride of `a(i:j)`, which is no code for a rule to find."""
+    parent = element.getparent() if element.get("value") == "1" and not element.get("paren") else None
+    return parent is not None and parent.tag == "SgSubscriptExpression" and parent.index(element) == 2
+
+
 class Shapes:
     def __init__(self, is_c: bool) -> None:
         self.is_c = is_c
