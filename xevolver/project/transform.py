@@ -29,15 +29,15 @@ if TYPE_CHECKING:
 def load_stylesheets(path: Path) -> list[Stylesheet]:
     """Those that a rule file holds, or compiles to."""
     if path.suffix.lower() in SUFFIXES:
-        return [Stylesheet(path, library_path())]
+        return Stylesheet(path, library_path()).stages
     if path.suffix == ".xmod":
         from xevolver.tgen.modules import stylesheets_of
 
         return stylesheets_of(path)
-    if is_source(path):
+    if path.suffix == ".xml" or is_source(path):
         from xevolver.tgen.stylesheet import generate
 
-        return [Stylesheet(path, library_path(), generate(path, path.parent))]
+        return Stylesheet(path, library_path(), generate(path, path.parent)).stages
     cause = "a rule file must be Python (.py) or XSLT (.xsl, .json), Fortran, C or a module (.xmod)"
     raise XevError(cause, Location(str(path)))
 
@@ -105,13 +105,9 @@ class Transformer:
         uses = [directive for directive in directives_in(root) if _is_use(directive) and not self.is_alone]
         if not uses and not self.by_example:
             return None
-        from xevolver.project.examples import Examples, used_modules
+        from xevolver.project.examples import Examples, with_modules
 
-        modules = used_modules(uses, source, self.planner.registry)
-        paths = {path.resolve(): path for path in modules}
-        for given in self.by_example:
-            paths.pop(Path(given.path).resolve(), None)
-        sheets = [*self.by_example, *(sheet for path in paths.values() for sheet in self._load(path))]
+        sheets = with_modules(self.by_example, uses, source, self.planner.registry, self._load)
         examples = Examples(sheets, source, is_c_tree(root))
         return examples if examples.sets else None
 
