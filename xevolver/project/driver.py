@@ -95,7 +95,7 @@ class Driver:
         if self.trace_folder:
             from xevolver.project.trace import Trace
 
-            trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data, job.output)
+            trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data)
         data = self.script.run(data, job.source, messages, trace) if self.script else data
         return self.transformer.transform(data, job.source, messages, trace)
 
