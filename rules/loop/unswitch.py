@@ -19,10 +19,12 @@ def unswitch(loop: AnyLoop, site: Site) -> Rewrite:
     end do                       B
     """
     facts = site.facts
-    checks.require_copyable_body(loop, facts)
-    checks.require_plain_directives(loop, facts)
     tests = [statement for statement in loop.walk() if isinstance(statement, If)]
     chosen = next((test for test in tests if _can_leave(test, loop, facts)), None)
+    if chosen is None and site.is_automatic:
+        return None
+    checks.require_copyable_body(loop, facts)
+    checks.require_plain_directives(loop, facts)
     if chosen is None:
         if not tests:
             raise Refusal("it has no IF", loop)

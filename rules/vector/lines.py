@@ -6,9 +6,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 from itertools import takewhile
 
-from xevolver.api import Element, Statement
+from xevolver.api import AnyLoop, Assignment, Element, Loop, Refusal, Site, Statement
 
-from .spelling import Hint, Reading, read_line
+from .spelling import Compiler, Hint, Kind, Reading, read_line
 
 _COMMENT, _PRAGMA = "PreprocessingInfo", "SgPragmaDeclaration"
 _BEFORE, _AFTER = "2", "3"
@@ -80,6 +80,32 @@ def hint_lines(statement: Statement, is_c: bool) -> list[HintLine]:
     return found
 
 
-def hints_on(statement: Statement, is_c: bool) -> list[Hint]:
+def hints_on(statement: Statement, site: Site) -> list[Hint]:
     """For any compiler, in any build."""
-    return [hint for line in hint_lines(statement, is_c) for hint in line.reading.hints]
+    return [hint for line in hint_lines(statement, site.is_c) for hint in line.reading.hints]
+
+
+def topics_on(statement: Statement, site: Site, compiler: Compiler) -> set[tuple[Kind, str]]:
+    """What this compiler is told already."""
+    readings = (line.reading for line in hint_lines(statement, site.is_c))
+    return {hint.topic for reading in readings if reading.compiler is compiler for hint in reading.hints}
+
+
+def takes_hints(statement: Statement, compiler: Compiler, site: Site) -> bool:
+    """To GCC a misplaced hint is an error: it needs a counted loop that OpenMP and OpenACC leave alone."""
+    if compiler.name != "gcc":
+        return isinstance(statement, AnyLoop) or (isinstance(statement, Assignment) and not site.is_c)
+    if not isinstance(statement, Loop):
+        return False
+    directives = site.facts.directives(statement)
+    return not directives.obstacle and not any(s.startswith(("omp", "acc")) for s in directives.spellings)
+
+
+def hinted(loop: Loop, hints: Sequence[Hint], compiler: Compiler, site: Site) -> Statement:
+    """A copy with these hints, or the weaker ones that the compiler has."""
+    if not takes_hints(loop, compiler, site):
+        raise Refusal(f"{compiler.name} takes no hint beside this loop's directives", loop)
+    texts = [next(filter(None, (compiler.spell(h, site.is_c) for h in hint.implied)), "") for hint in hints]
+    if not all(texts):
+        raise Refusal(f"{compiler.name} has no such hint", loop)
+    return site.directed(loop, *texts)

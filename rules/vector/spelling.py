@@ -88,9 +88,10 @@ class Hint:
     def topic(self) -> tuple[Kind, str]:
         """Equal for hints that repeat or contradict each other."""
         same = {
-            Kind.NO_UNROLL: Kind.UNROLL,
-            Kind.NO_VECTOR: Kind.VECTOR,
             Kind.NO_DEPENDENCE: Kind.NO_HIDDEN_DEPENDENCE,
+            Kind.NO_VECTOR: Kind.VECTOR,
+            Kind.NO_UNROLL: Kind.UNROLL,
+            Kind.NO_JAM: Kind.JAM,
         }
         return same.get(self.kind, self.kind), self.argument * (self.kind is Kind.RETAIN)
 

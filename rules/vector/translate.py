@@ -1,8 +1,8 @@
-from xevolver.api import AnyLoop, Assignment, Loop, Refusal, Region, Rewrite, Site, Statement, rule
+from xevolver.api import AnyLoop, Loop, Refusal, Region, Rewrite, Site, Statement, rule
 
 from ..loop.unroll_jam import require_jammable
 from .evidence import has_evident_dependence
-from .lines import hint_lines
+from .lines import hint_lines, takes_hints
 from .spelling import Compiler, Hint, Kind
 
 
@@ -33,7 +33,7 @@ def _translations(
 ) -> dict[int, tuple[list[str], bool]]:
     """For the position of each line that changes, the new lines, and whether they say all that it did."""
     lines = hint_lines(statement, site.is_c)
-    if not lines or not _takes_hints(statement, target, site):
+    if not lines or not takes_hints(statement, target, site):
         return {}
     is_outside = is_first and not isinstance(statement, AnyLoop)  # Its cpp lines are not the rule's.
     said = [(line, hint) for line in lines if line.reading.compiler is target for hint in line.reading.hints]
@@ -58,16 +58,6 @@ def _translations(
         if texts or is_complete:
             changes[position] = texts, is_complete
     return changes
-
-
-def _takes_hints(statement: Statement, target: Compiler, site: Site) -> bool:
-    """To GCC a misplaced hint is an error: it needs a counted loop that OpenMP and OpenACC leave alone."""
-    if target.name != "gcc":
-        return isinstance(statement, AnyLoop) or (isinstance(statement, Assignment) and not site.is_c)
-    if not isinstance(statement, Loop):
-        return False
-    directives = site.facts.directives(statement)
-    return not directives.obstacle and not directives.shares_work and "ompsimd" not in directives.text
 
 
 def _nearest(hint: Hint, source: Compiler, target: Compiler, statement: Statement, site: Site) -> Hint | None:

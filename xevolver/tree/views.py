@@ -63,6 +63,10 @@ class Statement:
         return next((view(s) for s in self.element.itersiblings() if s.tag not in (COMMENT, PRAGMA)), None)
 
     @property
+    def enclosing_loop(self) -> "AnyLoop | None":
+        return next((s for s in map(view, self.element.iterancestors()) if isinstance(s, AnyLoop)), None)
+
+    @property
     def declares(self) -> bool:
         """Whether it is, or may be, a declaration that later statements of its list can use."""
         kinds = ("SgVariableDeclaration", "SgTypedefDeclaration", "SgClassDeclaration", "SgEnumDeclaration")

@@ -123,7 +123,8 @@ class Page:
 
     def new_comment(self, text: str, owner: Element, depth: int) -> None:
         for line in text.split("\n"):
-            is_indented = line.startswith("!") and not self.form.fixed and not self.reformat
+            is_free = not self.form.fixed and not line.startswith("!CDIR")  # By custom, that is in column 1.
+            is_indented = line.startswith("!") and is_free and not self.reformat
             margin = self.indentation.margin(owner, depth) if is_indented else ""
             self._add_new(_off_column_six(wrap_directive(margin + line, self.form), self.form))
 
