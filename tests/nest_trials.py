@@ -1,9 +1,11 @@
 """Transform random nests, and compare what they print.
 
-For a long run: python tests/nest_trials.py LANGUAGE FIRST_SEED COUNT
+For a long run: python tests/nest_trials.py LANGUAGE FIRST_SEED COUNT [SYSTEM]
+With a system, --auto takes the place of the nests' directives.
 Many nests go into one program, since compiling costs more than transforming.
 """
 
+import os
 import re
 import subprocess
 import sys
@@ -14,16 +16,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nest_languages import LANGUAGES, Language
-from nests import RULES, Nest
+from nests import Nest
 
 from xevolver.fortran.library import Library
-from xevolver.project.config import System
+from xevolver.project.config import Config
 from xevolver.project.transform import Transformer
 from xevolver.tree.diagnostics import Refusal, XevError
 
 BATCH = 100
 _COMPILERS = {
-    ".f90": ["gfortran", "-w", "-fcheck=bounds,do", "-ftrapv"],
+    ".f90": ["gfortran", "-w", "-ffree-line-length-none", "-fcheck=bounds,do", "-ftrapv"],
     ".c": [
         "gcc",
         "-std=c11",
@@ -32,6 +34,8 @@ _COMPILERS = {
         "-fsanitize-undefined-trap-on-error",
     ],
 }
+_FLAGS = ["-O0", "-ffp-contract=off", "-fopenmp", "-fopenacc", "-foffload=disable"]
+_THREADS = {**os.environ, "OMP_NUM_THREADS": "3", "OMP_WAIT_POLICY": "passive"}
 _RULE = re.compile(r"xev loop (\w+)")
 
 
@@ -39,11 +43,14 @@ _RULE = re.compile(r"xev loop (\w+)")
 class Trials:
     language: type[Language]
     folder: Path
-    transformer: Transformer = field(default_factory=lambda: Transformer([], System(), Library()))
+    system: str | None = None
     applied: Counter[str] = field(default_factory=Counter)
     refused: Counter[str] = field(default_factory=Counter)
     causes: Counter[tuple[str, str]] = field(default_factory=Counter)
     compared: int = 0
+
+    def __post_init__(self):
+        self.transformer = Transformer([], Config().system(self.system, auto=bool(self.system)), Library())
 
     def faults(self, seeds) -> list[str]:
         """A report on each nest that crashes a rule, or whose output does not print the same."""
@@ -52,7 +59,7 @@ class Trials:
             name = f"nest{seed}"
             source = Nest(seed, self.language).procedure(name)
             try:
-                before, after = self._transformed(source)
+                before, after = (self._automatic if self.system else self._transformed)(source)
             except Exception:
                 crashes.append(f"{source}\n{traceback.format_exc(-4)}")
                 continue
@@ -60,6 +67,17 @@ class Trials:
                 pairs[name] = before, after
         self.compared += len(pairs)
         return crashes + self._differences(pairs)
+
+    def _automatic(self, source: str) -> tuple[str, str]:
+        source = re.sub(r".*xev loop.*\n", "", source)
+        findings = self.transformer.findings = []
+        output = self.transformer.transform(source.encode(), self.folder / f"nest{self.language.suffix}", [])
+        for finding in filter(lambda finding: finding.rule, findings):
+            (self.refused if finding.obstacle else self.applied)[finding.rule] += 1
+        always = (
+            "1 ||" if self.language.suffix == ".c" else ".true. .or."
+        )  # They are short, but need threads.
+        return source, re.sub(r"(?i)if\(parallel:", rf"\g<0> {always}", output.decode())
 
     def _transformed(self, source: str) -> tuple[str, str]:
         """A directive that is refused is taken out, and the rest of its chain is tried without it."""
@@ -100,12 +118,14 @@ class Trials:
         path = self.folder / f"batch{self.language.suffix}"
         path.write_text(self.language.program(procedures))
         for command in (
-            [*_COMPILERS[path.suffix], "-O0", "-ffp-contract=off", path.name, "-o", "app"],
+            [*_COMPILERS[path.suffix], *_FLAGS, path.name, "-o", "app"],
             ["./app"],
         ):
             try:
                 limit = 10 if command == ["./app"] else None
-                done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=limit)
+                done = subprocess.run(
+                    command, cwd=self.folder, env=_THREADS, capture_output=True, text=True, timeout=limit
+                )
             except subprocess.TimeoutExpired:
                 return "does not end"
             if done.returncode:
@@ -123,18 +143,17 @@ class Trials:
         tried = self.applied + self.refused
         rows = (
             f"{r:15} {self.applied[r]:5} of {tried[r]:5} {self.applied[r] / tried[r]:4.0%}"
-            for r in RULES
-            if tried[r]
+            for r in sorted(tried)
         )
         return "\n".join(
             [*rows, f"{self.share:.0%} of {tried.total()} steps applied; {self.compared} programs run"]
         )
 
 
-def main(language: str, first: str, count: str) -> int:
+def main(language: str, first: str, count: str, system: str | None = None) -> int:
     seeds, faults = range(int(first), int(first) + int(count)), 0
     with TemporaryDirectory() as folder:
-        trials = Trials(LANGUAGES[language], Path(folder))
+        trials = Trials(LANGUAGES[language], Path(folder), system)
         for start in range(0, len(seeds), BATCH):
             for report in trials.faults(seeds[start : start + BATCH]):
                 faults += 1

@@ -7,7 +7,6 @@ from nest_languages import Language, Span
 ANY_LOOP = """unroll reverse inv peel split strip_mine fission fuse unswitch hoist scalar_replace
 reroll untile""".split()
 NEST_ONLY = "unroll_jam interchange permute tile collapse skew".split()
-RULES = sorted([*ANY_LOOP, *NEST_ONLY, "invert", "expand"])
 _SET_UP_BY = {"reroll": ["unroll"], "untile": ["tile", "strip_mine"]}
 
 

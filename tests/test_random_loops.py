@@ -23,3 +23,12 @@ def test_applied_rules_keep_the_output(language, tmp_path):
     check()
     assert trials.share > 0.4, f"refusing is no way to pass\n{trials.table()}"
     assert len(trials.applied) > 15, trials.table()
+
+
+@pytest.mark.parametrize("system", ["cpu"])
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_auto_keeps_the_output(language, system, tmp_path):
+    trials = Trials(LANGUAGES[language], tmp_path, system)
+    faults = trials.faults(range(50))
+    assert not faults, faults[0]
+    assert trials.compared > 10, trials.table()
