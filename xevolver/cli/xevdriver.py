@@ -6,10 +6,9 @@ from pathlib import Path
 
 import click
 
+from xevolver.cli import YOUNG_OBJECTS
 from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
 
-_YOUNG_OBJECTS = 200_000
-"""Importing and parsing make many objects and little garbage, so collecting often only costs time."""
 _TARGET = ("-t", "--target")
 
 
@@ -43,6 +42,10 @@ class _SeveralTargets(click.Command):
 @click.option("--auto", is_flag=True, help="Treat each nest as if it had the `kernel` tag.")
 @click.option("--script", metavar="FILE.py", type=Path, help="Run its transform(file) on each source first.")
 @click.option("--trace", metavar="DIR", type=Path, help="Keep the source after each step in this folder.")
+@click.option(
+    "--depfile", metavar="FILE", type=Path, help="List what the outputs depend on, for Make or Ninja."
+)
+@click.option("--stamp", metavar="FILE", type=Path, help="Touch it on success. It is the depfile's target.")
 @click.option("--diff", is_flag=True, help="Also print what changed.")
 @click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes. Default: as many as pay off."
@@ -57,12 +60,14 @@ def xevdriver(
     auto: bool,
     script: Path | None,
     trace: Path | None,
+    depfile: Path | None,
+    stamp: Path | None,
     diff: bool,
     jobs: int | None,
     **options: tuple[str, ...],
 ) -> None:
     """Apply the directives in SRC, and write the result under the folder DST."""
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(YOUNG_OBJECTS)
     from xevolver.project.config import Config
     from xevolver.project.driver import Driver
     from xevolver.project.summary import summary
@@ -76,6 +81,11 @@ def xevdriver(
         chosen = config.system(system, auto)
         flags = flags_from(options, config.flags(chosen))
         driver = Driver(destination, targets or config.sources, config, chosen, rules, flags, script, trace)
+        record = None
+        if depfile or stamp:
+            from xevolver.project.depfiles import Record
+
+            record = Record(driver, targets or config.sources, depfile, stamp)
         for outcome in driver.run(jobs):
             failed |= outcome.failed
             findings[outcome.job.source] = outcome.findings
@@ -83,6 +93,8 @@ def xevdriver(
                 click.echo(message, err=True)
             if diff and outcome.change:
                 _print_diff(*outcome.change, outcome.job.source, outcome.job.output)
+        if record:
+            record.finish(not failed)
     if closing := summary(findings):
         click.echo(closing, err=True)
     gc.freeze()  # Spares the interpreter a last collection.

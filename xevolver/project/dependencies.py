@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from xevolver.fortran.library import Library, read_quietly
+from xevolver.project.config import Config, System
 from xevolver.project.files import write_atomically
 from xevolver.project.languages import is_c
 from xevolver.tree.diagnostics import file_errors
@@ -61,6 +62,11 @@ class Dependencies:
                     used = {name.decode().lower() for file in files for name in self._used(file)}
                     pending += (path for name in sorted(used) for path in self._library.module_files(name))
         return list(found)
+
+
+def settings_of(config: Config, system: System, rules: Iterable[Path]) -> list[Path]:
+    """The files that every output depends on."""
+    return [*filter(None, [config.path]), *system.rules, *rules]
 
 
 def escaped(name: str | Path) -> bytes:

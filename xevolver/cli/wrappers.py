@@ -1,0 +1,69 @@
+"""`xevfc` and `xevcc`, which stand before a compiler's name. They do without click, to start sooner."""
+
+import gc
+import os
+import sys
+from argparse import REMAINDER, ArgumentParser, Namespace
+from pathlib import Path
+from typing import NoReturn
+
+from xevolver import __version__
+from xevolver.cli import YOUNG_OBJECTS
+from xevolver.project.compiler_command import CompilerCommand
+
+_NOT_RUN, _INTERRUPTED = 127, 130
+
+
+def wrap() -> NoReturn:
+    options = _options()
+    command = CompilerCommand(options.command)
+    try:
+        if command.compiles or options.generate:
+            _build(command, options)
+        os.execvp(options.command[0], options.command)
+    except OSError as error:
+        print(f"{options.command[0]}: error: {(error.strerror or '').lower()}", file=sys.stderr)
+        sys.exit(_NOT_RUN)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+
+
+def _build(command: CompilerCommand, options: Namespace) -> None:
+    """Returns only if the command is to run as it is."""
+    gc.set_threshold(YOUNG_OBJECTS)
+    from xevolver.project.build import Build
+    from xevolver.tree.diagnostics import XevError
+
+    try:
+        build = Build(command, options.system, options.auto, options.rules, options.sources)
+        status = build.generate(options.generate) if options.generate else build.compile()
+    except XevError as error:
+        sys.exit(error.report())
+    if status is not None:
+        gc.freeze()
+        sys.exit(status)
+
+
+def _options() -> Namespace:
+    parser = ArgumentParser(
+        usage="%(prog)s [OPTIONS] COMPILER [ARGUMENTS]",
+        description="Transform the sources in a compiler's command, and run it on the results.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--system", metavar="NAME", default=os.environ.get("XEV_SYSTEM") or None, help="Default: XEV_SYSTEM.")
+    add(
+        "--auto",
+        action="store_true",
+        default=os.environ.get("XEV_AUTO", "").lower() not in ("", "0", "false", "no", "off"),
+        help="Also take the nests without a directive, as XEV_AUTO=1 does.",
+    )
+    add("-r", "--rules", metavar="FILE", type=Path, action="append", default=[], help="A file of rules.")
+    add("--sources", metavar="PATH", action="append", default=[], help="More of the project.")
+    add("--generate", metavar="DIR", type=Path, help="Write the sources under DIR, and run no compiler.")
+    add("-v", "--version", action="version", version=f"Xevolver {__version__}")
+    add("command", metavar="COMPILER", nargs=REMAINDER, help="With its own arguments.")
+    options = parser.parse_args()
+    if not options.command or not options.command[0]:
+        parser.error(f"name the compiler, as in `{parser.prog} gfortran -c a.f90`")
+    return options
