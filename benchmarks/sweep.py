@@ -15,9 +15,9 @@ from pathlib import Path
 import click
 
 from xevolver.engine.attempt import Rewritten, attempt
+from xevolver.engine.commit import commit
 from xevolver.engine.directives import parse_clauses
 from xevolver.engine.registry import Registry
-from xevolver.engine.splice import splice
 from xevolver.engine.steps import Planner, Step
 from xevolver.fortran.library import Library
 from xevolver.project.languages import Source, is_source
@@ -101,7 +101,7 @@ def rewritten(step: Step, source: Source, root: Element) -> bytes:
         try:
             result: Rewritten | None = attempt(step, target, program)
             if result:
-                splice(*result, program)
+                commit(result)
         except Refusal:
             continue
     return program.writer.source(source.data)

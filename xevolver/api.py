@@ -6,6 +6,8 @@ from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import Jump, JumpKind
 from xevolver.analysis.sharing import Sharing
+from xevolver.engine.edits import Edit, replace, request
+from xevolver.engine.project import CallSite, File, Project
 from xevolver.engine.ranges import Counted, Ranges
 from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
@@ -23,6 +25,7 @@ from xevolver.tree.views import (
     ForLoop,
     If,
     Loop,
+    Procedure,
     Region,
     Statement,
     WhileLoop,
@@ -36,11 +39,14 @@ __all__ = [
     "AnyLoop",
     "Assignment",
     "Call",
+    "CallSite",
     "Counted",
     "Dependence",
+    "Edit",
     "Element",
     "Expr",
     "Facts",
+    "File",
     "ForLoop",
     "If",
     "Jump",
@@ -50,6 +56,8 @@ __all__ = [
     "Loop",
     "LoopDirectives",
     "Overlap",
+    "Procedure",
+    "Project",
     "Range",
     "Ranges",
     "Refusal",
@@ -65,5 +73,7 @@ __all__ = [
     "assignment",
     "branch",
     "conflict",
+    "replace",
+    "request",
     "rule",
 ]

@@ -19,6 +19,8 @@ Stack = list[tuple[Directive, list[Step]]]
 
 
 class Applier:
+    takes_whole_program = False
+
     def __init__(self, program: Program, planner: Planner, is_left: Callable[[Directive], bool]) -> None:
         """`is_left` says which directives are for someone else."""
         self.program = program
@@ -42,7 +44,9 @@ class Applier:
             if round and len(stacks) > MAX_EMITTED:
                 break
             for stack in stacks:
-                self._apply(stack)
+                # One in code that an edit has copied has its turn in the next round.
+                if self.program.root in stack[0][0].element.iterancestors():
+                    self._apply(stack)
         raise XevError("rules keep emitting directives for each other", self.last_applied or ())
 
     def _stacks(self, block: Element) -> list[Stack]:
@@ -79,6 +83,8 @@ class Applier:
         """Its errors name the step, and where it was asked for."""
         self.last_applied = origin
         try:
+            if step.rule.is_whole_program and not self.takes_whole_program:
+                raise XevError("a whole-program rule must be asked for in the source, or by a tag there")
             return self._step(step, parts)
         except XevError as error:
             error.message = f"{'cannot apply ' * isinstance(error, Refusal)}{step.text}: {error.message}"
@@ -93,7 +99,7 @@ class Applier:
             return [apply_where_safe(step, current, self.findings[-1].nest, self.program, self.findings)]
         for target in aim(step, parts, self.program):
             if rewritten := attempt(step, target, self.program):
-                new = replaced(current, rewritten, self.program)
+                new = replaced(current, rewritten)
                 parts, current = (parts if new is current else [new]), new
         return parts
 

@@ -1,26 +1,26 @@
 """Call one rule on one target, without changing the tree."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from xevolver.analysis.conflicts import Overlap
+from xevolver.engine.edits import Edit, Replacement, flattened
 from xevolver.engine.registry import blame
-from xevolver.engine.rule import Rewrite
 from xevolver.engine.site import Site
 from xevolver.engine.steps import Step
 from xevolver.engine.versioning import versioned
-from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.diagnostics import Location, Refusal, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.views import Region, Statement
 from xevolver.tree.vocabulary import Element
-from xevolver.tree.writer import Fresh
 
 
 class Rewritten(NamedTuple):
     old: list[Element]
+    """Empty if the rule has only edited other code."""
     new: list[Statement]
-    fresh: list[Fresh]
+    site: Site
+    edits: list[Edit]
 
 
 def attempt(step: Step, target: Statement | Region, program: Program) -> Rewritten | None:
@@ -38,33 +38,44 @@ def attempt(step: Step, target: Statement | Region, program: Program) -> Rewritt
                 raise
             overlaps.append(overlap)
             assumed = replace(assumed, distinct=assumed.distinct | {overlap.names})
-    if new is None:
+    if new is None or (not new and (step.rule.makes_requests or step.rule.is_whole_program)):
         return None
-    old = [*statements, *site.absorbed]
-    return Rewritten(
-        [s.element for s in old], versioned(new, old, overlaps, site) if overlaps else new, site.undeclared
-    )
+    edits = [item for item in new if not isinstance(item, Statement)]
+    for edit in edits:
+        if isinstance(edit, Replacement):
+            _require_editable(edit, step, site)
+    code = [item for item in new if isinstance(item, Statement)]
+    old = [*statements, *site.absorbed] if code or not edits else []
+    code = versioned(code, old, overlaps, site) if overlaps else code
+    return Rewritten([statement.element for statement in old], code, site, edits)
 
 
-def _call(step: Step, target: Statement | Region, site: Site) -> list[Statement] | None:
+def _require_editable(edit: Replacement, step: Step, site: Site) -> None:
+    file = site.project.file_of(edit.old)
+    if file is None or not file.is_writable:
+        what = file.path.name if file else "an included file"
+        hint = "add it to the sources" if file else "write its lines in the file that includes them"
+        raise Refusal(
+            f"it would have to change {what}, which gets no output",
+            [site.located(edit.old)] * bool(file),
+            hint,
+        )
+    if file.root is not site.program.root and not step.rule.is_whole_program:
+        raise XevError("only a whole_program rule may replace code in another file", hint="use `request`")
+
+
+def _call(step: Step, target: Statement | Region, site: Site) -> list[Statement | Edit] | None:
     positional, named = step.rule.bind(step.arguments, step.own_clauses, site)
     try:
         rewrite = step.rule.function(target, *positional, **named)
-        return None if rewrite is None else list(_flattened(rewrite))
-    except (XevError, RecursionError):
+        return None if rewrite is None else list(flattened(rewrite))
+    except XevError as error:
+        error.places = [site.located(place) for place in error.places]
+        raise
+    except RecursionError:
         raise
     except (Exception, SystemExit) as error:
         code = step.rule.function.__code__
         where = blame(error, code.co_filename)
         where = where if where.line else Location(code.co_filename, code.co_firstlineno, 1)
         raise XevError(f"the rule raised {type(error).__name__}: {error}", where) from None
-
-
-def _flattened(rewrite: Rewrite) -> Iterator[Statement]:
-    if isinstance(rewrite, Statement):
-        yield rewrite
-    elif isinstance(rewrite, str | Element) or not hasattr(rewrite, "__iter__"):
-        raise TypeError(f"a rule returns statements, not {type(rewrite).__name__}; see Site.statements")
-    else:
-        for item in rewrite or ():
-            yield from _flattened(item)

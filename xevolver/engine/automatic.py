@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from xevolver.engine.attempt import Rewritten, attempt
+from xevolver.engine.commit import commit
 from xevolver.engine.placed import Directive, directives_in
-from xevolver.engine.splice import splice
 from xevolver.engine.steps import KERNEL, Step
 from xevolver.engine.targets import aim
 from xevolver.tree.diagnostics import Refusal, XevError, locate
@@ -52,20 +52,20 @@ def apply_where_safe(
             if would_help or (findings[-1].rule, findings[-1].obstacle) != (step.rule.name, obstacle):
                 findings.append(Finding(nest, line, step.rule.name, obstacle, would_help))
         if rewritten:
-            statements = replaced(statements, rewritten, program)
+            statements = replaced(statements, rewritten)
             findings.append(Finding(nest, line, step.rule.name))
         elif not is_aimed and isinstance(target, AnyLoop):
             pending += list(_outermost([inner.element for inner in target.body]))[::-1]
     return statements
 
 
-def replaced(statements: list[Element], rewritten: Rewritten, program: Program) -> list[Element]:
+def replaced(statements: list[Element], rewritten: Rewritten) -> list[Element]:
     """Splice a result in. Returns what then stands where these statements did."""
-    old, new = rewritten.old, splice(*rewritten, program)
-    if old[0] not in statements:
-        return statements
-    position = statements.index(old[0])
-    return [*statements[:position], *new, *(e for e in statements[position:] if e not in old)]
+    for old, new in commit(rewritten):
+        if old[0] in statements:
+            position = statements.index(old[0])
+            statements = [*statements[:position], *new, *(e for e in statements[position:] if e not in old)]
+    return statements
 
 
 def _described(refusal: Refusal, own_line: int | None) -> str:

@@ -37,7 +37,7 @@ def replace(old: Expr | Statement, new: Code | Callable[[Any], Code]) -> Edit:
     """Other code in place of a statement or procedure of any file, or of any part of one.
 
     Edits are made innermost first. So where others lie inside `old`, give a function: it receives `old`
-    as they have left it.
+    as they have left it. An item of a list, such as an argument, may become several or none.
     """
     return Replacement(old, new)
 
@@ -54,4 +54,4 @@ def flattened(code: object) -> Iterator[Any]:
         raise TypeError(f"a rule returns statements, not {type(code).__name__}; see Site.statements")
     else:
         for item in code:
-            yield from flattened(item)
+            yield from () if item is None else flattened(item)

@@ -8,15 +8,22 @@ from typing import Any, TypeAlias, TypeVar
 
 from xevolver.analysis.facts import Facts
 from xevolver.engine.directives import Argument, Clause, Code, Word
+from xevolver.engine.edits import Edit
+from xevolver.engine.project import Project
 from xevolver.engine.site import Site
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import Expr
 from xevolver.tree.views import Region, Statement
 
-Rewrite: TypeAlias = Statement | Iterable["Rewrite"] | None
-"""What replaces the target. None leaves it as it is, and an empty list deletes it."""
+Rewrite: TypeAlias = Statement | Edit | Iterable["Rewrite"] | None
+"""What replaces the target. None, or edits alone, leave it as it is, and an empty list deletes it."""
 Function = TypeVar("Function", bound=Callable[..., Rewrite])
 
+_SUPPLIED: dict[object, Callable[[Site], object]] = {
+    Site: lambda site: site,
+    Facts: lambda site: site.facts,
+    Project: lambda site: site.project,
+}
 _WANTED = {
     int: "an integer",
     str: "a name or a string",
@@ -32,10 +39,15 @@ class Rule:
     target: type[Statement] | type[Region]
     parameters: tuple[inspect.Parameter, ...]
     """Those after the target, with their annotations resolved."""
+    is_whole_program: bool = False
+
+    @property
+    def makes_requests(self) -> bool:
+        return any(parameter.annotation is Project for parameter in self.parameters)
 
     @property
     def usage(self) -> str:
-        given = [p for p in self.parameters if p.annotation not in (Site, Facts)]
+        given = [p for p in self.parameters if p.annotation not in _SUPPLIED]
         listed = [p.name + ",..." * (p.kind == p.VAR_POSITIONAL) for p in given if p.kind != p.KEYWORD_ONLY]
         clauses = [
             f" [{p.name}{'(...)' * (p.annotation is not bool)}]" for p in given if p.kind == p.KEYWORD_ONLY
@@ -55,8 +67,8 @@ class Rule:
         named: dict[str, Any] = {}
         for parameter in self.parameters:
             values: list[Any] = []
-            if parameter.annotation in (Site, Facts):
-                values = [site if parameter.annotation is Site else site.facts]
+            if parameter.annotation in _SUPPLIED:
+                values = [_SUPPLIED[parameter.annotation](site)]
             elif parameter.kind == parameter.VAR_POSITIONAL:
                 positional += (self._converted(value, parameter, site) for value in pending)
                 pending = []
@@ -97,11 +109,12 @@ def _without_none(annotation: Any) -> Any:
     return others[0] if len(others) == 1 and type(None) in typing.get_args(annotation) else annotation
 
 
-def rule(name: str) -> Callable[[Function], Function]:
+def rule(name: str, *, whole_program: bool = False) -> Callable[[Function], Function]:
     """Make a function the rule for `!$xev NAME(arguments)`. The name is `module rule`, or one word.
 
     The first parameter is the target, and its annotation says what that must be. Parameters annotated
-    `Site` or `Facts` are supplied. The docstring should show the code before and after.
+    `Site`, `Facts` or `Project` are supplied. The docstring should show the code before and after.
+    A `whole_program` rule may edit any file, and is applied before the others.
     """
 
     def register(function: Function) -> Function:
@@ -119,7 +132,8 @@ def rule(name: str) -> Callable[[Function], Function]:
             )
         if not isinstance(name, str) or not 1 <= len(name.split()) <= 2:
             raise TypeError('write @rule("module name") or @rule("tag")')
-        function.xevolver_rule = Rule(" ".join(name.lower().split()), function, target, tuple(parameters[1:]))  # type: ignore[attr-defined]
+        made = Rule(" ".join(name.lower().split()), function, target, tuple(parameters[1:]), whole_program)
+        function.xevolver_rule = made  # type: ignore[attr-defined]
         return function
 
     if callable(name):

@@ -4,13 +4,15 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
+from xevolver.engine.project import Project
 from xevolver.engine.ranges import Ranges
 from xevolver.engine.settings import Settings
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
-from xevolver.tree.diagnostics import Refusal
+from xevolver.tree.diagnostics import Place, Refusal
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import Expr, duplicate, substitute
 from xevolver.tree.linear import code_shape
@@ -51,7 +53,7 @@ class Site:
         self.settings = settings
         self.is_automatic = is_automatic
         """Under `kernel` or `--auto`: None or a refusal passes the step on to the loops inside."""
-        self._program = program
+        self.program = program
         self._writer = program.writer
         self._at = at
         self.facts = Facts(program, at, assumed)
@@ -63,6 +65,28 @@ class Site:
         """The engine declares these once the rule has succeeded."""
         self.absorbed: list[Statement] = []
         """Statements after the target that the rule's result replaces too."""
+        self._assumed = assumed
+        self._others = {at: self}
+
+    @cached_property
+    def project(self) -> Project:
+        project: Project = self.program.project()
+        return project
+
+    def at(self, code: Expr | Statement) -> "Site":
+        """The site of the statement that holds other code, in any file: for building its replacement."""
+        statement = statement_of(code.element)
+        if statement not in self._others:
+            file = self.project.file_of(code)
+            program = file.program if file else self.program
+            other = Site(program, statement, self._assumed, self.settings, self.is_automatic)
+            other.project, other._others = self.project, self._others
+            self._others[statement] = other
+        return self._others[statement]
+
+    def located(self, place: Place) -> Place:
+        """With its path, if it is in another file."""
+        return self.project.located(place) if "project" in vars(self) else place
 
     def text(self, code: Expr | Statement) -> str:
         """An expression, or a statement's first line, as source."""
@@ -84,7 +108,7 @@ class Site:
 
     def key(self, name: str) -> str:
         """Equal for spellings of one name."""
-        return self._program.key(name)
+        return self.program.key(name)
 
     def intrinsic(self, name: str, *arguments: Expr | int) -> Expr:
         return self._writer.intrinsic(name, [Expr.of(argument) for argument in arguments], self._at)
@@ -95,7 +119,7 @@ class Site:
 
     def _shape(self, statement: Statement) -> list[object]:
         """With what its macros expand to, where the brackets round an argument may matter."""
-        expander = self._program.expander
+        expander = self.program.expander
         shapes: list[object] = [code_shape(statement.element, self.key)]
         for inner in statement.walk():
             found = expander.of_statement(inner.element)
@@ -107,11 +131,11 @@ class Site:
 
     def sealed(self, expression: Expr) -> Expr:
         """An expression of the tree, fit to be an operand whatever its macros expand to."""
-        return self._program.expander.sealed(expression)
+        return self.program.expander.sealed(expression)
 
     def type_of(self, expression: Expr) -> str | None:
         """The spelling of a scalar's type, if it is known."""
-        is_in_tree = expression.element.getroottree().getroot() is self._program.root
+        is_in_tree = expression.element.getroottree().getroot() is self.program.root
         return self._writer.type_spelling(expression.element, expression.element if is_in_tree else self._at)
 
     def fresh(self, stem: str, type: Expr | str) -> Expr:
@@ -119,7 +143,7 @@ class Site:
         spelling = type if isinstance(type, str) else self.type_of(type)
         if spelling is None:
             assert isinstance(type, Expr)
-            missing = self._program.missing_fact(type.element, self._at)
+            missing = self.program.missing_fact(type.element, self._at)
             cause = f"it is in {missing}, which was not found" if missing else "it is not a known scalar type"
             raise Refusal(f"a new variable needs the type of {self.text(type)}, but {cause}", self._at)
         self.undeclared.append(Fresh(self._writer.fresh_name(stem, self._at), spelling))
@@ -180,7 +204,7 @@ class Site:
         return _views(block)
 
     def _substitute(self, use: Element, twin: Element, value: Expr) -> None:
-        key = self._program.key
+        key = self.program.key
         if value.name:
             if key(value.name) != key(use.get("name", "")):
                 twin.set("name", value.name)
@@ -189,17 +213,17 @@ class Site:
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
             if key(name.get("name", "")) == key(use.get("name", "")):
                 name.set("name", use.get("name", ""))
-        if self._program.expander.of_statement(statement_of(use)) and self._is_beside_macro(use):
+        if self.program.expander.of_statement(statement_of(use)) and self._is_beside_macro(use):
             twin.set("paren", "1")
         substitute(twin, own, lambda folded: self._writer.in_kind(folded, Expr(use), use))
 
     def _is_beside_macro(self, use: Element) -> bool:
         """A macro may not bracket its argument, or itself."""
         for outer in use.iterancestors():
-            if outer.tag == "SgFunctionCallExp" and self._program.expander.used_by(outer[0]):
+            if outer.tag == "SgFunctionCallExp" and self.program.expander.used_by(outer[0]):
                 return True
         return bool(
-            self._program.expander.used_by(*use.itersiblings(), *use.itersiblings(preceding=True))
+            self.program.expander.used_by(*use.itersiblings(), *use.itersiblings(preceding=True))
         ) and str(next(use.iterancestors()).tag).endswith("Op")
 
     def _replace(self, twin: Element, new: Replacement, twins: Mapping[Element, Element]) -> None:
@@ -218,7 +242,7 @@ class Site:
     def _drop_remarks(self, block: Element) -> None:
         for comment in list(block.iter(COMMENT)):
             is_remark = (
-                comment_type(comment) <= CommentType.BLANK and self._program.loose_code(comment) is None
+                comment_type(comment) <= CommentType.BLANK and self.program.loose_code(comment) is None
             )
             if is_remark and not comment.get("within") and "$xev" not in (comment.text or "").lower():
                 next(comment.iterancestors()).remove(comment)

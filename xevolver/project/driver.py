@@ -13,11 +13,14 @@ from xevolver.project.files import Job, files_under, plan_jobs, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source, unknown_language
 from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.text import decode
 
 if TYPE_CHECKING:
     from xevolver.engine.automatic import Finding
+    from xevolver.engine.edits import Request
     from xevolver.project.script import Script
     from xevolver.project.transform import Transformer
+    from xevolver.project.whole_program import WholeProgram
 
 _INCLUDED = (".h", ".inc", ".fh", ".fi")
 _BYTES_WORTH_A_PROCESS = 200_000
@@ -28,9 +31,19 @@ class Outcome:
     job: Job
     messages: list[str] = field(default_factory=list)
     failed: bool = False
-    change: tuple[bytes, bytes] | None = None
-    """The source and the output, if they differ."""
+    data: bytes = b""
+    output: bytes = b""
     findings: list["Finding"] = field(default_factory=list)
+    requests: list["Request"] = field(default_factory=list)
+
+    @property
+    def change(self) -> tuple[bytes, bytes] | None:
+        """The source and the output, if they differ."""
+        return None if self.failed or self.output == self.data else (self.data, self.output)
+
+    def fail(self, message: str) -> None:
+        self.messages.append(message)
+        self.failed = True
 
 
 class Driver:
@@ -44,7 +57,9 @@ class Driver:
         flags: Flags,
         script: Path | None = None,
         trace: Path | None = None,
+        known: Sequence[Path] = (),
     ) -> None:
+        """The program also has the `known` files, and those of the project if it shares one with it."""
         self.destination = destination
         self.script_file = script
         self.trace_folder = trace
@@ -52,17 +67,22 @@ class Driver:
         self.config = config
         self.flags = flags
         self.rule_files = list(dict.fromkeys([*system.rules, *rules]))
-        project = (
+        project = [
             found
             for s in config.sources
             for found in (files_under(s, _unless_same(destination, s)) if s.is_dir() else [s])
-        )
+        ]
         included = (path for folder in flags.include_folders for path in folder.glob("*"))
         self.jobs = plan_jobs(
             destination,
             sources,
             [*self.rule_files, *project, *included, *filter(None, [config.path, script])],
         )
+        asked = {job.source.resolve(): job.source for job in self.jobs}
+        project = project if any(path.resolve() in asked for path in project) else []
+        others = {path.resolve(): path for path in (*project, *known) if path.is_file()}
+        self.inputs = [*asked.values(), *(path for key, path in others.items() if key not in asked)]
+        """The program's files, whether or not their outputs are asked for."""
 
     @cached_property
     def transformer(self) -> "Transformer":
@@ -71,8 +91,7 @@ class Driver:
         from xevolver.fortran.library import Library
         from xevolver.project.transform import Transformer
 
-        inputs = [job.source for job in self.jobs]
-        library = Library(inputs, self.flags.include_folders, self.flags.defines, self.flags.forms)
+        library = Library(self.inputs, self.flags.include_folders, self.flags.defines, self.flags.forms)
         transformer = Transformer(self.rule_files, self.system, library)
         for tag, steps in self.system.tags.items():
             for step in steps:
@@ -90,14 +109,42 @@ class Driver:
 
         return Script(self.script_file, self.transformer)
 
+    @cached_property
+    def _whole_program(self) -> "WholeProgram | None":
+        """None unless a directive leads to a rule that crosses files."""
+        sources = (path for path in self.inputs if path.is_file() and os.access(path, os.R_OK))
+        texts = {path: path.read_bytes() for path in sources if is_source(path)}
+        marked = [path for path, data in texts.items() if self.system.auto or has_directive(data, path)]
+        if not marked:
+            return None
+        from xevolver.engine.foresight import rules_named_in
+
+        planner, implied = self.transformer.planner, "\n$xev kernel" * self.system.auto
+        rules = {p.resolve(): list(rules_named_in(decode(texts[p]) + implied, planner)) for p in marked}
+        if not any(rule.is_whole_program or rule.makes_requests for own in rules.values() for rule in own):
+            return None
+        from xevolver.project.whole_program import WholeProgram
+
+        return WholeProgram(self.transformer, rules)
+
+    def depends_on(self, source: Path) -> list[Path]:
+        """What its output depends on through rules that cross files, besides what it includes and uses."""
+        whole = self._whole_program
+        if whole and whole.leaders:  # Any file might begin to pass an array to any other.
+            return [file.path for file in whole.workspace.files.values()]
+        return [file.path for file in whole.callers_of([source])] if whole else []
+
     def _transformed(self, job: Job, data: bytes, messages: list[str]) -> bytes:
         trace = None
         if self.trace_folder:
             from xevolver.project.trace import Trace
 
             trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data)
-        data = self.script.run(data, job.source, messages, trace) if self.script else data
-        return self.transformer.transform(data, job.source, messages, trace)
+        if self.script:
+            data = self.script.run(data, job.source, messages, trace)
+        whole = None if self.script else self._whole_program
+        parsed = whole.tree_of(job.source) if whole else None
+        return self.transformer.transform(data, job.source, messages, trace, parsed)
 
     def _has_work(self, job: Job, data: bytes, warnings: list[str]) -> bool:
         is_known = is_source(job.source) or (job.is_named and self.flags.forms.fixed is not None)
@@ -117,39 +164,70 @@ class Driver:
         return is_known and (is_marked or any(path.suffix.lower() != ".py" for path in self.rule_files))
 
     def _process(self, job: Job, only_copy: bool = False) -> Outcome | None:
-        outcome = Outcome(job)
+        outcome, whole = Outcome(job), self._whole_program
         try:
             with file_errors(job.source):
-                data = output = job.source.read_bytes()
-            if self._has_work(job, data, outcome.messages):
+                outcome.data = outcome.output = job.source.read_bytes()
+            if whole:
+                if job.source.resolve() in whole.errors:
+                    return outcome
+                outcome.output = self.transformer.library.read(job.source)
+            if self._has_work(job, outcome.output, outcome.messages):
                 if only_copy:
                     return None
                 findings = self.transformer.findings = []
-                output = self._transformed(job, data, outcome.messages)
-                outcome.findings = findings
-            write_atomically(job.output, output, like=job.source)
-            outcome.change = (data, output) if output != data else None
-        except (XevError, RecursionError) as error:
-            known = (
-                error
-                if isinstance(error, XevError)
-                else XevError("the code nests too deeply to analyse", Location(line=1))
-            )
-            outcome.messages.append(known.report(str(job.source)))
-            outcome.failed = True
-            # With the source missing, the arguments may have been swapped.
-            with suppress(OSError):
-                if job.source.is_file():
-                    job.output.unlink()
+                requests = whole.new_requests() if whole else []
+                outcome.output = self._transformed(job, outcome.output, outcome.messages)
+                outcome.findings, outcome.requests = findings, requests
+        except XevError as error:
+            outcome.fail(error.report(str(job.source)))
+        except RecursionError:
+            deep = XevError("the code nests too deeply to analyse", Location(line=1))
+            outcome.fail(deep.report(str(job.source)))
         return outcome
 
     def run(self, processes: int | None) -> Iterator[Outcome]:
-        """Broken rule files or tags raise an XevError before any file is touched."""
+        """Write the outputs, and remove the stale ones of files that fail."""
+        for outcome in self.results(processes):
+            job = outcome.job
+            try:
+                if not outcome.failed:
+                    write_atomically(job.output, outcome.output, like=job.source)
+            except XevError as error:
+                outcome.fail(error.report(str(job.source)))
+            # With the source missing, the arguments may have been swapped.
+            if outcome.failed and job.source.is_file():
+                with suppress(OSError):
+                    job.output.unlink()
+            yield outcome
+
+    def results(self, processes: int | None) -> Iterator[Outcome]:
+        """Without writing anything. Broken rule files or tags raise an XevError before the first."""
         if self.rule_files or self.system.tags:
             self.transformer  # noqa: B018
         self.script  # noqa: B018
+        whole = self._whole_program
+        if whole is None:
+            yield from self._outcomes(self.jobs, processes)
+            return
+        whole.apply_first()
+        asked = {job.source.resolve() for job in self.jobs}
+        unasked = len(self.inputs) > len(asked)
+        callers = whole.callers_of(asked) if unasked else []
+        askers = [file.path for file in callers if file.path.resolve() in whole.askers - asked]
+        jobs = [*self.jobs, *(Job(path, self.destination / path.name) for path in askers)]
+        held = []
+        for outcome in self._outcomes(jobs, processes):
+            if outcome.job.source.resolve() in whole.workspace.files:
+                held.append(outcome)
+            else:
+                yield outcome
+        whole.settle(held, asked)
+        yield from (outcome for outcome in held if outcome.job.source.resolve() in asked)
+
+    def _outcomes(self, jobs: Sequence[Job], processes: int | None) -> Iterator[Outcome]:
         work = []
-        for job in self.jobs:
+        for job in jobs:
             if outcome := self._process(job, only_copy=True):
                 yield outcome
             else:

@@ -59,7 +59,15 @@ class Transformer:
         self.findings: list[Finding] = []
         """What `kernel` and `--auto` have done, for the caller to take after each file."""
 
-    def transform(self, data: bytes, path: Path, warnings: list[str], trace: "Trace | None" = None) -> bytes:
+    def transform(
+        self,
+        data: bytes,
+        path: Path,
+        warnings: list[str],
+        trace: "Trace | None" = None,
+        parsed: Element | None = None,
+    ) -> bytes:
+        """`parsed` is the whole tree of the data, if whole-program rules have left one."""
         source = Source.of(data, path, self.library)
         front = FrontEnd(source.program, source.rebuilt)
 
@@ -72,7 +80,8 @@ class Transformer:
 
         is_auto = self.system.auto and not self.is_alone
         is_lazy = not self.stylesheets.sheets and not self.by_example and not is_auto
-        root = source.tree(lazily=is_lazy)
+        is_lazy &= parsed is None
+        root = source.tree(lazily=is_lazy) if parsed is None else parsed
         examples = self._examples(root, source)
         program = self._applied(source.tree() if examples and is_lazy else root, source, examples, is_auto)
         step("directives", program.root)

@@ -4,19 +4,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from xevolver.engine.edits import Request
 from xevolver.engine.project import File, Project
 from xevolver.fortran.library import Library
-from xevolver.fortran.program import FortranProgram
 from xevolver.fortran.scopes import Scope
-from xevolver.project.languages import Source, is_c, is_source
+from xevolver.project.languages import FortranSource, Source, is_c, is_source
 from xevolver.project.mentions import has_name, included_files, words_in
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.macros import Macros
 from xevolver.tree.program import Program
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
+
+if TYPE_CHECKING:
+    from xevolver.fortran.program import FortranProgram
 
 
 class SourceFile(File):
@@ -43,11 +46,8 @@ class SourceFile(File):
     def program(self) -> Program:
         if self._program is None:
             self.root = self._outline() if self.root is None else self.root
-            self._program = (
-                self.source.program(self.root)
-                if self.is_c
-                else FortranProgram(self.root, self.path.parent, self._workspace.modules)
-            )
+            shared = self.source if self.is_c else FortranSource(b"", self.path, self._workspace.modules)
+            self._program = shared.program(self.root)
             self._program.project = lambda: self._workspace.project(self)
         return self._program
 
@@ -103,9 +103,9 @@ class _SharedModules(Library):
 
     def _modules_in(self, path: Path, data: bytes, name: str) -> list[Scope]:
         file = self._workspace.files.get(path.resolve())
-        if file is None or not isinstance(file.program, FortranProgram):
+        if file is None or file.is_c:
             return super()._modules_in(path, data, name)
-        return file.program.scopes.modules_named(name)
+        return cast("FortranProgram", file.program).scopes.modules_named(name)
 
 
 class Workspace:

@@ -1,0 +1,49 @@
+"""Make a rule's result part of the program: its target's replacement, and its edits of other code."""
+
+from collections.abc import Iterator
+
+from xevolver.engine.attempt import Rewritten
+from xevolver.engine.edits import Replacement, Request, flattened
+from xevolver.engine.site import Site
+from xevolver.engine.splice import splice
+from xevolver.tree.expr import Expr
+from xevolver.tree.vocabulary import Element
+
+Spliced = tuple[list[Element], list[Element]]
+"""Statements that are gone, and those that stand in their place."""
+
+
+def _depth(element: Element) -> int:
+    return sum(1 for _ in element.iterancestors())
+
+
+def commit(rewritten: Rewritten) -> list[Spliced]:
+    """Innermost first, so that nothing is changed after it has been copied."""
+    old, new, site, edits = rewritten
+    replacements = [edit for edit in edits if isinstance(edit, Replacement)]
+    replacements.sort(key=lambda edit: -_depth(edit.old.element))
+    inner = [edit for edit in replacements if not old or _depth(edit.old.element) >= _depth(old[0])]
+    spliced = [done for edit in inner for done in _made(edit, site)]
+    spliced += [(old, splice(old, new, site.undeclared, site.program))] if old else []
+    spliced += (done for edit in replacements[len(inner) :] for done in _made(edit, site))
+    for request in (edit for edit in edits if isinstance(edit, Request)):
+        site.project.requests.append(request)
+    return spliced
+
+
+def _made(edit: Replacement, site: Site) -> Iterator[Spliced]:
+    old, file = edit.old.element, site.project.file_of(edit.old)
+    assert file, "an edit's code has been replaced by another edit"
+    file.is_edited = True
+    new = edit.new(edit.old) if callable(edit.new) else edit.new
+    if isinstance(edit.old, Expr):
+        parts = [part.copy() for part in ([new] if isinstance(new, Expr) else new)]  # type: ignore[union-attr]
+        if old.get("paren"):
+            parts[0].set("paren", "1")
+        parent = next(old.iterancestors())
+        parent[parent.index(old) : parent.index(old) + 1] = parts
+    else:
+        statements = list(flattened(new))
+        there = site.at(edit.old)
+        yield [old], splice([old], statements, there.undeclared, file.program)
+        there.undeclared = []
