@@ -5,7 +5,18 @@ from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement
 
 def has_evident_dependence(loop: Loop, site: Site) -> bool:
     """Whether iterations may meet in an array, by subscripts whose distance needs no run-time value."""
-    return any(_is_evident(dependence, loop, site) for dependence in site.facts.dependences(loop, "<"))
+    carried = site.facts.dependences(loop, "<")
+    return bool(local_array(loop, site)) or any(_is_evident(dependence, loop, site) for dependence in carried)
+
+
+def local_array(loop: Loop, site: Site) -> Access | None:
+    """A write to an array that the body declares. Compilers give all the iterations the same one."""
+    writes = (a for a in site.facts.accesses(loop) if a.writes and not a.is_indirect)
+    arrays = (a for a in writes if a.subscripts or a.symbol.shape is not None)
+    return next(
+        (a for a in arrays if "pointer" not in a.symbol.flags and site.facts.is_local_to(a.symbol, loop)),
+        None,
+    )
 
 
 def _is_evident(dependence: Dependence, loop: Loop, site: Site) -> bool:

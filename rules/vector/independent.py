@@ -1,6 +1,7 @@
 from xevolver.api import Loop, Refusal, Rewrite, Site, rule
 
 from ..loop import checks
+from .evidence import local_array
 from .lines import hinted, hints_on, topics_on
 from .spelling import Compiler, Hint, Kind
 
@@ -26,4 +27,6 @@ def independent(loop: Loop, compiler: str, site: Site) -> Rewrite:
     for symbol in (*sharing.private, *sharing.reductions):
         if symbol.shape is not None:  # A compiler gives each element of a vector its own scalars only.
             raise Refusal(f"the iterations share the array {sharing.names[symbol].name}", loop)
+    if write := local_array(loop, site):
+        raise Refusal(f"the iterations share the storage of {write.variable.name}", write)
     return hinted(loop, [hint], target, site)

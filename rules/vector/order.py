@@ -21,9 +21,9 @@ def order(outer: Loop, site: Site) -> Rewrite:
       do i = 2, n                ->        do j = 1, n
         a(i,j) = a(i-1,j) + 1                a(i,j) = a(i-1,j) + 1
     """
+    if site.is_automatic and any(site.facts.directives(loop).lines for loop in outer.loops()):
+        return None  # Its author has chosen this order.
     tuned = next((loop for loop in outer.loops() if hints_on(loop, site)), None)
-    if tuned and site.is_automatic:
-        return None
     if tuned:
         raise Refusal("the hints on this loop may not hold in another order", tuned, "remove them")
     return best_order(outer, site, lambda loops: _costs(loops, site))

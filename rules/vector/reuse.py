@@ -2,11 +2,17 @@
 
 from xevolver.api import Access, Expr, Loop, Site, Strides, Symbol
 
+from .lines import hints_on
+from .spelling import Hint, Kind
+
 
 def reused_arrays(inner: Loop, outer: Loop, site: Site) -> list[Access]:
     """A read of each array that has the same row, or neighbouring rows, in successive outer iterations."""
     if not any(site.facts.is_invariant(end, outer, inner) for end in inner.bounds[:2]):
         return []  # Each iteration may have a stretch of its own.
+    is_opaque = any(access.why and access.writes for access in site.facts.accesses(inner))
+    if is_opaque or Hint(Kind.NO_VECTOR) in hints_on(inner, site):
+        return []  # It will load no vectors.
     along, across = Strides(inner, site), Strides(outer, site)
     rows: dict[Symbol, set[tuple[int, ...]]] = {}
     reads: dict[Symbol, Access] = {}

@@ -93,6 +93,11 @@ JI, IJ = ("j = 2, n", "i = 2, n"), ("i = 2, n", "j = 2, n")
         ),
         (nest("j = 1, n", "!CDIR SHORTLOOP", "i = 1, 3", "a(i,j) = 0"), "j; CDIR SHORTLOOP; CDIR NODEP; i"),
         (nest("!DIR$ IVDEP", "i = 1, n", "x(list(2*i)) = i"), "CDIR NODEP; i"),
+        (
+            nest("!$omp parallel do", "j = 1, n", "i = 1, 3", "a(i,j) = 0"),
+            "$omp parallel do; j; CDIR NODEP; i",
+        ),
+        (nest(*JI, "print *, x(i)"), "j; i"),
         (nest("!DIR$ NOVECTOR", "i = 1, n", "x(i) = i"), "CDIR NOVECTOR; i"),
     ],
 )
@@ -126,6 +131,7 @@ def test_c(outline):
     assert outline(code) == "cdir outerunroll=4; j; cdir nodep; cdir on_adb(x); i"
     assert outline(code, "aurora") == "_NEC outerloop_unroll(4); j; _NEC ivdep; i"
     assert outline("for (int i = 0; i < n; i++) p[i] = q[i];") == "i"
+    assert outline("for (int i = 0; i < n; i++) { double t[2] = {1, 2}; t[i % 2] = i; x[i] = t[0]; }") == "i"
     short = "for (int j = 0; j < 20; j++)\n for (int i = 0; i < 20; i++)\n a[j][i] = b[j][i];"
     assert outline(short, "aurora") == "_NEC ivdep; ji_all"
 
