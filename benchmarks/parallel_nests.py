@@ -2,8 +2,8 @@
 
     python benchmarks/parallel_nests.py FOLDER [--system cpu]
 
-The OpenMP lines of the folder's Fortran files are blanked. A loop counts as found if it, or one around or inside
-it, gets the system's parallel directive, with real sums allowed to change their order.
+The OpenMP lines of the folder's Fortran files are blanked. A loop counts as found if it, or one around or
+inside it, gets the system's parallel directive, with real sums allowed to change their order.
 """
 
 import re
