@@ -1,13 +1,15 @@
 """Cyclic index notation, for formulas in three dimensions."""
 
+import re
 from itertools import product
 
-from xevolver.api import Assignment, Element, Expr, Refusal, Region, Rewrite, Site, Statement, rule
+from xevolver.api import Element, Expr, Refusal, Region, Rewrite, Site, Statement, rule
 
 from .terms import call_of
 
 FAMILIES = "ijk"
 _INDICES = {f"{family}{place + 1}": (family, place) for family in FAMILIES for place in range(3)}
+_ATOMIC = re.compile(r"(?im)^\s*(?:[!c*]\$)?(?:omp|acc)\s+atomic")
 _SUMS = [f"sum{family}" for family in FAMILIES]
 
 
@@ -22,13 +24,21 @@ def cyclic(region: Region, site: Site) -> Rewrite:
 
     The families j and k, with sumj and sumk, cycle on their own.
     """
-    copies = site.copy(region.statements, is_only_copy=True)
-    block = next(copies[0].element.iterancestors())
-    for statement in [s for copy in copies for s in copy.walk() if isinstance(s, Assignment)]:
-        _write_out(statement.element, site)
-    for use in _uses(block, site):
-        raise Refusal(f"the cyclic index {use.get('name')} is not in an assignment", use)
-    return [Statement(element) for element in block]
+    for code in (s.element for top in region.statements for s in top.walk()):
+        lines = code.xpath("PreprocessingInfo/text() | preceding-sibling::*[1]/SgPragma/@pragma")
+        if _ATOMIC.search("\n".join(lines)) and _uses(code, site):
+            raise Refusal("only the first instance would be atomic", code, "use a critical region instead")
+    # Not site.copy, which drops the labels that only code outside the region uses.
+    result = []
+    for twin in (statement.twin() for statement in region.statements):
+        block = twin.element.makeelement("SgBasicBlock")
+        block.append(twin.element)
+        for statement in [s for s in twin.walk() if s.stored is not None and not s.declares]:
+            _write_out(statement.element, site)
+        for use in _uses(block, site):
+            raise Refusal(f"the cyclic index {use.get('name')} is not in an assignment", use)
+        result += [twin, *map(Statement, block[1:])]
+    return result
 
 
 def _uses(code: Element, site: Site) -> list[Element]:
@@ -48,6 +58,9 @@ def _instance(code: Element, turns: dict[str, int], site: Site) -> Element:
 
 
 def _write_out(statement: Element, site: Site) -> None:
+    """The statement becomes its first instance, and the others follow it."""
+    if statement[0][0] in _uses(statement, site):
+        raise Refusal("a cyclic index cannot be assigned to", statement)
     for code in list(statement.iter())[::-1]:
         name, arguments = call_of(code, site)
         if name in _SUMS and len(arguments) == 1:
@@ -57,14 +70,12 @@ def _write_out(statement: Element, site: Site) -> None:
                 total.set("paren", "1")
             next(code.iterancestors()).replace(code, total)
     used = sorted({_INDICES[site.key(use.get("name", ""))][0] for use in _uses(statement, site)})
-    every = list(product(range(3), repeat=len(used)))
-    for number, turns in enumerate(every):
-        copy = _instance(statement, dict(zip(used, turns, strict=True)), site)
-        for line in copy.findall("PreprocessingInfo"):
-            is_closing = line.get("pos") == "3" and not line.get("trailing")
-            if number != (len(every) - 1 if is_closing else 0):
-                copy.remove(line)
-        if number:
-            copy.attrib.pop("label", None)
-        statement.addprevious(copy)
-    next(statement.iterancestors()).remove(statement)
+    every = [dict(zip(used, turns, strict=True)) for turns in product(range(3), repeat=len(used))]
+    first, *others = (_instance(statement[0], turns, site) for turns in every)
+    statement[0] = first
+    last = statement
+    for assignment in others:
+        last.addnext(last := statement.makeelement(statement.tag, dict(statement.items())))
+        last.attrib.pop("label", None)
+        last.append(assignment)
+    last.extend(statement.xpath("PreprocessingInfo[@pos = 3 and not(@trailing)]"))

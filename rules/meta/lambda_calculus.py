@@ -24,16 +24,16 @@ def evaluate(region: Region, site: Site) -> Rewrite:
 
     l(x, B) is abstraction, a(F, X) application and I the identity. All else is a constant.
     """
-    values = {}
-    for statement in (s for top in region.statements for s in top.walk() if isinstance(s, Assignment)):
+    twins = [statement.twin() for statement in region.statements]
+    for statement in (s for top in twins for s in top.walk() if isinstance(s, Assignment)):
         code = statement.value.element
         free = {site.key(name.get("name", "")) for name in code.iter("SgVarRefExp", "SgFunctionRefExp")}
         try:
             normal = _Reducer().normal(_read(code, [], site))
-            values[code] = Expr(_written(normal, 0, free & set(_heads(normal)), site))
+            statement.element[0][1] = Expr(_written(normal, 0, free & set(_heads(normal)), site)).copy()
         except (_Endless, RecursionError):
             raise Refusal("the term has no normal form, or it is too far off", statement) from None
-    return site.copy(region.statements, replacing=values, is_only_copy=True)
+    return twins
 
 
 def _heads(term: Term) -> Iterator[object]:

@@ -2,7 +2,7 @@ import pytest
 from by_example import LOOP_INV, program, rule, squeezed, swap
 from lxml import etree
 
-from xevolver.cli.pipes import xsltexec
+from xevolver.cli.pipes import xml2src, xsltexec
 from xevolver.cli.tgen import xev_modgen, xevparse, xevtgen, xevunparse
 
 DECLARATIONS = """\
@@ -42,7 +42,9 @@ def parsed(workspace, name, text):
 def piped(workspace, sheet):
     workspace.write("q.xml", succeed(workspace, xsltexec, sheet, stdin=workspace.read("p.xml")).encode())
     assert etree.parse("q.xml").xpath("/*/*/xev_pragma/*/xev_clause/@name")[:3] == ["xev", "xevparse", "info"]
-    return succeed(workspace, xevunparse, "q.xml", "-")
+    text = succeed(workspace, xevunparse, "q.xml", "-")
+    assert succeed(workspace, xml2src, stdin=workspace.read("q.xml")) == text
+    return text
 
 
 def compiled(workspace, rules, name="r"):

@@ -36,6 +36,25 @@ def test_cyclic(workspace):
     )
 
 
+@pytest.mark.parametrize(("name", "line"), [("cyclic", "s = sumi(i1)"), ("lambda eval", "s = a(I, 6)")])
+def test_jump_into_a_region(workspace, name, line):
+    workspace.write(
+        "a.f90", program(f"goto 10\n!$xev {name} begin\nstop\n10 {line}\n!$xev end\nprint *, int(s)")
+    )
+    output_of(workspace, "a.f90")
+    assert workspace.printed("dst/a.f90").split() == [b"6"]
+
+
+def test_cyclic_update_in_c(workspace):
+    workspace.write("a.c", "void f(int *d) {\n#pragma xev cyclic\n  d[i1] += i2;\n}\n")
+    assert output_of(workspace, "a.c")[1:-1] == ["d[1]+=2;", "d[2]+=3;", "d[3]+=1;"]
+
+
+def test_atomic_update_is_not_repeated(workspace):
+    workspace.write("a.f90", program("real c(3)\n!$xev cyclic\n!$omp atomic\nc(i1) = c(i1) + 1"))
+    assert "only the first instance would be atomic" in workspace.failure("dst", "-t", "a.f90")
+
+
 def test_terms(workspace):
     assert output_of(workspace, EXAMPLES / "meta/terms.f90")[1:-1] == ["r=l(X1,X1)", "x=h(2)", "y=2"]
 
@@ -64,6 +83,7 @@ def test_lambda(workspace, term, normal):
         ("!$xev lambda eval\nr = a(l(x, a(a(x, x), x)), l(x, a(a(x, x), x)))", "no normal form"),
         ("!$xev unify(x)\ncall equal(x, f(x))", "x would have to contain itself"),
         ("!$xev unify(x)\ncall equal(f(x, 1), f(2, x))", "do not unify"),
+        ("!$xev cyclic\ni1 = 2", "cannot be assigned to"),
         ("!$xev cyclic\nprint *, i1", "not in an assignment"),
     ],
 )

@@ -67,6 +67,20 @@ def _tree_on_stdin() -> Iterator["Element"]:
             raise
 
 
+def _is_parsed(root: "Element") -> bool:
+    """Whether it has the form of xevparse."""
+    return root.find("*/xev_pragma") is not None
+
+
+def _printable(root: "Element") -> "Element":
+    if not _is_parsed(root):
+        return root
+    from xevolver.tgen.parsed import unparsed
+    from xevolver.tgen.renaming import configured
+
+    return unparsed(root, STDIN, configured(None))
+
+
 @click.command(cls=_IgnoresRoseOptions, context_settings=SETTINGS)
 @click.argument("files", metavar="FILE", nargs=-1, required=True, type=Path)
 @click.option(
@@ -112,7 +126,7 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
     from xevolver.project.languages import write_tree
 
     with _tree_on_stdin() as root:
-        source = write_tree(root, reformat)
+        source = write_tree(_printable(root), reformat)
         if outfile is None or str(outfile) == "-":
             click.echo(source, nl=False)
         elif outfile.exists() and not outfile.is_file() and not outfile.is_dir():
@@ -147,7 +161,7 @@ def _executed(sheet: "Stylesheet", root: "Element", options: dict[str, tuple[str
 
     messages: list[str] = []
     result = root
-    is_parsed = root.find("*/xev_pragma") is not None
+    is_parsed = _is_parsed(root)
     if not sheet.examples:
         with reporting(root.get("file") or STDIN):
             result = sheet.apply(root)
@@ -192,6 +206,7 @@ def xmlrebuild(**options: tuple[str, ...]) -> None:
     from xevolver.project.languages import Source
 
     with _tree_on_stdin() as root:
+        root = _printable(root)
         source = Source.of_tree(root, library_from(options, []))
     with reporting(f"{source.path} (as rebuilt)"):
         _put_tree(source.rebuilt(root))

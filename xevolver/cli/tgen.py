@@ -85,9 +85,12 @@ def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str,
 @version_option
 def xevunparse(file: Path, output: Path, config: str | None) -> None:
     """Write the source of a tree from xevparse."""
-    from xevolver.tgen.parsed import unparse
+    from xevolver.project.languages import write_tree
+    from xevolver.tgen.parsed import unparsed
     from xevolver.tgen.renaming import configured
     from xevolver.tree.diagnostics import file_errors
+    from xevolver.tree.xmlio import load
 
     with reporting(str(file)), file_errors(file):
-        _write(output, unparse(file.read_bytes(), str(file), configured(config)), file)
+        root = unparsed(load(file.read_bytes(), str(file)), str(file), configured(config))
+        _write(output, write_tree(root), file)

@@ -13,6 +13,7 @@ from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, IMPORTED, SLOT
 from xevolver.tgen.values import INTEGER, Bindings, Caught, compute, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
+from xevolver.tree.legacy import is_type
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import BLOCK, COMMENT, Element
 
@@ -85,6 +86,9 @@ class Builder:
     def _hole(self, hole: Element, parent: Element, bindings: Bindings) -> None:
         caught = self._caught(hole, bindings)
         originals = [self._expression(caught)] if isinstance(caught, str) else caught
+        for item in filter(is_type, originals):
+            if parent.tag != next(item.iterancestors(), parent).tag:
+                raise XevError(f"{hole.get('var')} has caught a type, which cannot stand there")
         copies = [item if hole in self.movable and len(item) else duplicate(item) for item in originals]
         if hole.get("place") == "stmt" and any(item in self.used for item in originals):
             block = node(BLOCK, *copies)

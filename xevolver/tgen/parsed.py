@@ -2,7 +2,7 @@
 
 from xevolver import __version__
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source, is_c_tree, write_tree
+from xevolver.project.languages import Source, is_c_tree
 from xevolver.tgen.folded import CLAUSE, CLAUSES, DIRECTIVE, TARGET, fold, unfold, words_of
 from xevolver.tgen.renaming import Sentinels
 from xevolver.tgen.reshaped import reshape, restore
@@ -18,11 +18,11 @@ def parse(source: Source, sentinels: Sentinels) -> Element:
     return parsed(source.rebuilt(root) if has_renamed else root, source)
 
 
-def unparse(data: bytes, path: str, sentinels: Sentinels) -> bytes:
-    root = plain(load(data, path), path)
+def unparsed(root: Element, path: str, sentinels: Sentinels) -> Element:
+    root = plain(root, path)
     if not is_c_tree(root):
         sentinels.restore(root)
-    return write_tree(root)
+    return root
 
 
 def parsed(root: Element, source: Source) -> Element:

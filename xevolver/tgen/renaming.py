@@ -107,7 +107,7 @@ def configured(name: str | None) -> Sentinels:
     except tomllib.TOMLDecodeError as error:
         raise XevError(f"broken TOML: {error}", Location(str(path))) from None
     if data.pop("version", VERSION) != VERSION:
-        raise XevError(f"this Xevolver reads only version {VERSION} of this file", where, "upgrade it")
+        raise XevError(f"`version` must be the number {VERSION}", where, "a later one needs a newer Xevolver")
     renamed, exact, prefixes = data.pop("renamed", {}), data.pop("exact", []), data.pop("prefixes", [])
     if data or not (isinstance(renamed, dict) and isinstance(exact, list) and isinstance(prefixes, list)):
         raise XevError("the settings are the lists `exact` and `prefixes`, and the table `renamed`", where)
