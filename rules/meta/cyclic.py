@@ -71,8 +71,8 @@ def _write_out(statement: Element, site: Site) -> None:
             next(code.iterancestors()).replace(code, total)
     used = sorted({_INDICES[site.key(use.get("name", ""))][0] for use in _uses(statement, site)})
     every = [dict(zip(used, turns, strict=True)) for turns in product(range(3), repeat=len(used))]
-    first, *others = (_instance(statement[0], turns, site) for turns in every)
-    statement[0] = first
+    own, *others = (_instance(statement[0], turns, site) for turns in every)
+    statement[0] = own
     last = statement
     for assignment in others:
         last.addnext(last := statement.makeelement(statement.tag, dict(statement.items())))

@@ -250,3 +250,10 @@ def test_c(workspace):
     output = workspace.transformed("a.c", "-r", "r.c")
     for piece in ("/* Fill. */", "k = 4 - 1; k >= 0; k--", "(2 * k) * (k + K); /* kept */", "t = a[0];"):
         assert piece in output
+
+
+@pytest.mark.parametrize("type", ["real*8", "real(8)", "real, save ::"])
+def test_changed_type_is_spaced_as_usual(workspace, type):
+    workspace.write("r.f90", program("@list(r) exp\n" + rule("real r", f"{type} r")))
+    workspace.write("a.f90", program("real a(2)"))
+    assert workspace.transformed("a.f90", "-r", "r.f90") == program(f"{type} a(2)")

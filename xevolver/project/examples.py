@@ -117,9 +117,9 @@ def pattern_reports(source: Source, files: Sequence[Path], line: int | None) -> 
     root = source.tree()
     found: list[Trial] = []
     for path in files:
-        for sheet in load_stylesheets(path):
-            if sheet.examples is None:
-                raise XevError("this file holds no rules by example", Location(str(path)))
-            found += trials(sheet.examples, root, source)
+        sets = [sheet.examples for sheet in load_stylesheets(path) if sheet.examples]
+        if not sets:
+            raise XevError("this file holds no rules by example", Location(str(path)))
+        found += (trial for rules in sets for trial in trials(rules, root, source))
     near = (trial for trial in found if line is None or trial.line in (line, line - 1))
     return [f"{source.path}:{trial.line}: {trial}" for trial in sorted(near, key=lambda t: t.line or 0)]

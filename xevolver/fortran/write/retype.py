@@ -21,6 +21,7 @@ from xevolver.tree.retyping import Spaced, Step, differences, evened
 
 _WORD_JOIN = re.compile(r"[\w$]{2}")
 _SPACED_TOKEN = re.compile(rf"(\s*+)({TOKEN.pattern})")
+_TYPES = ("integer", "real", "complex", "logical", "character", "doubleprecision")
 _DEPTHS = {"(": 1, ")": -1}
 _OPERAND = re.compile(r"[\w'\"]")
 
@@ -115,6 +116,8 @@ def _merged(old: Spaced, new: Spaced, keys: list[str], other_case: Callable[[], 
         added = new[new_start:new_end]
         if added and gaps and gaps[0]:
             added[0] = (gaps.pop(0), added[0][1])
+        elif not gaps and old_start == 1 and len(old) > 1 and _key(old[0][1]) in _TYPES:
+            old[1] = (new[new_end][0] or old[1][0], old[1][1])  # A kind or an attribute goes with its type.
         elif not gaps and old_start < len(old) and _OPERAND.match(old[old_start][1]):
             # What is put before an operand goes after the blanks that stood there.
             added[0] = (old[old_start][0] or added[0][0] * (old_start > 0), added[0][1])
