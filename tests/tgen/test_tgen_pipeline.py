@@ -165,7 +165,7 @@ def test_xevdrs_script_is_not_run(workspace, name):
     assert "xevdriver --script" in workspace.failure("dst", "-t", "a.f90")
 
 
-@pytest.mark.parametrize("folder", ["."])
+@pytest.mark.parametrize("folder", [".", "dst"])
 def test_trace_beside_the_source_or_the_output(workspace, folder):
     workspace.write("r.f90", LOOP_INV)
     workspace.write("a.f90", program("!$xev loop inv\ndo k = 1, 2\nend do"))

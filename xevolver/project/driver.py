@@ -139,7 +139,7 @@ class Driver:
         if self.trace_folder:
             from xevolver.project.trace import Trace
 
-            trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data)
+            trace = Trace(self.trace_folder / job.output.relative_to(self.destination), data, job.output)
         if self.script:
             data = self.script.run(data, job.source, messages, trace)
         whole = None if self.script else self._whole_program

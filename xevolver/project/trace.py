@@ -7,9 +7,10 @@ from xevolver.tree.text import encode
 
 
 class Trace:
-    def __init__(self, folder: Path, source: bytes) -> None:
+    def __init__(self, folder: Path, source: bytes, output: Path) -> None:
         """Each file has a folder named like its output, plus `.trace` where a file has that name."""
-        self.folder = folder.with_name(f"{folder.name}.trace") if folder.is_file() else folder
+        is_taken = folder.is_file() or folder.resolve() == output.resolve()
+        self.folder = folder.with_name(f"{folder.name}.trace") if is_taken else folder
         self._name = Path(folder.name)
         self._log: list[str] = []
         self._last: bytes | None = None
