@@ -256,4 +256,5 @@ def test_c(workspace):
 def test_changed_type_is_spaced_as_usual(workspace, type):
     workspace.write("r.f90", program("@list(r) exp\n" + rule("real r", f"{type} r")))
     workspace.write("a.f90", program("real a(2)"))
-    assert workspace.transformed("a.f90", "-r", "r.f90") == program(f"{type} a(2)")
+    workspace.drive("dst", "-r", "r.f90", "-t", "a.f90")
+    assert workspace.read("dst/a.f90") == program(f"{type} a(2)")
