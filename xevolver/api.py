@@ -5,8 +5,11 @@ from xevolver.analysis.conflicts import Overlap, conflict
 from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import Jump, JumpKind
+from xevolver.analysis.polynomial import Polynomial
+from xevolver.analysis.rows import Rows, Span
 from xevolver.analysis.sharing import Sharing
 from xevolver.engine.edits import Edit, replace, request
+from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import CallSite, File, Project
 from xevolver.engine.ranges import Counted, Ranges
 from xevolver.engine.rule import Rewrite, rule
@@ -55,7 +58,9 @@ __all__ = [
     "Linear",
     "Loop",
     "LoopDirectives",
+    "MainProgram",
     "Overlap",
+    "Polynomial",
     "Procedure",
     "Project",
     "Range",
@@ -63,8 +68,10 @@ __all__ = [
     "Refusal",
     "Region",
     "Rewrite",
+    "Rows",
     "Sharing",
     "Site",
+    "Span",
     "Statement",
     "Stride",
     "Strides",

@@ -16,6 +16,7 @@ from xevolver.analysis.conflicts import conflict
 from xevolver.analysis.dependence import Dependence, Dependences
 from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
 from xevolver.analysis.reductions import Reductions
+from xevolver.analysis.rows import Rows
 from xevolver.analysis.sharing import Sharing, SharingFinder
 from xevolver.analysis.work_arrays import WorkArrays
 from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
@@ -455,6 +456,19 @@ class Facts:
     def sharing(self, loop: Loop, reassociate: bool = False) -> Sharing:
         """How iterations that run at the same time must share the variables. Refuses if they cannot."""
         return SharingFinder(loop, self, self._program).find(reassociate)
+
+    def is_set_alike(self, symbol: Symbol, loop: Loop) -> bool:
+        """Whether either every iteration sets the scalar, or none."""
+        is_always = self.always_sets(symbol, loop.body)
+        return is_always or SharingFinder(loop, self, self._program).is_set_alike(symbol, loop)
+
+    def rows(self, statement: Statement) -> Rows:
+        """Which rows of arrays its accesses touch."""
+        return Rows(statement, self, self._program)
+
+    @property
+    def may_reassociate(self) -> bool:
+        return self._assumed.reassociate
 
     def broken_dependence(self, dependence: Dependence, action: str, hint: str) -> Refusal:
         source, sink = dependence.source, dependence.sink

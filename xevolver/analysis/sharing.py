@@ -56,7 +56,7 @@ class SharingFinder:
         scalars, arrays = facts.private_scalars(loop, [loop.body]), facts.work_arrays(loop, loop)
         live = [s for s in own if s in scalars and facts.is_read_after(s, loop)]
         private = [s for s in own if s in scalars | arrays and s not in live]
-        last = [s for s in live if self._is_set_alike(s, loop)]
+        last = [s for s in live if self.is_set_alike(s, loop)]
         first = [s for s in last if not facts.always_sets(s, loop.body)]
         operators = facts.reduction_operators(loop, reassociate=reassociate)
         reductions = {s: operators[s] for s in own if s in operators and s not in (*private, *last)}
@@ -111,7 +111,7 @@ class SharingFinder:
         own = next((branches[holder] for holder in holders if holder in branches), ())
         return own == branches.get(self.loop.element, ())[: len(own)]
 
-    def _is_set_alike(self, symbol: Symbol, holder: Statement) -> bool:
+    def is_set_alike(self, symbol: Symbol, holder: Statement) -> bool:
         """Whether only tests and bounds that never change decide if a run of this statement sets it."""
         loop, facts = self.loop, self.facts
         if any(facts.is_conditional(view(use.statement), loop) for use in self.uses[symbol] if use.writes):
@@ -131,7 +131,7 @@ class SharingFinder:
             setters = [s for s in block if any(a.writes and a.symbol is symbol for a in facts.accesses([s]))]
             if not setters or facts.always_sets(symbol, block):
                 continue
-            if any(facts.jumps_between(block)) or not all(self._is_set_alike(symbol, s) for s in setters):
+            if any(facts.jumps_between(block)) or not all(self.is_set_alike(symbol, s) for s in setters):
                 return False
         return True
 

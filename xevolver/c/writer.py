@@ -67,6 +67,13 @@ class CWriter(Writer):
         fill_holes(block, holes, source, calls_subscript=False)
         return block
 
+    def units(self, source: str) -> Element:
+        block = parse_fragment(source, (), file_scope=True)
+        wrap_bodies(block)
+        for element in block.iter():
+            element.attrib.pop("line", None)
+        return block
+
     def expression(self, source: str, holes: Mapping[str, Element], at: Element) -> Element:
         try:
             return self.snippet(f"return {source};", holes, at)[0][0]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from xevolver.engine.attempt import Rewritten
-from xevolver.engine.edits import Replacement, Request, flattened
+from xevolver.engine.edits import Change, Replacement, Request, flattened
 from xevolver.engine.site import Site
 from xevolver.engine.splice import splice
 from xevolver.tree.expr import Expr
@@ -20,6 +20,8 @@ def _depth(element: Element) -> int:
 def commit(rewritten: Rewritten) -> list[Spliced]:
     """Innermost first, so that nothing is changed after it has been copied."""
     old, new, site, edits = rewritten
+    for change in (edit for edit in edits if isinstance(edit, Change)):
+        change.make()
     replacements = [edit for edit in edits if isinstance(edit, Replacement)]
     replacements.sort(key=lambda edit: -_depth(edit.old.element))
     inner = [edit for edit in replacements if not old or _depth(edit.old.element) >= _depth(old[0])]

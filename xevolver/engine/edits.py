@@ -30,7 +30,14 @@ class Request:
     directive: str
 
 
-Edit: TypeAlias = Replacement | Request
+@dataclass(frozen=True)
+class Change:
+    """One that a builder of the engine's own makes in place, before any code is replaced."""
+
+    make: Callable[[], None]
+
+
+Edit: TypeAlias = Replacement | Request | Change
 
 
 def replace(old: Expr | Statement, new: Code | Callable[[Any], Code]) -> Edit:
@@ -48,7 +55,7 @@ def request(file: "File", procedure: Procedure, directive: str) -> Edit:
 
 
 def flattened(code: object) -> Iterator[Any]:
-    if isinstance(code, Statement | Replacement | Request):
+    if isinstance(code, Statement | Edit):
         yield code
     elif isinstance(code, str | Element) or not hasattr(code, "__iter__"):
         raise TypeError(f"a rule returns statements, not {type(code).__name__}; see Site.statements")

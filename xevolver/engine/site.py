@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
+from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import Project
 from xevolver.engine.ranges import Ranges
 from xevolver.engine.settings import Settings
@@ -169,6 +170,10 @@ class Site:
     def absorb(self, statement: Statement) -> None:
         """Have the result replace this statement too. It must follow the target, or the last one absorbed."""
         self.absorbed.append(statement)
+
+    def main_program(self) -> MainProgram:
+        """It refuses unless the target is one of the main program's outermost statements."""
+        return MainProgram(self.program, self._at)
 
     def label(self) -> Label:
         jump, landing = self._writer.landing(self._at)

@@ -26,6 +26,12 @@ def parse_snippet(source: str, holes: Mapping[str, Element | list[Element]], sco
     return block
 
 
+def parse_units(source: str) -> Element:
+    units = parse_text(source, "", Form())[0]
+    _forget_layout(units)
+    return units
+
+
 def _forget_layout(block: Element) -> None:
     for node in list(block.iter()):
         for name in LAYOUT:

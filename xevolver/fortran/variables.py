@@ -20,6 +20,7 @@ from xevolver.tree.writer import Fresh
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp")
 _REDUCTIONS = ("maxval", "minval", "norm2", "product", "sum")
+_MAGNITUDES = ("abs", "dabs")
 _KEEP_TYPE = ("sqrt", "exp", "log", "sin", "cos", "tan", "min", "max")
 
 
@@ -51,10 +52,12 @@ def _leaf_type(leaf: Element, scope: Scope, is_reduced: bool) -> str | None:
 def type_spelling(expression: Element, scope: Scope) -> str | None:
     """For a variable, an element, or arithmetic on one real type and on integers."""
     found, pending = set(), [(expression, False)]
+    has_magnitude = False
     while pending:
         node, is_reduced = pending.pop()
         name = intrinsic_name(node, scope)
-        if node.tag in ARITHMETIC or name in _KEEP_TYPE:
+        has_magnitude |= name in _MAGNITUDES
+        if node.tag in ARITHMETIC or name in (*_KEEP_TYPE, *_MAGNITUDES):
             pending += ((operand, is_reduced) for operand in (node[1] if name else node))
         elif name in _REDUCTIONS and len(node[1]) == 1:
             pending.append((node[1][0], True))
@@ -64,6 +67,8 @@ def type_spelling(expression: Element, scope: Scope) -> str | None:
     reals = [spelling for key, spelling in spellings.items() if not key.startswith("integer")]
     if "double precision" in spellings and "real" in spellings:
         reals.remove("real")
+    if has_magnitude and any("complex" in key for key in spellings):
+        return None
     candidates = reals or list(spellings.values())
     return candidates[0] if None not in found and len(candidates) == 1 else None
 

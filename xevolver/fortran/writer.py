@@ -10,7 +10,7 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
 from xevolver.fortran.macro_lines import fit_macro_lines
 from xevolver.fortran.scopes import Scopes
-from xevolver.fortran.snippets import parse_snippet
+from xevolver.fortran.snippets import parse_snippet, parse_units
 from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.printer import write_source
 from xevolver.tree.diagnostics import Refusal, XevError
@@ -47,6 +47,9 @@ class FortranWriter(Writer):
 
     def snippet(self, source: str, holes: Mapping[str, Element | list[Element]], at: Element) -> Element:
         return parse_snippet(source, holes, self.scopes.at(at))
+
+    def units(self, source: str) -> Element:
+        return parse_units(source)
 
     def expression(self, source: str, holes: Mapping[str, Element], at: Element) -> Element:
         try:

@@ -35,6 +35,10 @@ class Writer(ABC):
         """A block of the statements in the source."""
 
     @abstractmethod
+    def units(self, source: str) -> Element:
+        """A block of what stands outside procedures: modules, functions and global declarations."""
+
+    @abstractmethod
     def expression(self, source: str, holes: Mapping[str, Element], at: Element) -> Element: ...
 
     @abstractmethod

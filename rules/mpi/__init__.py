@@ -1,0 +1,1 @@
+"""The rule `mpi stencil`, and its parts. See docs/mpi.md."""
