@@ -70,14 +70,14 @@ class Rule:
             if parameter.annotation in _SUPPLIED:
                 values = [_SUPPLIED[parameter.annotation](site)]
             elif parameter.kind == parameter.VAR_POSITIONAL:
-                positional += (self._converted(value, parameter, site) for value in pending)
+                positional += (self._given(value, parameter, site, n) for n, value in enumerate(pending, 1))
                 pending = []
                 continue
             elif parameter.kind == parameter.KEYWORD_ONLY and parameter.name in by_name:
                 given = by_name.pop(parameter.name).arguments or (True,)
-                values = [self._converted(value, parameter, site) for value in given]
+                values = [self._given(value, parameter, site) for value in given]
             elif parameter.kind != parameter.KEYWORD_ONLY and pending:
-                values = [self._converted(pending.pop(0), parameter, site)]
+                values = [self._given(pending.pop(0), parameter, site)]
             elif parameter.default is not parameter.empty:
                 values = [parameter.default]
             if len(values) != 1:
@@ -91,6 +91,18 @@ class Rule:
                 "it has too many arguments" if pending else f"it has no clause {min(by_name)!r}"
             )
         return positional, named
+
+    def _given(self, value: Argument, parameter: inspect.Parameter, site: Site, number: int = 0) -> Any:
+        """`tune(a,b,...)` stands for one of its arguments, each of which must fit the parameter."""
+        if not (isinstance(value, Clause) and value.name == "tune"):
+            return self._converted(value, parameter, site)
+        if not value.arguments or any(isinstance(option, Clause | tuple) for option in value.arguments):
+            raise XevError(f"{value} does not list values", hint="write `tune(1,2,4)`")
+        options = {
+            option if isinstance(option, int) else str(option): self._converted(option, parameter, site)
+            for option in value.arguments
+        }
+        return options[site.choose(parameter.name + f" {number}" * bool(number), list(options))]
 
     def _converted(self, value: Argument, parameter: inspect.Parameter, site: Site) -> Any:
         wanted = parameter.annotation

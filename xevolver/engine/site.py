@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
+from xevolver.engine.choices import Choices, Option
 from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import Project
 from xevolver.engine.ranges import Ranges
@@ -66,6 +67,7 @@ class Site:
         """The engine declares these once the rule has succeeded."""
         self.absorbed: list[Statement] = []
         """Statements after the target that the rule's result replaces too."""
+        self.choices = Choices()
         self._assumed = assumed
         self._others = {at: self}
 
@@ -81,9 +83,13 @@ class Site:
             file = self.project.file_of(code)
             program = file.program if file else self.program
             other = Site(program, statement, self._assumed, self.settings, self.is_automatic)
-            other.project, other._others = self.project, self._others
+            other.project, other._others, other.choices = self.project, self._others, self.choices
             self._others[statement] = other
         return self._others[statement]
+
+    def choose(self, name: str, options: Sequence[Option]) -> Option:
+        """A decision for `xevolver tune`. Untuned it is the first option, so put the best guess there."""
+        return self.choices.choose(name, options)
 
     def located(self, place: Place) -> Place:
         """With its path, if it is in another file."""
