@@ -1,6 +1,6 @@
 """Who runs each statement of the region: each rank its own rows, every rank, or rank 0 alone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from xevolver.api import (
@@ -16,15 +16,14 @@ from xevolver.api import (
     Polynomial,
     Refusal,
     Statement,
-    Symbol,
-    branch,
     replace,
 )
 
-from .calls import ALL_ROWS, ONE, Calls
+from .calls import ONE, Calls
 from .pointers import swap_at
-from .sections import ArraySweep, call_of, reduced, reductions_in
-from .sweeps import Edge, Sweep, fetches
+from .rank_zero import RankZero
+from .sections import WHERE, ArraySweep, call_of, reduced, reductions_in
+from .sweeps import Edge, Sweep
 from .variables import Variable, Variables
 
 _CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
@@ -34,6 +33,10 @@ _FORMS = "docs/mpi.md lists the loops and assignments that can be divided"
 
 def _after(before: Sequence[Statement], statement: Statement) -> list[Statement]:
     return [*before, statement]
+
+
+def _parts(reductions: list[ArraySweep]) -> set[Element]:
+    return {node for reduction in reductions for node in call_of(reduction).iter()}
 
 
 class Plan:
@@ -55,8 +58,9 @@ class Plan:
         self.width = self._common_width()
         self._shared = self._run_by_all()
         self._plan(region)
-        self.edits += map(self._for_rank_zero, self._alone)
-        self.edits += (edit for test in self._root_tests for edit in self._tested_by_rank_zero(test))
+        rank_zero = RankZero(variables, calls)
+        self.edits += map(rank_zero.runs, self._alone)
+        self.edits += (edit for test in self._root_tests for edit in rank_zero.tests(test))
 
     # What is divided.
 
@@ -68,8 +72,8 @@ class Plan:
             sweep: Sweep | ArraySweep | None = None
             if isinstance(statement, Loop):
                 sweep = Sweep(statement, self.variables)
-            elif isinstance(statement, Assignment) and not self.site.is_c:
-                sweep = ArraySweep(statement, statement.value, self.variables)
+            elif (isinstance(statement, Assignment) or statement.element.tag in WHERE) and not self.site.is_c:
+                sweep = ArraySweep(statement, self.variables)
             fits = sweep is not None and sweep.fits()
             if sweep and fits:
                 self.sweeps[statement.element] = sweep
@@ -159,9 +163,12 @@ class Plan:
     def _divide(self, sweep: Sweep | ArraySweep) -> None:
         statement = sweep.statement
         if isinstance(sweep, ArraySweep):
-            before, replacing = sweep.parallel(self.calls)
+            value = statement.stored
+            found = list(reductions_in(value, statement, self.variables)) if value else []
+            hoisted = self._hoisted(found)
+            before, replacing = sweep.parallel(self.calls, _parts(found))
             self.edits += (replace(Expr(old), new) for old, new in replacing.items())
-            self.edits.append(replace(statement, partial(_after, before)))
+            self.edits.append(replace(statement, partial(_after, [*hoisted, *before])))
             return
         try:
             self.edits.append(replace(statement, sweep.parallel(self.calls, self.top_rank)))
@@ -179,32 +186,30 @@ class Plan:
             hint = "assign it to a variable first"
             raise Refusal(f"only one rank has the value for {self.facts.describe(access)}", access, hint)
 
-    def _own_line(self, statement: Statement) -> list[Access]:
-        return [
-            access for access in self.facts.accesses([statement]) if access.statement is statement.element
-        ]
-
     def _header(self, statement: Statement) -> None:
-        if not isinstance(statement, If) or self._is_same_everywhere(self._own_line(statement)):
-            self._require_same_everywhere(self._own_line(statement))
+        if not isinstance(statement, If) or self._is_same_everywhere(self.variables.own_line(statement)):
+            self._require_same_everywhere(self.variables.own_line(statement))
         elif not self._reduce(statement, statement.condition):
             self._root_tests.append(statement)
 
     def _reduce(self, statement: Statement, value: Expr | None) -> bool:
         """Work out the array reductions in its line first, if the rest is then the same on every rank."""
         found = list(reductions_in(value, statement, self.variables)) if value else []
-        inside = {node for reduction in found for node in call_of(reduction).iter()}
-        rest = [access for access in self._own_line(statement) if access.reference not in inside]
+        inside = _parts(found)
+        rest = [access for access in self.variables.own_line(statement) if access.reference not in inside]
         if not found or not self._is_same_everywhere(rest):
             return False
         self.variables.use(rest)
+        self.edits.append(replace(statement, partial(_after, self._hoisted(found))))
+        return True
+
+    def _hoisted(self, reductions: list[ArraySweep]) -> list[Statement]:
         before: list[Statement] = []
-        for reduction in found:
+        for reduction in reductions:
             statements, result = reduced(reduction, self.calls)
             before += statements
             self.edits.append(replace(Expr(call_of(reduction)), result))
-        self.edits.append(replace(statement, partial(_after, before)))
-        return True
+        return before
 
     def _run_everywhere(self, statement: Statement, obstacles: list[Access]) -> bool:
         accesses = self.facts.accesses([statement])
@@ -244,84 +249,3 @@ class Plan:
                         hint,
                     )
             self._alone.append(statement)
-
-    # Rank 0.
-
-    def _collected(self, statement: Statement, accesses: list[Access]) -> list[Statement]:
-        """All of an array that may change, since rank 0's copy then replaces the others."""
-        rows, whole = self.facts.rows(statement), []
-        needs = {}
-        for array in (variable for variable in self.variables.common if variable.is_divided):
-            uses = self.variables.touching(array, accesses)
-            found = [
-                rows.spans(use, False) if self.variables.of(use) is array and not use.writes else None
-                for use in uses
-            ]
-            is_known = all(
-                self.variables.of(read) in self.variables.common
-                for reads in rows.reads.values()
-                for read in reads
-            )
-            if all(found) and is_known and not rows.assumed:
-                needs[array] = [span for spans in found for span in spans or ()]
-            elif uses:
-                whole += self.calls.fetch("collect", self._visible(array, statement), ALL_ROWS)
-        return [*fetches("collect", needs, rows, self.calls), *whole]
-
-    def _visible(self, variable: Variable, statement: Statement) -> Variable:
-        if not self.variables.is_visible(variable, statement):
-            raise Refusal(
-                f"this statement may use {variable.name}, which another declaration hides", statement
-            )
-        return variable
-
-    def _rejoined(self, statement: Statement, accesses: list[Access]) -> list[Statement]:
-        writes = [access for access in accesses if access.writes]
-        changed = [v for v in self.variables.common if self.variables.touching(v, writes)]
-        declared = self.facts.declared_by(statement)
-        shares = (
-            self.calls.share(v, False) for v in changed if v.symbol in declared or self._visible(v, statement)
-        )
-        return [*self.calls.call("rejoin"), *(line for lines in shares for line in lines)]
-
-    def _for_rank_zero(self, statement: Statement) -> Edit:
-        accesses, site = self.facts.accesses([statement]), self.site
-        for call in (s for s in statement.walk() if isinstance(s, Call) and site.is_c and s.name == "free"):
-            raise Refusal("memory cannot be freed here", call, "end the region before this statement")
-        before, after = self._collected(statement, accesses), self._rejoined(statement, accesses)
-        if not (site.is_c and self.facts.declares(statement)):
-            return replace(statement, [*before, branch(self.calls.alone, [statement]), *after])
-        value = statement.stored
-        is_const = any(
-            "const" in v.symbol.flags
-            for v in self.variables.common
-            if v.symbol in self.facts.declared_by(statement)
-        )
-        if (
-            value is None
-            or is_const
-            or len(self.variables.main.declared_with(statement)) > 1
-            or not site.type_of(value)
-        ):
-            raise Refusal(
-                "only rank 0 can work out this declaration",
-                statement,
-                "assign the value in a statement of its own",
-            )
-        own = site.expression("{alone} ? {value} : 0", alone=self.calls.alone, value=site.sealed(value))
-        return replace(statement, [*before, *site.copy([statement], replacing={value.element: own}), *after])
-
-    def _tested_by_rank_zero(self, statement: If) -> Iterator[Edit]:
-        site, accesses = self.site, self._own_line(statement)
-        end = ";" * site.is_c
-        flag = Variable("xev_mpi_flag", Symbol("xev_mpi_flag"), "fixed")
-        test = branch(statement.condition, site.statements(f"xev_mpi_flag = 1{end}"))
-        before = [
-            *self._collected(statement, accesses),
-            *site.statements(f"xev_mpi_flag = 0{end}"),
-            branch(self.calls.alone, [test]),
-            *self._rejoined(statement, accesses),
-            *self.calls.pass_on("share", [flag]),
-        ]
-        yield replace(statement.condition, site.expression("xev_mpi_flag > 0"))
-        yield replace(statement, partial(_after, before))

@@ -21,10 +21,10 @@ def _renaming(statement: Statement, variables: Variables) -> tuple[Variable, Var
     ):
         old, new = (variables.named(argument, statement) for argument in statement.arguments)
     elif site.is_c and statement.stored and statement.stored.name:
-        accesses = site.facts.accesses([statement])
-        if len(accesses) != 2 or not accesses[1].replaces:
+        writes = [access for access in site.facts.accesses([statement]) if access.writes]
+        if len(writes) != 1 or not writes[0].replaces:
             return None
-        old, new = map(variables.of, accesses)
+        old, new = variables.named(statement.stored, statement), variables.of(writes[0])
     else:
         return None
     return (new, old) if new and old and "fixed" not in (new.storage, old.storage) else None

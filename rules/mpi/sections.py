@@ -1,6 +1,6 @@
 """Fortran's array assignments and reductions, each cut down to one rank's rows."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from xevolver.api import (
     Access,
@@ -22,6 +22,7 @@ from .variables import Variable, Variables
 
 _REDUCTIONS = {"maxval": "max", "minval": "min", "sum": "+", "count": "+", "any": "||", "all": "&&"}
 _RESULTS = {"count": "integer", "any": "logical", "all": "logical"}
+WHERE = ("SgWhereStatement", "SgElseWhereStatement")
 _TRIPLET = "SgSubscriptExpression"
 
 
@@ -36,31 +37,34 @@ class Operand:
 
 
 class ArraySweep:
-    """An expression that works element by element, with the target that it is assigned to, if any."""
+    """An array assignment, a WHERE, or the `argument` of a reduction in a statement."""
 
-    def __init__(self, statement: Statement, value: Expr, variables: Variables) -> None:
-        self.statement, self.value, self.variables = statement, value, variables
-        self.site = variables.site
-        is_stored = isinstance(statement, Assignment) and statement.value.element is value.element
-        self.target = statement.target if isinstance(statement, Assignment) and is_stored else None
+    def __init__(self, statement: Statement, variables: Variables, argument: Expr | None = None) -> None:
+        self.statement, self.variables, self.site = statement, variables, variables.site
+        stores = [] if argument else [inner for inner in statement.walk() if isinstance(inner, Assignment)]
+        masks = [] if argument else [where[0] for where in statement.element.iter(*WHERE)]
+        self.targets = [store.target for store in stores]
+        self.values = [argument] if argument else [store.value for store in stores]
+        self.values += (Expr(mask) for mask in masks if mask.tag != "SgNullExpression")
+        facts = self.site.facts
+        self.accesses = facts.reads(argument, statement) if argument else facts.accesses([statement])
         self.operands: list[Operand] = []
         self.written: dict[Variable, None] = {}
         self.read_by_row: dict[Variable, None] = {}
 
     def fits(self) -> bool:
         site, statement = self.site, self.statement
-        accesses = (
-            site.facts.accesses([statement]) if self.target else site.facts.reads(self.value, statement)
-        )
-        by_reference = {access.reference: access for access in accesses}
+        by_reference = {access.reference: access for access in self.accesses}
         try:
-            parts = [*filter(None, [self.target]), *operands_of(self.value, statement, site)]
+            parts = [*self.targets, *(part for v in self.values for part in operands_of(v, statement, site))]
             sections = [
                 Section(part, statement, site) for part in parts if part.element.tag != "SgFunctionCallExp"
             ]
         except Refusal:
             return False
-        if self.variables.stranger(accesses) or (self.target and not sections[0].extents):
+        if self.variables.stranger(self.accesses) or not all(
+            s.extents for s in sections[: len(self.targets)]
+        ):
             return False
         for section in (section for section in sections if section.extents):
             access = by_reference.get(section.expression.element)
@@ -71,17 +75,17 @@ class ArraySweep:
         by_row = [operand for operand in self.operands if operand.runs_by_row]
         self.written = {operand.variable: None for operand in by_row if operand.access.writes}
         self.read_by_row = {operand.variable: None for operand in by_row if not operand.access.writes}
-        return bool(self.written if self.target else by_row)
+        return bool(by_row) and all(target.runs_by_row for target in self.operands[: len(self.targets)])
 
     def _integer(self, value: Expr, calls: Calls) -> str:
         return calls.integer(self.site.ranges.linear(value).expression())
 
-    def parallel(self, calls: Calls) -> tuple[list[Statement], dict[Element, Expr]]:
-        """What goes before the statement, and the operands' replacements."""
+    def parallel(
+        self, calls: Calls, hoisted: Container[Element | None] = ()
+    ) -> tuple[list[Statement], dict[Element, Expr]]:
+        """What goes before the statement, and the operands' replacements. Some reductions may be `hoisted`."""
         site, facts = self.site, self.site.facts
-        accesses = (
-            facts.accesses([self.statement]) if self.target else facts.reads(self.value, self.statement)
-        )
+        accesses = [access for access in self.accesses if access.reference not in hoisted]
         self.variables.use(accesses)
         lead = next(
             operand for operand in self.operands if operand.runs_by_row and operand.variable.is_divided
@@ -107,6 +111,8 @@ class ArraySweep:
                     hint = "assign that part to a variable first"
                     raise Refusal(f"{facts.describe(read)} may need any rank's rows", read, hint)
                 fixed.setdefault(array, []).extend(spans)
+        if len(self.targets) > 1 and not self.written.keys().isdisjoint([*near, *fixed]):
+            raise Refusal("this WHERE uses more than one row of an array that it assigns", self.statement)
         before = [
             *self._allocation(calls),
             *fetches("spread", fixed, rows, calls),
@@ -129,7 +135,8 @@ class ArraySweep:
     def _allocation(self, calls: Calls) -> list[Statement]:
         """An assignment to a whole allocatable array may be what allocates it."""
         target, *others = self.operands
-        if not (self.target and others and target.is_whole and target.variable.storage == "allocatable"):
+        is_plain = self.targets and isinstance(self.statement, Assignment)
+        if not (is_plain and others and target.is_whole and target.variable.storage == "allocatable"):
             return []
         if any(operand.is_whole and operand.variable is target.variable for operand in others):
             return []
@@ -138,7 +145,7 @@ class ArraySweep:
         test = calls.inquiry("all", " == ".join(shapes))
         source = f"if (.not. {calls.inquiry('allocated', name)}) {name} = {{value}}"
         return [
-            *site.statements(source, value=self.value),
+            *site.statements(source, value=self.values[0]),
             *calls.require([test], f"the assignment changes the shape of {name}", self.statement),
         ]
 
@@ -156,7 +163,7 @@ def reductions_in(value: Expr, statement: Statement, variables: Variables) -> It
             and next(call.iterancestors("SgImpliedDo"), None) is None
         )
         if is_known and is_outermost and len(call[1]) == 1 and call[1][0].tag != "SgActualArgumentExpression":
-            sweep = ArraySweep(statement, Expr(call[1][0]), variables)
+            sweep = ArraySweep(statement, variables, Expr(call[1][0]))
             if (
                 sweep.fits()
                 and any(array.is_divided for array in sweep.read_by_row)
@@ -171,7 +178,7 @@ def _result_type(call: Element, variables: Variables) -> str | None:
 
 
 def call_of(reduction: ArraySweep) -> Element:
-    return next(reduction.value.element.iterancestors("SgFunctionCallExp"))
+    return next(reduction.values[0].element.iterancestors("SgFunctionCallExp"))
 
 
 def reduced(reduction: ArraySweep, calls: Calls) -> tuple[list[Statement], Expr]:

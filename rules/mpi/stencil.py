@@ -129,10 +129,8 @@ def _entry(
         return site.statements("if ({test}) {jump}", test=~calls.alone, jump=site.text(label.jump))[0]
 
     def arriving(needed: Sequence[Variable]) -> list[Statement]:
-        needed = [
-            v for v in needed if "const" not in v.symbol.flags or not v.symbol.flags & {"global", "save"}
-        ]
-        constants.update({v.symbol: None for v in needed if "const" in v.symbol.flags})
+        needed = [v for v in needed if not v.is_const or not v.symbol.flags & {"global", "save"}]
+        constants.update({v.symbol: None for v in needed if v.is_const})
         return [
             label.landing,
             *calls.call("rejoin"),

@@ -17,6 +17,7 @@ class Variable:
     rank: int = 0
     samples: dict[object, Access] = field(default_factory=dict)
     """One access of each kind to its value."""
+    is_const: bool = False
     is_divided: bool = False
     needs_old_value: bool = False
     """Even if the region never reads it, since another rank's value may replace that of rank 0."""
@@ -54,7 +55,9 @@ class Variables:
             if not storage or (access.symbol.holder and (members or storage != "pointer")):
                 return None
             name = ("." if self.site.is_c else "%").join([name, *members])
-            self._known[symbol, members] = Variable(name, symbol, storage)
+            self._known[symbol, members] = Variable(
+                name, symbol, storage, is_const=self.main.is_const(symbol)
+            )
         variable = self._known[symbol, members]
         if symbol.shape is not None:
             variable.rank = (
@@ -93,6 +96,10 @@ class Variables:
     def divided(self, access: Access) -> Variable | None:
         variable = self.of(access)
         return variable if variable and variable.is_divided and self.is_value(access, variable) else None
+
+    def own_line(self, statement: Statement) -> list[Access]:
+        """Without those of the statements inside it."""
+        return [a for a in self.site.facts.accesses([statement]) if a.statement is statement.element]
 
     def stranger(self, accesses: Iterable[Access]) -> Access | None:
         """The first that only rank 0 can make."""

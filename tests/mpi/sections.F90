@@ -59,7 +59,14 @@ program sections
         b(:, j) = 0.5*(b(:, j-1) + b(:, j+1))
       end do
     end do
-    a = b
+    a = 9*b/maxval(b)
+    where (a > 6)
+      a = a - x(0)
+      b = a
+    elsewhere
+      b = 0.5*b
+    end where
+    where (b(:, 2:) > 3) a(:, :rows-1) = a(:, 2:)
     norm = sqrt(sum(a**2))
 #ifdef TRACE
     print *, norm

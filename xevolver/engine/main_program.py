@@ -14,7 +14,7 @@ from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Statement, block_of, directives_before, statements_of, view
+from xevolver.tree.views import Statement, block_of, directives_before, statement_of, statements_of, view
 from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, PRAGMA, SPECIFICATIONS, CommentType, Element
 
 _INTRINSIC_TYPES = ("SgTypeInt", "SgTypeFloat", "SgTypeDouble", "SgTypeComplex", "SgTypeBool", "SgTypeString")
@@ -72,6 +72,23 @@ class MainProgram:
 
     def symbol(self, name: str, at: Statement) -> Symbol:
         return self._program.symbol(name, at.element)
+
+    def is_in_scope(self, symbol: Symbol, statement: Statement) -> bool:
+        """Whether its declaration reaches the statement, though another may hide it."""
+        entity = symbol.definition
+        if not self._program.is_c or entity is None or self._flow.unit not in entity.iterancestors():
+            return True
+        declaration, home = statement_of(entity), self._program.declaring_element(symbol)
+        holders = {statement.element, *statement.element.iterancestors()}
+        return home in holders and not holders.isdisjoint((declaration, *declaration.itersiblings()))
+
+    def is_const(self, symbol: Symbol) -> bool:
+        """For a C variable, or the elements of an array."""
+        program: Any = self._program
+        type = program.variables.type_of[symbol] if program.is_c else None
+        while type and type.kind.name == "ARRAY":
+            type = type.inner
+        return bool(type and "const" in type.qualifiers)
 
     def type_of(self, name: str, at: Statement) -> str | None:
         return self._program.writer.type_spelling(Expr.variable(name).element, at.element)
