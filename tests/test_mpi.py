@@ -10,6 +10,7 @@ import pytest
 from conftest import CHECKED
 
 PROGRAMS = sorted((Path(__file__).parent / "mpi").iterdir())
+HEAT = Path(__file__).parents[1] / "examples" / "heat"
 INPUTS = {"jacobi": ["5 7\n3.5 0.25\n", "3 1\n2 1\n", "0 0\n"], "flat": ["4 5\n2.5\n", "0 0\n"]}
 MPIRUN = [
     *"mpirun --oversubscribe --bind-to none --mca mpi_yield_when_idle 1".split(),
@@ -49,11 +50,17 @@ def test_ranks_print_what_the_serial_program_does(source, workspace):
 
 
 def test_heat_example(workspace):
-    shutil.copytree(Path(__file__).parents[1] / "examples" / "heat", workspace.folder, dirs_exist_ok=True)
+    shutil.copytree(HEAT, workspace.folder, dirs_exist_ok=True)
     result = workspace.drive("dst", "--system", "mpi")
     assert (result.exit_code, result.stderr) == (0, "")
     assert "call xev_mpi_halo(u, storage_size(u), lbound(u), -1, 1)" in workspace.read("dst/heat.f90")
     check_ranks(Path("heat.f90"))
+
+
+@pytest.mark.parametrize("system", ["cpu", "gpu", "sx9", "aurora"])
+def test_heat_example_serves_the_built_in_systems(workspace, system):
+    shutil.copytree(HEAT, workspace.folder, dirs_exist_ok=True)
+    assert "$xev" not in workspace.transformed("heat.f90", "--system", system)
 
 
 FORTRAN = """
@@ -103,13 +110,14 @@ C = """
         ("read (*, *, end=8) s\n8 continue", "only rank 0 could run"),
         ("for (int i = 0; i < 8; i++) v[i] = w[i];", "pointer w"),
         ("for (int i = 0; i < 8; i++) v[i] = rows[0][i];", "only rank 0 could run"),
+        ("for (int i = 0; i < 8; i++) { double *p = v; p++; p[i] = 0; }", "p may not point"),
         ("u = v;", "may not point to an array of its own"),
         ("n = 2;", "the length of a row"),
         ("free(v);", "cannot be freed"),
     ],
 )
 def test_code_outside_the_idiom_is_refused_at_its_line(workspace, code, cause):
-    name, frame = ("p.c", C) if code.endswith(";") else ("p.f90", FORTRAN)
+    name, frame = ("p.c", C) if code.endswith((";", "}")) else ("p.f90", FORTRAN)
     workspace.write(name, frame.format(code.replace("\n", "\n    ")))
     message = workspace.failure("dst", "-t", name)
     assert cause in message

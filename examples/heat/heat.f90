@@ -3,13 +3,13 @@
 program heat
   implicit none
   integer, parameter :: dp = kind(1d0), most_steps = 2000
-  real(dp), parameter :: pi = acos(-1.0_dp), courant = 0.2_dp, cooled = 0.9_dp
+  real(dp), parameter :: pi = acos(-1.0_dp), courant = 0.2_dp, cooled = 0.8_dp
   real(dp), allocatable :: u(:,:), next(:,:)
   real(dp) :: peak, change, error
   integer :: n, i, j, step, steps
   character(16) :: argument
 
-  n = 100
+  n = 64
   if (command_argument_count() > 0) then
     call get_command_argument(1, argument)
     read (argument, *) n

@@ -83,7 +83,7 @@ class ArraySweep:
     def parallel(
         self, calls: Calls, hoisted: Container[Element | None] = ()
     ) -> tuple[list[Statement], dict[Element, Expr]]:
-        """What goes before the statement, and the operands' replacements. Some reductions may be `hoisted`."""
+        """What goes before the statement, and the operands' replacements. `hoisted` code is left out."""
         site, facts = self.site, self.site.facts
         accesses = [access for access in self.accesses if access.reference not in hoisted]
         self.variables.use(accesses)
@@ -94,10 +94,13 @@ class ArraySweep:
         near: dict[Variable, list[Span]] = {}
         fixed: dict[Variable, list[Span]] = {}
         replacing: dict[Element, Expr] = {}
+        alignments: dict[str, None] = {}
         for operand in self.operands:
             gap = site.ranges.linear(operand.extent.start - start)
             replacing[operand.element] = self._narrowed(operand, gap.expression())
-            if operand.runs_by_row and operand.variable.is_divided and gap.value != 0:
+            if len(self.targets) > 1 and operand.variable in self.written and operand.is_whole and gap.terms:
+                alignments[f"{self._integer(gap.expression(), calls)} == 0"] = None
+            elif operand.runs_by_row and operand.variable.is_divided and gap.value != 0:
                 base = gap - gap.constant
                 offset = Polynomial.of(f"({self._integer(base.expression(), calls)})") if base.terms else ZERO
                 offset += Polynomial((), gap.constant)
@@ -115,6 +118,7 @@ class ArraySweep:
             raise Refusal("this WHERE uses more than one row of an array that it assigns", self.statement)
         before = [
             *self._allocation(calls),
+            *calls.require(alignments, "the arrays of a WHERE start at different rows", self.statement),
             *fetches("spread", fixed, rows, calls),
             *calls.clip(self._integer(start, calls), self._integer(lead.extent.stop, calls), 1, "0"),
             *fetches("halo", near, rows, calls),

@@ -60,9 +60,9 @@ def stencil(region: Region, site: Site) -> Rewrite:
     ]
     return [
         main.support(calls.support),
+        note_sizes(before, statements, plan.swaps, variables),
         _entry(before, statements, arrays, plan),
         _leaving(ending, after, is_left_by_jump, main),
-        note_sizes(before, statements, plan.swaps, variables),
         plan.edits,
     ]
 

@@ -108,6 +108,10 @@ class Sweep:
     def _work_arrays(self) -> set[Symbol]:
         return self.facts.work_arrays(self.statement, self.statement)
 
+    @cached_property
+    def _loose_operators(self) -> dict[Symbol, str]:
+        return self.facts.reduction_operators(self.statement, reassociate=True)
+
     def _is_own(self, access: Access) -> bool:
         """Whether each iteration might have its own."""
         symbol = access.symbol
@@ -271,6 +275,10 @@ class Sweep:
         if operators.get(symbol) in _FOLDED:
             return operators[symbol]
         uses = [access for access in self.accesses if access.symbol is symbol]
+        tests = (use.reference.getparent() for use in uses if use.reference is not None)
+        is_strict = not any(test is not None and "OrEqual" in str(test.tag) for test in tests)
+        if is_strict and (extreme := self._loose_operators.get(symbol)) in ("min", "max"):
+            return extreme  # Of 0.0 and -0.0 the first stays, as the ranks are folded in order.
         stored = (
             Statement(use.statement).stored if use.replaces and not use.is_hidden else None for use in uses
         )
