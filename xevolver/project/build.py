@@ -3,14 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from xevolver.fortran.form import FormOptions
-from xevolver.fortran.library import Library, find_file
+from xevolver.fortran.library import Library, find_file, read_quietly
 from xevolver.project.compiler import Compiler
 from xevolver.project.compiler_command import CompilerCommand, Input, with_argument_files
 from xevolver.project.config import FILE_NAME, Config
@@ -18,10 +18,10 @@ from xevolver.project.dependencies import Dependencies, set_stamp, settings_of, 
 from xevolver.project.driver import Driver
 from xevolver.project.files import Job, files_under
 from xevolver.project.flags import Flags
-from xevolver.project.languages import has_directive
+from xevolver.project.languages import has_directive, is_source
 from xevolver.project.stage import Stage, is_staged
 from xevolver.project.summary import summary
-from xevolver.tree.diagnostics import XevError
+from xevolver.tree.diagnostics import Location, XevError
 
 if TYPE_CHECKING:
     from xevolver.engine.automatic import Finding
@@ -88,33 +88,46 @@ class Build:
         return replace(flags, forms=FormOptions()) if source.is_c else flags
 
     def _group(self, sources: list[Input], flags: Flags, every: bool) -> Iterator[Stage]:
-        dependencies = Dependencies(Library(include_folders=flags.include_folders))
-        jobs = {source: list(self._jobs(source, dependencies)) for source in sources}
+        """Sources with the same flags share one driver."""
+        found = Dependencies(Library(include_folders=flags.include_folders))
+        jobs = {source: list(self._jobs(source, found)) for source in sources}
         outputs: dict[Path, bytes] = {}
-        modules = dependencies
-        if work := list(dict.fromkeys(job for own in jobs.values() for job in own)):
-            outputs, modules = self._transformed(work, self._for_analysis(flags, sources, dependencies))
-        for source in sources:
-            if jobs[source] or every:
-                own = {job.source: outputs[job.source] for job in jobs[source] if job.source in outputs}
-                form = "c" if source.is_c else "fixed" if flags.forms.form_of(source.path).fixed else "free"
-                inputs = [*modules.of(source.path), *settings_of(self.config, self.system, self.rules)]
-                has_cpp = self.command.is_preprocessed(source)
-                yield Stage(source, form, has_cpp, flags.defines, dependencies, own, inputs)
+        driver = None
+        if work := {job.source.resolve(): job for own in jobs.values() for job in own}:
+            driver = self._driver(list(work.values()), self._for_analysis(flags, sources, found))
+            outputs = self._outputs(driver)
+        analysed = Dependencies(driver.transformer.library) if driver else found
+        for source in sources if every else filter(jobs.get, sources):
+            files = found.includes(source.path) if jobs[source] else ()
+            own = {path: outputs[path.resolve()] for path in files if path.resolve() in outputs}
+            inputs = [*analysed.of(source.path), *settings_of(self.config, self.system, self.rules)]
+            inputs += driver.depends_on(source.path) if driver else ()
+            form = "c" if source.is_c else "fixed" if flags.forms.form_of(source.path).fixed else "free"
+            yield Stage(source, form, self.command.is_preprocessed(source), flags.defines, found, own, inputs)
 
-    def _jobs(self, source: Input, dependencies: Dependencies) -> Iterator[Job]:
+    @cached_property
+    def _project(self) -> dict[Path, Path]:
+        """The files of `project.sources`, by their resolved paths."""
+        return {path.resolve(): path for path in _sources_in(self.config.sources)}
+
+    @cached_property
+    def _is_active(self) -> bool:
+        """Whether a file without directives may change. One in another file may edit it."""
+        if self.system.auto or any(
+            path.suffix.lower() != ".py" for path in (*self.system.rules, *self.rules)
+        ):
+            return True
+        others = (*self._project.values(), *_sources_in(self.known))
+        return any(has_directive(read_quietly(path), path) for path in others)
+
+    def _jobs(self, source: Input, found: Dependencies) -> Iterator[Job]:
         """Those of the source and its included files that a rule may concern."""
-        if is_staged(dependencies.text(source.path)):
-            return
-        has_rules = any(path.suffix.lower() != ".py" for path in (*self.system.rules, *self.rules))
-        for path in dependencies.includes(source.path):
-            is_unit = path == source.path or path.suffix == ".c"
-            is_ours = is_unit or (has_rules and source.is_c and self._is_in_project(path))
-            if has_directive(dependencies.text(path), path) or (is_ours and (has_rules or self.system.auto)):
-                yield Job(path, Path(os.path.abspath(path).lstrip("/")), path == source.path)
-
-    def _is_in_project(self, path: Path) -> bool:
-        return any(path.resolve().is_relative_to(source.resolve()) for source in self.config.sources)
+        for path in () if is_staged(found.text(source.path)) else found.includes(source.path):
+            is_ours = path == source.path or (
+                source.is_c and self._is_active and path.resolve() in self._project
+            )
+            if has_directive(found.text(path), path) or (is_ours and self._is_active):
+                yield Job(path, Path(path.name), path == source.path)
 
     def _for_analysis(self, flags: Flags, sources: list[Input], dependencies: Dependencies) -> Flags:
         """With what the compiler knows and its flags do not say."""
@@ -137,22 +150,33 @@ class Build:
             flags, include_folders=tuple(dict.fromkeys(folders)), defines=(*flags.defines, *macros)
         )
 
-    def _transformed(self, jobs: list[Job], flags: Flags) -> tuple[dict[Path, bytes], Dependencies]:
-        """The text of each file that changes, and the files as the analysis has seen them."""
+    def _driver(self, jobs: list[Job], flags: Flags) -> Driver:
+        known = [*(job.source for job in jobs), *self._project.values(), *_sources_in(self.known)]
+        driver = Driver(Path(), [], self.config, self.system, self.rules, flags, known=known)
+        driver.jobs = jobs
+        return driver
+
+    def _outputs(self, driver: Driver) -> dict[Path, bytes]:
+        """The text of each file that changes, by its resolved path."""
         outputs = {}
-        with TemporaryDirectory() as scratch, self.compiler.for_headers():
-            driver = Driver(Path(scratch), [], self.config, self.system, self.rules, flags)
-            driver.jobs = [replace(job, output=scratch / job.output) for job in jobs]
-            library = driver.transformer.library
-            library.inputs += (
-                f
-                for s in [*self.known, *self.config.sources]
-                for f in (files_under(s) if s.is_dir() else [s])
-            )
-            for outcome in driver.run(None):
+        with self.compiler.for_headers():
+            for outcome in driver.results(None):
                 self.failed |= outcome.failed
                 self._findings[outcome.job.source] = outcome.findings
                 sys.stderr.writelines(f"{message}\n" for message in outcome.messages)
                 if outcome.change:
-                    outputs[outcome.job.source] = outcome.change[1]
-        return outputs, Dependencies(library)
+                    outputs[outcome.job.source.resolve()] = outcome.output
+        edited = driver.transformer.library.edited
+        strays = sorted(edited.keys() - self._project.keys())
+        if strays and not self.command.is_whole_program:
+            raise XevError(
+                "it changes together with other files, which other commands may compile",
+                Location(os.path.relpath(strays[0])),
+                "list the whole program as sources under [project] in xev.toml",
+            )
+        return edited | outputs
+
+
+def _sources_in(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        yield from filter(is_source, files_under(path)) if path.is_dir() else [path]

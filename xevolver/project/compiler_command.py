@@ -57,6 +57,7 @@ class CompilerCommand:
         self.sources: list[Input] = []
         self._options: list[tuple[str, str]] = []
         self._switches: list[str] = []
+        self._has_other_inputs = False
         language = "none"
         for position, option, value in _options(self.words):
             if option == "-x" and (_LANGUAGES.fullmatch(value) or _OTHER_LANGUAGES.fullmatch(value)):
@@ -67,6 +68,8 @@ class CompilerCommand:
                 self._switches.append(option)
             elif _is_source(value, language):
                 self.sources.append(Input(position, value, language))
+            elif position >= len(self.compiler):
+                self._has_other_inputs = True
 
     @property
     def compiler(self) -> list[str]:
@@ -82,6 +85,10 @@ class CompilerCommand:
     @property
     def compiles(self) -> bool:
         return bool(self.sources) and not self.has(*_QUESTIONS)
+
+    @property
+    def is_whole_program(self) -> bool:
+        return not self._has_other_inputs and not self.has("-c", "-S", "-E", "-shared")
 
     def is_preprocessed(self, source: Input) -> bool:
         suffix = source.path.suffix

@@ -16,14 +16,14 @@ class Record:
     ) -> None:
         self._depfile, self._stamp = depfile, stamp
         flags = driver.flags
-        known = [job.source for job in driver.jobs]
-        found = Dependencies(Library(known, flags.include_folders))
+        found = Dependencies(Library(driver.inputs, flags.include_folders))
         shared = settings_of(
             driver.config, driver.system, filter(None, [*driver.rule_files, driver.script_file])
         )
         self._rules = {
             job.output: [
                 *(found.of(job.source) if job.is_named or is_source(job.source) else [job.source]),
+                *driver.depends_on(job.source),
                 *shared,
             ]
             for job in driver.jobs
