@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from builds import make_newer, run
 
 from xevolver.project.config import Config
 from xevolver.project.driver import Driver
@@ -143,6 +144,43 @@ def test_one_file_gets_what_it_gets_among_all(workspace, project, directive):
     assert Path("src/main.f90") in Driver(
         Path("dst"), [leaves], config, config.system(None), [], Flags()
     ).depends_on(leaves)
+
+
+def test_a_change_reaches_files_that_other_commands_compile(workspace, project):
+    project("!$xev proc double(inner)")
+    workspace.write(
+        "Makefile",
+        "VPATH = src\napp: tools.o leaves.o other.o main.o\n\t$(FC) $^ -o $@\n"
+        "%.o: %.f90\n\t$(FC) -cpp -MMD -c $<\nmain.o: tools.o\n-include leaves.d\n",
+    )
+    make = ("make", "-j2", "FC=xevfc gfortran")
+    run(*make)
+    assert int(run("./app")) == 62
+    workspace.write("src/main.f90", MAIN.format(""))
+    make_newer("src/main.f90")
+    run(*make)
+    assert int(run("./app")) == 32
+
+
+def test_a_command_that_sees_part_of_an_unlisted_program_refuses_to_change_it(workspace, project):
+    project("!$xev proc double(inner)")
+    workspace.write("xev.toml", '[project]\nrules = ["rules.py"]\n')
+    sources = [f"src/{name}" for name in FILES]
+    assert "list the whole program" in run("xevfc", "gfortran", "-c", *sources, status=1)
+    run("xevfc", "gfortran", *sources, "-o", "app")
+    assert int(run("./app")) == 62
+
+
+def test_cmake_follows_a_change_from_another_file(workspace, project):
+    project("!$xev proc double(inner)")
+    workspace.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(app Fortran)\nfind_package(Xevolver REQUIRED)\n"
+        f"add_executable(app {' '.join(f'src/{name}' for name in FILES)})\nxevolver_transform(app)\n",
+    )
+    run("cmake", "-Bbuild", "-GNinja", f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
+    run("ninja", "-Cbuild")
+    assert int(run("build/app")) == 62
 
 
 def test_files_that_no_name_leads_to_are_not_parsed(workspace, project):
