@@ -16,9 +16,10 @@ from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
 from xevolver.engine.strides import Stride, Strides
 from xevolver.tree.diagnostics import Refusal
-from xevolver.tree.expr import Expr
+from xevolver.tree.expr import Expr, is_member, node
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
+from xevolver.tree.program import Program
 from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import (
@@ -34,6 +35,7 @@ from xevolver.tree.views import (
     WhileLoop,
     assignment,
     branch,
+    statement_of,
 )
 from xevolver.tree.vocabulary import Element
 
@@ -62,6 +64,7 @@ __all__ = [
     "Overlap",
     "Polynomial",
     "Procedure",
+    "Program",
     "Project",
     "Range",
     "Ranges",
@@ -80,7 +83,10 @@ __all__ = [
     "assignment",
     "branch",
     "conflict",
+    "is_member",
+    "node",
     "replace",
     "request",
     "rule",
+    "statement_of",
 ]

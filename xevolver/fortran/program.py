@@ -92,8 +92,11 @@ class FortranProgram(Program):
         name = types.intrinsic_name(expression, self.scopes.at(at)).removesuffix("0")
         return (name, list(expression[1])) if name in ("min", "max") else None
 
+    def scalar_type(self, symbol: Symbol) -> Element | None:
+        return symbol.owner.type_of(symbol) if isinstance(symbol.owner, Scope) else None
+
     def type_class(self, symbol: Symbol) -> str:
-        type = symbol.owner.type_of(symbol) if isinstance(symbol.owner, Scope) else None
+        type = self.scalar_type(symbol)
         classes = {
             "SgTypeInt": "integer",
             "SgTypeFloat": "real",

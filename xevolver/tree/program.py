@@ -75,6 +75,10 @@ class Program(ABC):
     @abstractmethod
     def member(self, owner: Symbol, name: str) -> Symbol | None: ...
 
+    def scalar_type(self, symbol: Symbol) -> Element | None:
+        """The type that a Fortran declaration or IMPLICIT rule gives it."""
+        return symbol.type
+
     @abstractmethod
     def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
         """None unless it is known to be a scalar integer."""
