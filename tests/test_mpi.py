@@ -111,6 +111,7 @@ C = """
         ("for (int i = 0; i < 8; i++) v[i] = w[i];", "pointer w"),
         ("for (int i = 0; i < 8; i++) v[i] = rows[0][i];", "only rank 0 could run"),
         ("for (int i = 0; i < 8; i++) { double *p = v; p++; p[i] = 0; }", "p may not point"),
+        ("for (int i = 0; i < n; i++) { static int z; v[i * n] = u[i * n] + z++; }", "z keeps its value"),
         ("u = v;", "may not point to an array of its own"),
         ("n = 2;", "the length of a row"),
         ("free(v);", "cannot be freed"),

@@ -61,7 +61,7 @@ class Calls:
         )
 
     def pass_on(self, name: str, variables: Iterable[Variable]) -> list[Statement]:
-        """`share`, `take`, `give` or `last`."""
+        """`share`, `take`, `give`, `last` or `fill`."""
         return [s for v in variables for s in self._if_there(v, self.call(name, *self.memory(v)))]
 
     def fetch(self, name: str, array: Variable, rows: tuple[str, str]) -> list[Statement]:
@@ -103,12 +103,15 @@ class Calls:
         text = self.site.text(self.site.string(f"line {at.element.get('line', '?')}: {message}"))
         return self.call("require", test, text) if test else []
 
-    def fold(self, variable: Variable, operator: str, type: str) -> list[Statement]:
+    def fold(self, variable: Variable, operator: str, type: str, is_real: bool) -> list[Statement]:
         """Every rank gets the combination of all ranks' values, in the order of the ranks."""
         site, total = self.site, variable.name
         part = site.fresh("part", type) if site.is_c else self.fresh("part", type)
         if operator in ("min", "max"):
-            step = f"if ({part.name} {'<' if operator == 'min' else '>'} {total}) {total} = {part.name}"
+            test = f"{part.name} {'<' if operator == 'min' else '>'} {total}"
+            if is_real:  # A number replaces a NaN, as in fmax and MAXVAL.
+                test += f" || {total} != {total}" if site.is_c else f" .or. {total} /= {total}"
+            step = f"if ({test}) {total} = {part.name}"
         elif operator.isdecimal():
             step = f"if ({part.name} == {operator}) {total} = {operator}"
         else:

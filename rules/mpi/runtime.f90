@@ -9,7 +9,7 @@ module xev_mpi
   public :: xev_mpi_require, xev_mpi_share, xev_mpi_offer, xev_mpi_resize
   public :: xev_mpi_divide, xev_mpi_clip, xev_mpi_halo, xev_mpi_spread
   public :: xev_mpi_collect, xev_mpi_take, xev_mpi_give, xev_mpi_last
-  public :: xev_mpi_pair
+  public :: xev_mpi_fill, xev_mpi_pair
   integer, parameter, public :: xev_mpi_far = 2**30 - 1
   integer, public :: xev_mpi_rank, xev_mpi_flag, xev_mpi_from, xev_mpi_to
   integer, public :: xev_mpi_low(15), xev_mpi_high(15)
@@ -246,6 +246,24 @@ contains
       r = r + 1
     end do
     call broadcast(bytes_of(x, bits), r)
+  end subroutine
+
+  ! Ranks without rows take the value of the first that has some. Their
+  ! own MAXVAL is -HUGE, which would win over a NaN or an infinity.
+  subroutine xev_mpi_fill(x, bits)
+    type(*), target :: x(..)
+    integer, intent(in) :: bits
+    integer :: first, r
+    if (trips == 0) return
+    first = 0
+    do while (trips_before(first + 1) == 0)
+      first = first + 1
+    end do
+    do r = 0, ranks - 1
+      if (trips_before(r + 1) > trips_before(r)) cycle
+      if (xev_mpi_rank == first) call send(x, bits, r)
+      if (xev_mpi_rank == r) call receive(x, bits, first)
+    end do
   end subroutine
 
   ! A binomial tree: true while another rank's part has come, for the

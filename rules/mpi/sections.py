@@ -193,8 +193,11 @@ def reduced(reduction: ArraySweep, calls: Calls) -> tuple[list[Statement], Expr]
     own = _with(Expr(call), replacing)
     result = calls.fresh(f"total_{name}", type)
     total = Variable(result.name, Symbol(result.name), "fixed")
-    if name != "sum" or type.lower().startswith("integer") or site.facts.may_reassociate:
-        return [*before, assignment(result, own), *calls.fold(total, _REDUCTIONS[name], type)], result
+    is_real = not type.lower().startswith(("integer", "logical"))
+    if name != "sum" or not is_real or site.facts.may_reassociate:
+        fill = calls.pass_on("fill", [total]) if is_real and name != "sum" else []
+        fold = calls.fold(total, _REDUCTIONS[name], type, is_real)
+        return [*before, assignment(result, own), *fill, *fold], result
     ordered = site.statements(
         "{total} = {sum}([{total}, {terms}])",
         total=result,

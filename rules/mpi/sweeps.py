@@ -178,7 +178,12 @@ class Sweep:
         for bound in loop.bounds:
             if not self.facts.is_invariant(bound, loop):
                 raise Refusal(f"the loop may change its bound {site.text(bound)}", loop)
-        self.variables.use(a for a in self.accesses if not self._is_own(a))
+        lasting = [access for access in self.accesses if not self._is_own(access)]
+        self.variables.use(lasting)
+        for write in (access for access in lasting if access.writes):
+            if (variable := self.variables.of(write)) and not self.variables.is_visible(variable, loop):
+                hint = "declare it before the region"
+                raise Refusal(f"{variable.name} keeps its value between iterations", write, hint)
         scale, home = self.lead.scale, self._home(self.lead)
         near, fixed, whole = self._needs(scale, home, top_rank)
         last = site.text(range.stop)
@@ -314,7 +319,8 @@ class Sweep:
                 starts += (
                     calls.elsewhere(f"{variable.name} = {_STARTS[operator]}") if operator in _STARTS else []
                 )
-                folds += calls.fold(variable, operator, type)
+                is_real = any(use.type_class == "real" for use in variable.samples.values())
+                folds += calls.fold(variable, operator, type, is_real)
             else:
                 ordered.append(variable)
         ends = [*calls.pass_on("give", ordered), *calls.pass_on("last", [*ordered, *last]), *folds]
