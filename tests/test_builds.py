@@ -55,6 +55,21 @@ def test_cmake_builds_only_what_has_changed(workspace, generator):
     assert run("build/app") == "352.0\n"
 
 
+def test_cmake_finds_a_configuration_beside_the_sources(workspace):
+    workspace.write("src/sum.c", SUM_C)
+    workspace.write("src/n.h", header(5))
+    workspace.write("src/xev.toml", "[system.mine]\n")
+    workspace.write(
+        "CMakeLists.txt",
+        "cmake_minimum_required(VERSION 3.20)\nproject(sum C)\nfind_package(Xevolver REQUIRED)\n"
+        "add_executable(sum src/sum.c)\nxevolver_transform(sum SYSTEM mine)\n",
+    )
+    run("cmake", "-GNinja", "-Bbuild", f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
+    run("ninja", "-Cbuild")
+    assert run("build/sum").startswith("11 ")
+    assert "no work" in run("ninja", "-Cbuild")
+
+
 def test_make_reruns_xevdriver_once_for_each_change(workspace):
     fortran_project(workspace, "my $rc#")
     workspace.write("rule.py", (EXAMPLES / "python_rule/timing.py").read_bytes())

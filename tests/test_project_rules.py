@@ -154,7 +154,7 @@ def test_a_change_reaches_files_that_other_commands_compile(workspace, project):
         "%.o: %.f90\n\t$(FC) -cpp -MMD -c $<\nmain.o: tools.o\n-include leaves.d\n",
     )
     make = ("make", "-j2", "FC=xevfc gfortran")
-    run(*make)
+    assert run(*make).count("src/main.f90: note: it changes together with src/leaves.f90") == 1
     assert int(run("./app")) == 62
     workspace.write("src/main.f90", MAIN.format(""))
     make_newer("src/main.f90")
@@ -171,16 +171,20 @@ def test_a_command_that_sees_part_of_an_unlisted_program_refuses_to_change_it(wo
     assert int(run("./app")) == 62
 
 
-def test_cmake_follows_a_change_from_another_file(workspace, project):
-    project("!$xev proc double(inner)")
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_cmake_follows_a_change_from_another_file(workspace, project, generator):
+    project()
+    workspace.write("xev.toml", '[project]\nsources = ["."]\nrules = ["rules.py"]\n')
     workspace.write(
         "CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.20)\nproject(app Fortran)\nfind_package(Xevolver REQUIRED)\n"
         f"add_executable(app {' '.join(f'src/{name}' for name in FILES)})\nxevolver_transform(app)\n",
     )
-    run("cmake", "-Bbuild", "-GNinja", f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
-    run("ninja", "-Cbuild")
-    assert int(run("build/app")) == 62
+    run("cmake", "-Bbuild", "-G", generator, f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
+    for directive, result in ("", 32), ("!$xev proc double(inner)", 62), ("", 32):
+        workspace.write("src/main.f90", MAIN.format(directive))
+        run("cmake", "--build", "build", "-j2")
+        assert int(run("build/app")) == result
 
 
 def test_files_that_no_name_leads_to_are_not_parsed(workspace, project):

@@ -18,7 +18,7 @@ def wrap() -> NoReturn:
     options = _options()
     command = CompilerCommand(options.command)
     try:
-        if command.compiles or options.generate:
+        if command.compiles or options.generate or options.survey:
             _build(command, options)
         os.execvp(options.command[0], options.command)
     except OSError as error:
@@ -36,6 +36,8 @@ def _build(command: CompilerCommand, options: Namespace) -> None:
 
     try:
         build = Build(command, options.system, options.auto, options.rules, options.sources)
+        if options.survey:
+            sys.exit(build.survey(options.survey))
         status = build.generate(options.generate) if options.generate else build.compile()
     except XevError as error:
         sys.exit(error.report())
@@ -61,9 +63,10 @@ def _options() -> Namespace:
     add("-r", "--rules", metavar="FILE", type=Path, action="append", default=[], help="A file of rules.")
     add("--sources", metavar="PATH", action="append", default=[], help="More of the project.")
     add("--generate", metavar="DIR", type=Path, help="Write the sources under DIR, and run no compiler.")
+    add("--survey", metavar="DIR", type=Path, help="List in DIR/crossing the files that may change others.")
     add("-v", "--version", action="version", version=f"Xevolver {__version__}")
     add("command", metavar="COMPILER", nargs=REMAINDER, help="With its own arguments.")
     options = parser.parse_args()
-    if not options.command or not options.command[0]:
+    if not options.survey and not any(options.command[:1]):
         parser.error(f"name the compiler, as in `{parser.prog} gfortran -c a.f90`")
     return options

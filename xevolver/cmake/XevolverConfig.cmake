@@ -46,9 +46,26 @@ function(xevolver_transform target)
       list(APPEND headers "${other}")
     endif()
   endforeach()
+  _xevolver_survey(${target} "${folder}" "${options}")
   foreach(original IN LISTS originals)
     _xevolver_generate(${target} "${original}" "${folder}" "${options}" "${headers}")
   endforeach()
+endfunction()
+
+# Every source is transformed again when the set of files whose directives may change others has changed.
+# The step has a target of its own, since Make has no rule for a byproduct.
+function(_xevolver_survey target folder options)
+  add_custom_command(
+    OUTPUT "${folder}/stamp"
+    BYPRODUCTS "${folder}/crossing"
+    COMMAND "${XEVOLVER_WRAPPER}" ${options} "--survey=${folder}"
+    DEPENDS "${folder}/project"
+    DEPFILE "${folder}/stamp.d"
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+    COMMENT "Surveying the directives of ${target}"
+    VERBATIM)
+  add_custom_target(${target}_xevolver DEPENDS "${folder}/stamp")
+  add_dependencies(${target} ${target}_xevolver)
 endfunction()
 
 # A target's Fortran and C sources in full, and the rest as they are written.
@@ -156,7 +173,8 @@ function(_xevolver_generate target original folder options headers)
     BYPRODUCTS "${output}"
     COMMAND "${XEVOLVER_WRAPPER}" ${options} "--generate=${stage}"
             "${CMAKE_${language}_COMPILER}" "@${stage}/flags$<CONFIG>" "${original}"
-    DEPENDS "${original}" "${stage}/flags$<CONFIG>" "${folder}/project" ${headers} ${own_OBJECT_DEPENDS}
+    DEPENDS "${original}" "${stage}/flags$<CONFIG>" "${folder}/project" "${folder}/crossing"
+            ${headers} ${own_OBJECT_DEPENDS}
     DEPFILE "${stage}/stamp.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Transforming ${shown}"

@@ -16,7 +16,7 @@ from xevolver.project.compiler_command import CompilerCommand, Input, with_argum
 from xevolver.project.config import FILE_NAME, Config
 from xevolver.project.dependencies import Dependencies, set_stamp, settings_of, write_depfile
 from xevolver.project.driver import Driver
-from xevolver.project.files import Job, files_under
+from xevolver.project.files import Job, files_under, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
 from xevolver.project.stage import Stage, is_staged
@@ -41,12 +41,13 @@ class Build:
         self.command = command
         self.compiler = Compiler(command)
         self.config = Config.find(Path.cwd())
-        if self.config.path is None and command.sources:  # A build folder may be outside the project.
-            places = (folder / FILE_NAME for folder in command.sources[0].path.resolve().parents)
+        self.known = [*(source.path for source in command.sources), *map(Path, with_argument_files(sources))]
+        if self.config.path is None:  # A build folder may be outside the project.
+            origins = self.known[:1] if command.sources else self.known
+            places = (folder / FILE_NAME for path in origins for folder in path.resolve().parents)
             self.config = Config(next(filter(Path.is_file, places), None))
         self.system = self.config.system(system or None, auto)
         self.rules = rules
-        self.known = [*(source.path for source in command.sources), *map(Path, with_argument_files(sources))]
         self.failed = False
         self._findings: dict[Path, list[Finding]] = {}
 
@@ -61,8 +62,16 @@ class Build:
         stages = self._stages(every=True)
         for stage in () if self.failed else stages:
             stage.write(folder.absolute())
-        inputs = [path.resolve() for stage in stages for path in stage.inputs]
-        write_depfile(folder / "stamp.d", {folder.absolute() / "stamp": inputs})
+        return self._stamped(folder, [path for stage in stages for path in stage.inputs])
+
+    def survey(self, folder: Path) -> int:
+        """No depfile can foresee a file's first directive that crosses files. This list changes with it."""
+        driver = self._driver([], self.config.flags(self.system))
+        write_atomically(folder / "crossing", b"".join(bytes(path) + b"\n" for path in driver.crossing()))
+        return self._stamped(folder, [*driver.inputs, *settings_of(self.config, self.system, self.rules)])
+
+    def _stamped(self, folder: Path, inputs: Iterable[Path]) -> int:
+        write_depfile(folder / "stamp.d", {folder.absolute() / "stamp": map(Path.resolve, inputs)})
         set_stamp(folder / "stamp", not self.failed)
         return int(self.failed)
 
@@ -96,6 +105,8 @@ class Build:
         if work := {job.source.resolve(): job for own in jobs.values() for job in own}:
             driver = self._driver(list(work.values()), self._for_analysis(flags, sources, found))
             outputs = self._outputs(driver)
+            if not every:
+                self._name_others(driver, outputs)
         analysed = Dependencies(driver.transformer.library) if driver else found
         for source in sources if every else filter(jobs.get, sources):
             files = found.includes(source.path) if jobs[source] else ()
@@ -176,7 +187,22 @@ class Build:
             )
         return edited | outputs
 
+    def _name_others(self, driver: Driver, changed: Iterable[Path]) -> None:
+        """Make cannot know that a new directive has made the objects of other files stale."""
+        own = {job.source.resolve(): job.source for job in driver.jobs}
+        leaders = [own[path] for path in driver.crossing() if path in own]
+        others = ", ".join(os.path.relpath(path) for path in sorted(changed) if path not in own)
+        if leaders and others:
+            hint = "if a directive that changes them is new, compile them again"
+            note = XevError(f"it changes together with {others}", Location(), hint)
+            print(note.report(str(leaders[0]), "note"), file=sys.stderr)
+
 
 def _sources_in(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
-        yield from filter(is_source, files_under(path)) if path.is_dir() else [path]
+        yield from filter(_is_original, files_under(path)) if path.is_dir() else [path]
+
+
+def _is_original(path: Path) -> bool:
+    """A build folder may lie among the sources."""
+    return "CMakeFiles" not in path.parts and is_source(path) and not is_staged(read_quietly(path))

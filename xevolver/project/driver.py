@@ -127,6 +127,11 @@ class Driver:
 
         return WholeProgram(self.transformer, rules)
 
+    def crossing(self) -> list[Path]:
+        """The resolved paths of the files whose directives may change other files."""
+        whole = self._whole_program
+        return sorted({*whole.leaders, *whole.askers}) if whole else []
+
     def depends_on(self, source: Path) -> list[Path]:
         """What its output depends on through rules that cross files, besides what it includes and uses."""
         whole = self._whole_program
