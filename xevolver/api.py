@@ -1,6 +1,6 @@
 """The public API: all that a rule needs, and all that the shipped rules use. See docs/python-rules.md."""
 
-from xevolver.analysis.access import Access
+from xevolver.analysis.access import Access, Part
 from xevolver.analysis.conflicts import Overlap, conflict
 from xevolver.analysis.dependence import Dependence
 from xevolver.analysis.facts import Facts
@@ -8,6 +8,7 @@ from xevolver.analysis.flow import Jump, JumpKind
 from xevolver.analysis.polynomial import Polynomial
 from xevolver.analysis.rows import Rows, Span
 from xevolver.analysis.sharing import Sharing
+from xevolver.analysis.storage import Storage
 from xevolver.engine.edits import Edit, replace, request
 from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import CallSite, File, Project
@@ -36,6 +37,7 @@ from xevolver.tree.views import (
     assignment,
     branch,
     statement_of,
+    view,
 )
 from xevolver.tree.vocabulary import Element
 
@@ -62,6 +64,7 @@ __all__ = [
     "LoopDirectives",
     "MainProgram",
     "Overlap",
+    "Part",
     "Polynomial",
     "Procedure",
     "Program",
@@ -76,6 +79,7 @@ __all__ = [
     "Site",
     "Span",
     "Statement",
+    "Storage",
     "Stride",
     "Strides",
     "Symbol",
@@ -89,4 +93,5 @@ __all__ = [
     "request",
     "rule",
     "statement_of",
+    "view",
 ]

@@ -47,6 +47,19 @@ class Access:
     follows_write: bool = False
     """A read of what the same line has just stored."""
 
+    @classmethod
+    def anywhere(cls, statement: Element) -> "Access":
+        """A read of whatever a pointer may reach."""
+        return cls(ANY_TARGET, False, statement, is_hidden=True)
+
+    @property
+    def is_to_unknown_memory(self) -> bool:
+        return self.symbol in UNKNOWN_MEMORY
+
+    @property
+    def is_input_or_output(self) -> bool:
+        return self.symbol is FILES
+
     @property
     def element(self) -> Element:
         """The nearest thing to it in the tree."""

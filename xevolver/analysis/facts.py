@@ -15,6 +15,7 @@ from xevolver.analysis.changes import Changes
 from xevolver.analysis.conflicts import conflict
 from xevolver.analysis.dependence import Dependence, Dependences
 from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
+from xevolver.analysis.procedures import ProcedureFacts
 from xevolver.analysis.reductions import Reductions
 from xevolver.analysis.rows import Rows
 from xevolver.analysis.sharing import Sharing, SharingFinder
@@ -59,7 +60,7 @@ def _elements(statements: Iterable[Statement]) -> list[Element]:
     return [statement.element for statement in statements]
 
 
-class Facts:
+class Facts(ProcedureFacts):
     """What cannot be proved counts as unsafe: each answer errs towards a refusal."""
 
     def __init__(self, program: Program, at: Element, assumed: Assumptions) -> None:

@@ -119,6 +119,10 @@ class CProgram(Program):
         """Calls are followed within the file, where a global has one symbol."""
         return ""
 
+    def may_be_address(self, expression: Element, at: Element) -> bool:
+        type = self.types.of_expression(expression, at)
+        return not type.is_number and expression.tag != "SgStringVal" and type.inner.spelling != "FILE"
+
     def keeps_value(self, symbol: Symbol) -> bool:
         return "save" in symbol.flags
 
@@ -153,7 +157,6 @@ class CProgram(Program):
         return "weak" in words or bool(function.get("verbatim"))
 
     def is_standard(self, name: str, at: Element) -> bool:
-        """Whether the name is the system's, and not one of the program's own."""
         binding = next(self.scopes.bindings(name, at), None)
         is_defined = binding is not None and any(
             binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
@@ -185,6 +188,10 @@ class CProgram(Program):
 
     def threading_around(self, statement: Element) -> list[str]:
         return pragmas.threading_around(statement)
+
+    def threading_in(self, lines: list[Element]) -> list[str]:
+        directives = (pragmas.foreign(line) for line in lines if line.tag == PRAGMA)
+        return [directive.spelling for directive in directives if directive.is_threading]
 
     def is_synchronising(self, comment: Element) -> bool:
         return comment.tag == PRAGMA and pragmas.foreign(comment).is_threading

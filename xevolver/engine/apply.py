@@ -75,9 +75,9 @@ class Applier:
             self.findings.append(Finding(line, line, ""))
         for directive, _ in stack:
             directive.remove()
-        for directive, steps in stack:
-            for step in steps:
-                parts = self.step(step, parts, directive.location)
+        in_order = [(step, directive.location) for directive, steps in stack for step in steps]
+        for step, origin in sorted(in_order, key=lambda pair: pair[0].rule.encloses):
+            parts = self.step(step, parts, origin)
 
     def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
         """Its errors name the step, and where it was asked for."""

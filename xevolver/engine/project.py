@@ -57,6 +57,18 @@ class File(ABC):
         found = (Procedure(element) for element in self.program.root.iter(*PROCEDURES))
         return [p for p in found if p.has_body and (name is None or key(p.name) == key(name))]
 
+    def modules(self, name: str) -> list[Procedure]:
+        key = self.program.key
+        found = map(Procedure, self.program.root.iter("SgModuleStatement"))
+        return [module for module in found if key(module.name) == key(name)]
+
+    def users_of(self, name: str) -> list[Procedure]:
+        """The procedures that may use a name."""
+        self.parse([name])
+        found = (Procedure(element) for element in self.program.root.iter(*PROCEDURES))
+        texts = ((p, " ".join(p.element.xpath(".//@name | .//@code"))) for p in found if p.has_body)
+        return [procedure for procedure, text in texts if self.mentions([name], text)]
+
 
 class CallSite(NamedTuple):
     call: Expr
@@ -88,12 +100,15 @@ class Project:
         """Every definition that has this name."""
         return [found for file in self.files if file.mentions([name]) for found in file.procedures(name)]
 
-    def callees(self, call: Expr) -> list[Procedure] | None:
-        """As in a CallSite. None for an intrinsic, and for an array element that looks like a call."""
-        file = self.file_of(call)
+    def callees(self, call: Expr, within: Statement | None = None) -> list[Procedure] | None:
+        """As in a CallSite. None for an intrinsic, and for an array element that looks like a call.
+
+        A call from a macro's expansion needs the statement that it is `within`.
+        """
+        file = self.file_of(within or call)
         assert file, "the call must stand in a file's tree"
         program, at = file.program, call.element
-        callee = program.callee(at, at)
+        callee = program.callee(at, within.element if within else at)
         if callee is None or callee.purity in (Purity.INTRINSIC, Purity.INQUIRY):
             return None
         if callee.has_body and callee.header is not None:

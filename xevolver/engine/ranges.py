@@ -102,6 +102,10 @@ class Ranges:
             shift = 0
         return self._program.writer.extreme(name, [value - shift for value in kept], like, self._at) + shift
 
+    def in_kind(self, value: Expr, like: Expr) -> Expr:
+        """An integer in the type of that variable."""
+        return self._program.writer.in_kind(value, like, self._at)
+
     def nearest(self, values: Sequence[Expr], range: Range) -> Expr:
         """Whichever of these a loop over the range meets first."""
         return self.extreme("min" if range.sign > 0 else "max", values, range.index)

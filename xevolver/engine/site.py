@@ -2,17 +2,20 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
 from xevolver.engine.choices import Choices, Option
 from xevolver.engine.main_program import MainProgram
+from xevolver.engine.placed import directives_of
 from xevolver.engine.project import Project
 from xevolver.engine.ranges import Ranges
 from xevolver.engine.settings import Settings
+from xevolver.engine.splice import splice
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.diagnostics import Place, Refusal
 from xevolver.tree.expansion import Expansions
@@ -21,7 +24,16 @@ from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program
 from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Loop, Region, Statement, block_of, statement_of, statements_of, view
+from xevolver.tree.views import (
+    Loop,
+    Procedure,
+    Region,
+    Statement,
+    block_of,
+    statement_of,
+    statements_of,
+    view,
+)
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, CommentType, Element
 from xevolver.tree.writer import Fresh
 
@@ -70,6 +82,7 @@ class Site:
         self.choices = Choices()
         self._assumed = assumed
         self._others = {at: self}
+        self._preview = program.preview
 
     @cached_property
     def project(self) -> Project:
@@ -84,12 +97,36 @@ class Site:
             program = file.program if file else self.program
             other = Site(program, statement, self._assumed, self.settings, self.is_automatic)
             other.project, other._others, other.choices = self.project, self._others, self.choices
+            other._preview = self._preview
             self._others[statement] = other
         return self._others[statement]
 
     def choose(self, name: str, options: Sequence[Option]) -> Option:
         """A decision for `xevolver tune`. Untuned it is the first option, so put the best guess there."""
         return self.choices.choose(name, options)
+
+    def finished(self, procedure: Procedure) -> "tuple[Site, Procedure] | None":
+        """A procedure of any file as it will be once its directives are applied, if that is known."""
+        file = self.project.file_of(procedure)
+        if file is None or self._preview is None:
+            return None if file is None else (self.at(next(iter(procedure.body), procedure)), procedure)
+        found = self._preview(file.path, procedure.full_name)
+        if found is None:
+            return None
+        program, procedure = found
+        start = next(iter(procedure.body), procedure).element
+        return Site(program, start, Assumptions(), self.settings), procedure
+
+    def clauses_around(self, name: str) -> list[str]:
+        """The arguments of a clause, in the directives that enclose the target and are not yet applied."""
+        return [
+            str(argument)
+            for inner, block in pairwise((self._at, *self._at.iterancestors()))
+            for directive in directives_of(block)
+            for clause in directive.clauses
+            if clause.name == name and any(inner in part for part in directive.targets())
+            for argument in clause.arguments
+        ]
 
     def located(self, place: Place) -> Place:
         """With its path, if it is in another file."""
@@ -212,6 +249,20 @@ class Site:
         if not remarks:
             self._drop_remarks(block)
         self._writer.relabel(block, self._at, is_only_copy)
+        return _views(block)
+
+    def edited(
+        self,
+        statements: Sequence[Statement],
+        changes: Mapping[Element, Callable[[Statement], Sequence[Statement]]],
+    ) -> list[Statement]:
+        """The one copy of these statements, with some in or among them replaced, innermost first."""
+        block = block_of(statements)
+        pairs = zip(statements, statements_of(block), strict=True)
+        twins = [pair for old, new in pairs for pair in zip(old.element.iter(), new.iter(), strict=False)]
+        for original, twin in reversed(twins):
+            if original in changes:
+                splice([twin], changes[original](view(twin)), [], self.program)
         return _views(block)
 
     def _substitute(self, use: Element, twin: Element, value: Expr) -> None:

@@ -36,6 +36,12 @@ PURE_FUNCTIONS = (
     )
 )
 
+SUBROUTINES = frozenset(
+    """cpu_time date_and_time flush get_command get_command_argument get_environment_variable
+    random_number random_seed system_clock""".split()
+)
+"""Those that touch only the values of their arguments."""
+
 MODULE_NAMES: dict[str, tuple[str, ...]] = {
     "iso_c_binding": ("c_",),
     "iso_fortran_env": tuple(

@@ -102,6 +102,11 @@ def threading_around(at: Element, fixed: bool) -> list[str]:
     return found + regions
 
 
+def threading_in(lines: list[Element], fixed: bool) -> list[str]:
+    comments = [line for line in lines if line.tag == COMMENT and not _is_inline(line)]
+    return [directive.spelling for directive in _directives_in(comments, fixed) if directive.is_threading]
+
+
 def remove_threading(loop: Element, fixed: bool) -> None:
     for line in [
         line for directive in _own(loop, fixed) if directive.is_threading for line in directive.lines

@@ -9,6 +9,7 @@ from xevolver.fortran import labels, openmp, types
 from xevolver.fortran.calls import callee_of, is_overloaded, is_pure, is_shared, parsed
 from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
+from xevolver.fortran.intrinsics import SUBROUTINES
 from xevolver.fortran.library import Library
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.fortran.sentinels import sentinel
@@ -119,6 +120,9 @@ class FortranProgram(Program):
         is_global = unit is not None and unit.tag == "SgModuleStatement"
         return f"{unit.get('name', '').lower()}::{symbol.name}" if unit is not None and is_global else ""
 
+    def is_exported(self, symbol: Symbol) -> bool:
+        return isinstance(symbol.owner, Scope) and symbol.owner.exported(symbol.name) is symbol
+
     def may_extend(self, symbol: Symbol, common: str | None) -> bool:
         others = symbol.owner.declared.symbols.values() if isinstance(symbol.owner, Scope) else ()
         return common is not None and any(s.common == common and "equivalenced" in s.flags for s in others)
@@ -149,6 +153,11 @@ class FortranProgram(Program):
             self._others[scopes] = FortranProgram(scopes.root, scopes.folder, self.library, scopes)
             self._others[scopes]._others = self._others
         return self._others[scopes]
+
+    def is_standard(self, name: str, at: Element) -> bool:
+        symbol = self.scopes.at(at).lookup(name.lower())
+        is_own = symbol is not None and not symbol.flags & {"intrinsic", "maybe"}
+        return name.lower() in SUBROUTINES and not is_own
 
     def is_overloaded(self, operation: Element, at: Element) -> bool:
         return is_overloaded(operation, self.scopes.at(at))
@@ -188,6 +197,9 @@ class FortranProgram(Program):
     def threading_around(self, statement: Element) -> list[str]:
         is_in_pure = any(map(is_pure, statement.iterancestors("SgProcedureHeaderStatement")))
         return openmp.threading_around(statement, self.fixed) + ["pure"] * is_in_pure
+
+    def threading_in(self, lines: list[Element]) -> list[str]:
+        return openmp.threading_in(lines, self.fixed)
 
     def is_synchronising(self, comment: Element) -> bool:
         found = None if comment.get("trailing") else sentinel(comment.text or "")

@@ -1,6 +1,6 @@
 """One file's way from source to output: directives, then stylesheets, then the directives that those emit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,7 @@ from xevolver.engine.xslt import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
 from xevolver.project.languages import Source, is_c_tree, is_source, write_tree
+from xevolver.project.previews import Previews
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
@@ -56,6 +57,7 @@ class Transformer:
         self.planner = Planner(registry, system.tags, system.settings)
         self.library = library
         self.system = system
+        self._previews = Previews(library, self.planner, system.auto, self._left_in_preview)
         self.findings: list[Finding] = []
         """What `kernel` and `--auto` have done, for the caller to take after each file."""
 
@@ -124,18 +126,30 @@ class Transformer:
         self, root: Element, source: Source, examples: "Examples | None", is_auto: bool = False
     ) -> Program:
         _require_placed_directives(root, source)
-        program, inert = source.program(root), _inert(root)
-
-        def is_left(directive: Directive) -> bool:
-            is_taken = self.is_alone or (examples is not None and examples.take(directive))
-            return is_taken or directive.element in inert or self._is_for_stylesheet(directive)
-
-        applier = Applier(program, self.planner, is_left)
+        program = source.program(root)
+        program.preview = self._previews.finished
+        applier = Applier(program, self.planner, self._left_over(root, examples))
         if is_auto:
             applier.tag_nests()
         applier.run()
         self.findings += applier.findings
         return program
+
+    def _left_over(self, root: Element, examples: "Examples | None") -> Callable[[Directive], bool]:
+        """Tells which directives are not for Python rules."""
+        inert = _inert(root)
+
+        def is_left(directive: Directive) -> bool:
+            is_taken = self.is_alone or (examples is not None and examples.take(directive))
+            return is_taken or directive.element in inert or self._is_for_stylesheet(directive)
+
+        return is_left
+
+    def _left_in_preview(self, root: Element, source: Source) -> Callable[[Directive], bool] | None:
+        """None if a stylesheet or a rule by example may change the file anywhere."""
+        return (
+            None if self.stylesheets.sheets or self._examples(root, source) else self._left_over(root, None)
+        )
 
     def _is_for_stylesheet(self, directive: Directive) -> bool:
         is_bound = any(clause.name in self.planner.tags for clause in directive.clauses[:1])

@@ -142,7 +142,8 @@ class WholeProgram:
 
     def _meet(self, request: Request, file: SourceFile, workspace: Workspace) -> None:
         steps = self.transformer.planner.steps(parse_clauses(request.directive), within=("",)) or []
-        for procedure in file.procedures(request.procedure.rpartition("::")[2]):
+        name = request.procedure.rpartition("::")[2]
+        for procedure in file.procedures(name) or file.modules(name):
             parts = [[procedure.element]]
             for step in steps if procedure.full_name == request.procedure else ():
                 parts = _SharedApplier(file, workspace, self.transformer.planner).step(

@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import view
+from xevolver.tree.views import Procedure, view
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.writer import Writer
 
@@ -54,6 +55,8 @@ class Program(ABC):
     """C tests a loop's bounds on every trip, lets the body change the index, and falls through cases."""
     project: Callable[[], Any]
     """Makes the engine's `Project`, as it is seen from this file."""
+    preview: "Callable[[Path, str], tuple[Program, Procedure] | None] | None" = None
+    """Finds a file's procedure as it will be once its directives are applied. None if they all are."""
 
     @abstractmethod
     def parse(self, unparsed: Element) -> None:
@@ -115,6 +118,14 @@ class Program(ABC):
     def linkage(self, symbol: Symbol) -> str:
         """A name that is the same for one global variable in every file's tree. Empty for any other."""
 
+    def is_exported(self, symbol: Symbol) -> bool:
+        """Whether its module lets others use it."""
+        return True
+
+    def may_be_address(self, expression: Element, at: Element) -> bool:
+        """Of the program's own memory, and so neither a literal nor a stream."""
+        return False
+
     def may_extend(self, symbol: Symbol, common: str | None) -> bool:
         """Whether an equivalenced variable may lie in that COMMON block."""
         return False
@@ -138,6 +149,10 @@ class Program(ABC):
         """Whether the linker finds the procedure, by the name that the call gives."""
 
     @abstractmethod
+    def is_standard(self, name: str, at: Element) -> bool:
+        """Whether a procedure's name is the system's, and not one of the program's own."""
+
+    @abstractmethod
     def is_overloaded(self, operation: Element, at: Element) -> bool: ...
 
     @abstractmethod
@@ -158,6 +173,10 @@ class Program(ABC):
     @abstractmethod
     def threading_around(self, statement: Element) -> list[str]:
         """See `Facts.threading_around`."""
+
+    @abstractmethod
+    def threading_in(self, lines: list[Element]) -> list[str]:
+        """The spellings of the OpenMP and OpenACC directives among comments and pragmas."""
 
     @abstractmethod
     def is_synchronising(self, comment: Element) -> bool:

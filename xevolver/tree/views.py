@@ -18,6 +18,7 @@ from xevolver.tree.vocabulary import (
     PROCEDURES,
     PROGRAM_UNITS,
     STATEMENT_LISTS,
+    UNPARSED,
     VERBATIM,
     Element,
 )
@@ -80,6 +81,11 @@ class Statement:
             return Expr(self.element[0][1]) if is_store else None
         value = self.element.find("SgInitializedName/SgAssignInitializer/*")
         return None if value is None or self.element.get("storage_modifier") else Expr(value)
+
+    @property
+    def is_unparsed(self) -> bool:
+        """A procedure that nothing has led to."""
+        return self.element.tag == UNPARSED
 
     @property
     def is_leftover(self) -> bool:
@@ -334,6 +340,13 @@ class Procedure(Statement):
     def body(self) -> list[Statement]:
         """With its declarations, and the procedures that it contains."""
         return [statement for block in self.blocks for statement in block]
+
+    @property
+    def own_statements(self) -> list[Statement]:
+        """At any depth, but not those of the procedures and interfaces in it."""
+        inside = (s for top in self.body if not top.is_unparsed for s in top.walk())
+        own = (s for s in inside if not isinstance(s, Procedure))
+        return [s for s in own if next(s.element.iterancestors(*PROCEDURES)) is self.element]
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Offloading to a device with memory of its own, in OpenACC or in OpenMP."""

@@ -1,0 +1,105 @@
+"""Which loops of a nest go to the gangs of a device, and which to the lanes of each gang."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from xevolver.api import AnyLoop, Loop, Refusal, Sharing, Site, Statement, Strides
+
+from ..loop.work import constant_trips
+
+_FEWEST_LANES = 8
+
+
+@dataclass
+class Schedule:
+    band: list[Loop]
+    """The outer loop, and those that are collapsed with it."""
+    vectors: dict[Loop, Sharing] = field(default_factory=dict)
+    """Loops inside that the lanes share. If there is none, they share the band."""
+
+    def sequential(self) -> Iterator[Loop]:
+        inside = self.band[0].loops()
+        return (loop for loop in inside if loop not in self.band and loop not in self.vectors)
+
+
+class Scheduler:
+    def __init__(self, outer: Loop, sharing: Sharing, site: Site) -> None:
+        self.outer, self.sharing, self.site, self.facts = outer, sharing, site, site.facts
+
+    def schedule(self) -> Schedule:
+        """Neighbouring lanes should touch neighbouring elements."""
+        band = [self.outer]
+        if self.sharing.lastprivate:  # One lane must know that it has the very last iteration.
+            return Schedule(band)
+        while inner := self._collapsible(band):
+            band.append(inner)
+        best = max(reversed(band), key=self._contiguity)
+        vectors = dict(self._vectors(band[-1].body, max(self._contiguity(best), 0)))
+        return Schedule(band, vectors) if vectors else Schedule(band[: band.index(best) + 1])
+
+    def _contiguity(self, loop: Loop) -> int:
+        kinds = [stride.kind for stride in Strides(loop, self.site).all()]
+        trips = constant_trips(loop, self.site)
+        is_short = trips is not None and trips < _FEWEST_LANES
+        return (
+            0
+            if is_short and loop not in self.outer.body[:1]
+            else kinds.count("contiguous") - kinds.count("strided")
+        )
+
+    def inner_sharing(self, loop: Loop) -> Sharing | None:
+        """None unless it can run in parallel with no more than clauses."""
+        facts = self.facts
+        if facts.directives(loop).lines or facts.has_conditional_lines(loop) or has_odd_test(loop, self.site):
+            return None
+        # The user's word for reassociation covers only the sums of the loop that has the directive.
+        for reassociate in (False, True) if self.sharing.reductions else (False,):
+            try:
+                found = facts.sharing(loop, reassociate=reassociate)
+            except Refusal:
+                continue
+            if reassociate and not found.reductions.items() <= self.sharing.reductions.items():
+                return None
+            arrays = [s for s in (*found.private, *found.reductions) if s.shape is not None]
+            has_large = any(s in found.reductions or not facts.element_count(s) for s in arrays)
+            is_plain = not (found.lastprivate or found.repeated_stores or self.site.ranges.leaves_index(loop))
+            return found if is_plain and not has_large else None
+        return None
+
+    def _collapsible(self, band: Sequence[Loop]) -> Loop | None:
+        facts, body = self.facts, band[-1].body
+        inner = body[0] if len(body) == 1 else None
+        if not isinstance(inner, Loop) or facts.is_conditional(inner, self.outer):
+            return None
+        has_lines = band[-1].block.find("PreprocessingInfo") is not None and bool(
+            facts.accesses(band[-1])[-1].why
+        )
+        is_fixed = all(facts.is_invariant(bound, self.outer, inner) for bound in inner.bounds)
+        # The collapsed bounds are evaluated even if the outer loop makes no trip.
+        may_trap = any(
+            node.tag in ("SgDivideOp", "SgModOp") and facts.may_fail(bound, inner)
+            for bound in inner.bounds
+            for node in bound.element.iter()
+        )
+        jumps_out = any(facts.jumps(loop) for loop in band)
+        found = self.inner_sharing(inner) if is_fixed and not (has_lines or may_trap or jumps_out) else None
+        is_alike = found and found.reductions.items() <= self.sharing.reductions.items()
+        return inner if is_alike else None
+
+    def _vectors(self, statements: Sequence[Statement], rival: int) -> Iterator[tuple[Loop, Sharing]]:
+        """The innermost loops that suit the lanes better than the loops around them."""
+        for statement in statements:
+            inside = [inner for block in statement.blocks for inner in block]
+            trips = constant_trips(statement, self.site) if isinstance(statement, Loop) else 0
+            is_long = isinstance(statement, Loop) and (trips is None or trips >= _FEWEST_LANES)
+            score = self._contiguity(statement) if isinstance(statement, Loop) and is_long else rival
+            found = self.inner_sharing(statement) if isinstance(statement, Loop) and score > rival else None
+            deeper = (
+                [] if type(statement) is AnyLoop else list(self._vectors(inside, score if found else rival))
+            )
+            yield from deeper or ([(statement, found)] if isinstance(statement, Loop) and found else [])
+
+
+def has_odd_test(loop: Loop, site: Site) -> bool:
+    """OpenACC has no loop that ends on `!=`."""
+    return site.is_c and loop.element[1][0].tag == "SgNotEqualOp"

@@ -1,0 +1,60 @@
+"""What a procedure will be once its directives are applied, for rules that depend on their callees."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from xevolver.engine.apply import Applier
+from xevolver.engine.placed import Directive
+from xevolver.engine.steps import Planner
+from xevolver.fortran.library import Library
+from xevolver.project.languages import Source
+from xevolver.tree.diagnostics import XevError
+from xevolver.tree.program import Program
+from xevolver.tree.views import Procedure
+from xevolver.tree.vocabulary import PROCEDURES, Element
+
+LeftOver = Callable[[Element, Source], Callable[[Directive], bool] | None]
+
+
+class Previews:
+    """Each file is read once more, and its procedures are transformed there as they are asked for."""
+
+    def __init__(self, library: Library, planner: Planner, is_auto: bool, left_over: LeftOver) -> None:
+        """`left_over` tells, for a tree, which directives are not for Python rules, if it can."""
+        self.library, self.planner, self.is_auto, self.left_over = library, planner, is_auto, left_over
+        self._files: dict[Path, tuple[Program, Callable[[Directive], bool] | None]] = {}
+        self._is_finished: dict[Element, bool] = {}
+
+    def finished(self, path: Path, full_name: str) -> tuple[Program, Procedure] | None:
+        """None if it fails, has several definitions, or is needed for its own transformation."""
+        try:
+            program, is_left = self._read(path.resolve())
+            units = map(Procedure, program.root.iter(*PROCEDURES))
+            found = [unit for unit in units if unit.has_body and unit.full_name == full_name]
+            if len(found) != 1 or is_left is None:
+                return None
+            unit = found[0].element
+
+            def is_elsewhere(directive: Directive) -> bool:
+                return next(directive.element.iterancestors(*PROCEDURES), None) is not unit or is_left(
+                    directive
+                )
+
+            if unit not in self._is_finished:
+                self._is_finished[unit] = False
+                Applier(program, self.planner, is_elsewhere).run()
+                self._is_finished[unit] = True
+        except XevError:
+            return None
+        return (program, found[0]) if self._is_finished[unit] else None
+
+    def _read(self, path: Path) -> tuple[Program, Callable[[Directive], bool] | None]:
+        if path not in self._files:
+            source = Source.of(self.library.read(path), path, self.library)
+            program = source.program(source.tree())
+            program.preview = self.finished
+            is_left = self.left_over(program.root, source)
+            self._files[path] = program, is_left
+            if self.is_auto and is_left:
+                Applier(program, self.planner, is_left).tag_nests()
+        return self._files[path]
