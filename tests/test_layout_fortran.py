@@ -106,7 +106,7 @@ def one(change, statements, declarations=""):
 
 
 @pytest.mark.parametrize(
-    ("change", "declared"), [("permute(2,1)", "a(0:m, n)"), ("pad(1,2)", "a(n + 1, 0:m + 2)")]
+    ("change", "declared"), [("permute(2,1)", "a(0:m, n)"), ("pad(1,2)", "a(n+1, 0:m+2)")]
 )
 def test_an_array_changes_in_every_file(workspace, change, declared):
     assert declared in compared(workspace, ACROSS, change=change)
