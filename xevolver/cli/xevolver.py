@@ -8,6 +8,7 @@ import click
 
 from xevolver.cli import pipes, tgen
 from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
+from xevolver.cli.shake import shake
 from xevolver.cli.xevdriver import xevdriver
 from xevolver.cli.xsltgen import xsltgen
 
@@ -34,6 +35,9 @@ class _ListsStandalone(click.Group):
 @version_option
 def xevolver() -> None:
     """Keep one clean source, and move system-specific optimisation into rules."""
+
+
+xevolver.add_command(shake)
 
 
 @xevolver.command()

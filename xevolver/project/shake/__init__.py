@@ -1,0 +1,1 @@
+"""Timing over a population of code layouts, so that no instruction address decides a comparison."""
