@@ -170,8 +170,9 @@ class Plan:
             self.edits += (replace(Expr(old), new) for old, new in replacing.items())
             self.edits.append(replace(statement, partial(_after, [*hoisted, *before])))
             return
+        width = self.width[0] if self.width else ONE
         try:
-            self.edits.append(replace(statement, sweep.parallel(self.calls, self.top_rank)))
+            self.edits.append(replace(statement, sweep.parallel(self.calls, self.top_rank, width)))
         except Refusal:
             is_one_row = self.width and sweep.lead.scale == ONE
             if not is_one_row or not self._run_everywhere(statement, []):

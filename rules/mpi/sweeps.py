@@ -169,8 +169,10 @@ class Sweep:
         divided = (spans for array, spans in self.read_by_row.items() if array.is_divided)
         return next(iter(self.written.values() or divided))[0]
 
-    def parallel(self, calls: Calls, top_rank: int) -> tuple[list[Statement], Loop, list[Statement]]:
-        """What goes before it, the loop itself, and what goes after."""
+    def parallel(
+        self, calls: Calls, top_rank: int, width: Polynomial
+    ) -> tuple[list[Statement], Loop, list[Statement]]:
+        """What goes before it, the loop itself, and what goes after. Blocks start at multiples of `width`."""
         loop, site, rows = self.statement, self.site, self.rows
         range = site.ranges.of(loop)
         if (range.step.value or 0) < 1:
@@ -185,7 +187,7 @@ class Sweep:
                 hint = "declare it before the region"
                 raise Refusal(f"{variable.name} keeps its value between iterations", write, hint)
         scale, home = self.lead.scale, self._home(self.lead)
-        near, fixed, whole = self._needs(scale, home, top_rank)
+        near, fixed, whole = self._needs(scale, home, top_rank, scale in (ONE, width))
         last = site.text(range.stop)
         if (
             site.is_c
@@ -226,7 +228,7 @@ class Sweep:
         return calls.require(tests, "the columns do not fit in a row", self.statement)
 
     def _needs(
-        self, scale: Polynomial, home: Polynomial, top_rank: int
+        self, scale: Polynomial, home: Polynomial, top_rank: int, is_aligned: bool
     ) -> tuple[dict[Variable, list[Span]], dict[Variable, list[Span]], dict[Variable, None]]:
         """Rows near an iteration's own, rows that all read, and arrays that all read anywhere."""
         near: dict[Variable, list[Span]] = {}
@@ -240,7 +242,8 @@ class Sweep:
             if not spans or not all(
                 s.scale == scale or (s.scale == ZERO and (is_small or _is_thin(s))) for s in spans
             ):
-                if array.rank >= top_rank:
+                has_one_per_row = spans and scale != ONE and all(s.scale == ONE for s in spans)
+                if array.rank >= top_rank and not has_one_per_row:
                     index, which = self.statement.index.name, "first" if self.site.is_c else "last"
                     hint = f"the {which} subscript must be {index} plus an offset, or fixed"
                     raise Refusal(f"{self.facts.describe(read)} may need any rank's rows", read, hint)
@@ -253,7 +256,7 @@ class Sweep:
                 is_likely = span.scale == scale != ONE and all(m.terms or m.constant >= 0 for m in margins)
                 if array in self.written and is_likely and self._home(span) == home:
                     self._in_row.append(span)
-                elif span.scale == ZERO or not is_own:
+                elif span.scale == ZERO or not (is_own and is_aligned):
                     (fixed if span.scale == ZERO else near).setdefault(array, []).append(span)
         self._require_old_values({*near, *fixed, *whole})
         return near, fixed, whole
