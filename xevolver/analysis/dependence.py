@@ -18,6 +18,10 @@ _RELATIONS = {"<": ">", "=": "=", ">": "<", "!": "!="}
 """From a direction to how the distance compares with zero."""
 
 
+def _variables(constraints: str) -> str:
+    return ", ".join(dict.fromkeys(re.findall(r"[pst]\d+", constraints)))
+
+
 @lru_cache(maxsize=1 << 14)
 def is_satisfiable(constraints: str) -> bool:
     """Running out of work counts as yes."""
@@ -26,7 +30,7 @@ def is_satisfiable(constraints: str) -> bool:
     context = islpy.DEFAULT_CONTEXT
     context.reset_operations()
     context.set_max_operations(_MOST_OPERATIONS)
-    names = ", ".join(dict.fromkeys(re.findall(r"[pst]\d+", constraints)))
+    names = _variables(constraints)
     try:
         return not islpy.Set.read_from_str(context, f"{{ [{names}] : {constraints} }}").is_empty()
     except islpy.Error:
@@ -50,6 +54,8 @@ class Conflict:
     """Of their subscripts."""
     distances: tuple[tuple[Polynomial, int], ...]
     """For each loop around both, how far the sink is after the source, and how far one iteration is."""
+    orders: tuple[tuple[Polynomial, ...], tuple[Polynomial, ...]]
+    """For each loop around the source, and around the sink, a term that grows from trip to trip."""
 
     def allows(self, directions: Sequence[str], within: int | None) -> bool:
         asked = [
@@ -79,6 +85,16 @@ class Dependence:
         """Whether the sink can be in a later (`<`), the same (`=`), an earlier (`>`), another (`!`) or any
         (`*`) iteration of each loop. `within` bounds how many iterations of the outermost lie between."""
         return self._conflict.allows(directions, within)
+
+    def relation(self, source_depth: int, sink_depth: int) -> str:
+        """An isl map between the indices of so many loops around each, negated where the step is negative."""
+        conflict = self._conflict
+        sources, sinks = conflict.orders[0][:source_depth], conflict.orders[1][:sink_depth]
+        named = [f"x{n} = {term}" for n, term in enumerate(sources)]
+        named += (f"y{n} = {_in_sink(str(term))}" for n, term in enumerate(sinks))
+        constraints = " and ".join([conflict.domain, *conflict.equalities, *named])
+        xs, ys = (", ".join(f"{c}{n}" for n in range(len(t))) for c, t in (("x", sources), ("y", sinks)))
+        return f"{{ [{xs}] -> [{ys}] : exists ({_variables(constraints)} : {constraints}) }}"
 
 
 @dataclass
@@ -161,6 +177,7 @@ class Dependences:
     ) -> Iterator[Dependence]:
         loops = [one for one, other in zip(source.loops, sink.loops, strict=False) if one == other]
         known, distances = self._domain(source.instance, sink.instance, loops)
+        orders = tuple(o for o, _ in source.instance.orders), tuple(o for o, _ in sink.instance.orders)
         pairs = [
             (i, j, a - b.renamed(_in_sink))
             for i, j in positions
@@ -179,7 +196,7 @@ class Dependences:
                         replace(gap, constant=offset)
                         for (_, _, gap), offset in zip(pairs, offsets, strict=True)
                     ]
-                    found = Conflict(known, tuple(gap.zero() for gap in gaps), distances)
+                    found = Conflict(known, tuple(gap.zero() for gap in gaps), distances, orders)
                     is_apart = any(gap.constant and not gap.terms for gap in gaps)
                     conflicts[offsets] = None if is_apart or not found.allows(directions, within) else found
                 if conflict := conflicts[offsets]:

@@ -1,10 +1,7 @@
 """The questions that a rule may ask about the code around its target."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import takewhile
 from math import prod
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access, Part
@@ -20,23 +17,17 @@ from xevolver.analysis.reductions import Reductions
 from xevolver.analysis.rows import Rows
 from xevolver.analysis.sharing import Sharing, SharingFinder
 from xevolver.analysis.work_arrays import WorkArrays
-from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
-from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import IntegerType, Program, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import AnyLoop, Loop, Statement, directives_before, statements_of
-from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, PRAGMA, CommentType, Element
+from xevolver.tree.views import AnyLoop, Loop, Statement
+from xevolver.tree.vocabulary import Element
 
 _HARMLESS = frozenset(
     """SgVarRefExp SgIntVal SgBoolValExp SgAddOp SgSubtractOp SgMultiplyOp SgMinusOp SgAndOp SgOrOp SgNotOp
     SgEqualityOp SgNotEqualOp SgLessThanOp SgLessOrEqualOp SgGreaterThanOp SgGreaterOrEqualOp SgFloatVal
     SgDoubleVal SgConditionalExp SgExprListExp SgFunctionRefExp""".split()
-)
-_WORKSHARE = re.compile(r"\s*[!c*]\$omp\s*(?P<end>end)?\s*(parallel)?\s*workshare", re.I)
-_THREAD_PRIVATE = re.compile(
-    r"(?:threadprivate\s*\(|\b(?:_Thread_local|thread_local|__thread)\b)([^);]*)", re.I
 )
 
 
@@ -50,12 +41,6 @@ class Assumptions:
     distinct: frozenset[frozenset[str]] = frozenset()
 
 
-@lru_cache(maxsize=64)
-def _thread_private_names(root: Element) -> list[str]:
-    text = " ".join(root.xpath(".//text() | .//@pragma | .//@text"))
-    return re.findall(r"\w+", " ".join(_THREAD_PRIVATE.findall(text)))
-
-
 def _elements(statements: Iterable[Statement]) -> list[Element]:
     return [statement.element for statement in statements]
 
@@ -64,12 +49,10 @@ class Facts(ProcedureFacts):
     """What cannot be proved counts as unsafe: each answer errs towards a refusal."""
 
     def __init__(self, program: Program, at: Element, assumed: Assumptions) -> None:
-        self._program = program
         self._assumed = assumed
         self._accesses = Accesses(program, assumed.pure)
         self._aliasing = Aliasing(program, assumed.distinct)
-        self._flow = Flow(self._accesses, self._aliasing, at)
-        self._directives: dict[Element, LoopDirectives] = {}
+        super().__init__(program, Flow(self._accesses, self._aliasing, at))
         self._known_changes: dict[tuple[Element, ...], Changes] = {}
         self._jumps: dict[Element, list[Jump]] = {}
         self._in_body: dict[Element, list[Access]] = {}
@@ -321,86 +304,6 @@ class Facts(ProcedureFacts):
         leaving = (j for j in self.jumps(loop) if j.kind in (JumpKind.LEAVE, JumpKind.ESCAPE))
         return any(self._flow.is_read_after_jump(symbol, jump.element) for jump in leaving)
 
-    # Lines that are not statements.
-
-    def preprocessor_obstacle(self, code: AnyLoop | Iterable[Statement]) -> Element | None:
-        """A cpp line that keeps a body, or some statements, from moving: a definition, or half an #if."""
-        elements = [code.block] if isinstance(code, AnyLoop) else _elements(code)
-        lines = [line for line in in_source_order(elements) if line.tag == COMMENT]
-        defining = (line for line in lines if comment_type(line) in (CommentType.DEFINE, CommentType.UNDEF))
-        return next(defining, unbalanced_line(lines))
-
-    def has_whole_blocks(self, statement: Statement) -> bool:
-        """Whether each of its blocks can be taken out alone: it holds whole #ifs, and no code as text."""
-        blocks = list(statement.element.iterchildren(BLOCK))
-        is_bare = any(self._program.loose_code(line) for b in blocks if not statements_of(b) for line in b)
-        return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in blocks)
-
-    def barrier_between(self, first: Statement, second: Statement) -> Element | None:
-        """A label, cpp line, directive or conditional statement between two neighbours, if not their own."""
-        if self._flow.is_jumped_to(second.element):
-            return second.element
-        own = {line for s in (first, second) if isinstance(s, AnyLoop) for line in self.directives(s).lines}
-        pragmas = directives_before(second.element)
-        holders = (*pragmas, second.element)
-        lines = [
-            *lines_beside(first.element, AFTER),
-            *pragmas,
-            *(c for h in holders for c in lines_beside(h, BEFORE)),
-        ]
-        is_inert = (
-            line.tag == COMMENT
-            and comment_type(line) <= CommentType.BLANK
-            and not self._program.loose_code(line)
-            for line in lines
-        )
-        return next(
-            (line for line, inert in zip(lines, is_inert, strict=True) if not inert and line not in own), None
-        )
-
-    def is_conditional(self, statement: Statement, given: Statement) -> bool:
-        """Whether an #if may drop the statement while keeping the given one."""
-        return self._flow.is_conditional(statement.element, given.element)
-
-    def has_conditional_lines(self, loop: AnyLoop) -> bool:
-        """Whether code that is only text, such as a `!$` line, adjoins the loop's header or its end."""
-        holders = (loop.element, loop.block, next(loop.element.iterancestors()))
-        lines = (
-            self._program.loose_code(line) for holder in holders for line in holder.iterchildren(COMMENT)
-        )
-        return any(loose and not loose.is_directive for loose in lines)
-
-    def directives(self, loop: AnyLoop) -> LoopDirectives:
-        if loop.element not in self._directives:
-            self._directives[loop.element] = self._program.loop_directives(loop.element)
-        return self._directives[loop.element]
-
-    def synchronisation(self, loop: AnyLoop) -> list[Element]:
-        """The OpenMP and OpenACC lines in the body."""
-        return [line for line in loop.block.iter(COMMENT, PRAGMA) if self._program.is_synchronising(line)]
-
-    def is_thread_private(self, symbol: Symbol) -> bool:
-        """Whether a directive, here or where it is declared, gives each thread its own."""
-        home = self._program.declaring_element(symbol)
-        roots = {self._program.root, *([] if home is None else [home.getroottree().getroot()])}
-        listed = {self._program.key(name) for root in roots for name in _thread_private_names(root)}
-        return not {symbol.name, symbol.common}.isdisjoint(listed)
-
-    def threading_around(self, statement: Statement) -> list[str]:
-        """The OpenMP and OpenACC constructs that it is in, as `omp parallel do private(t)` and so on.
-
-        `pure` stands for a procedure or a DO CONCURRENT that allows none but `simd`.
-        """
-        return self._program.threading_around(statement.element)
-
-    def is_in_workshare(self, statement: Statement) -> bool:
-        """Whether it is in an OpenMP WORKSHARE, which allows no loops."""
-        lines = takewhile(lambda line: line is not statement.element, in_source_order([self._flow.unit]))
-        marks = [
-            found for line in lines if line.tag == COMMENT and (found := _WORKSHARE.match(line.text or ""))
-        ]
-        return bool(marks) and not marks[-1]["end"]
-
     # Dependences.
 
     def _dependences(self, *loops: Loop) -> Dependences:
@@ -509,3 +412,8 @@ class Facts(ProcedureFacts):
             or not (access.symbol in free or changes.is_local(access.symbol))
         ]
         return self._dependences(*loops).between(kept, directions, within)
+
+    def conflicts(self, loop: Loop, accesses: Iterable[Access]) -> Iterator[Dependence]:
+        """Each ordered pair of these that may touch the same memory, in any iterations, whatever is forced."""
+        settled = list(map(self._changes(loop).settled, accesses))
+        return self._dependences(loop).between(settled, (), None)

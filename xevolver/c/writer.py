@@ -140,10 +140,13 @@ class CWriter(Writer):
         return name
 
     def announce(self, fresh: Fresh, at: Element) -> None:
-        self.types.announced[fresh.name] = self.types.of_spelling(fresh.type, at)
+        self.types.announced[fresh.name] = self.types.of_spelling(fresh.type + " *" * bool(fresh.length), at)
 
     def _declarations(self, names: Sequence[Fresh], at: Element) -> list[Element]:
-        lines = (f"{fresh.type}{' ' * (fresh.type[-1] != '*')}{fresh.name};" for fresh in names)
+        lines = (
+            f"{type}{' ' * (type[-1] != '*')}{name}{f'[{length}]' * bool(length)};"
+            for name, type, length in names
+        )
         return list(self.snippet("\n".join(lines), {}, at))
 
     def declare(self, names: Sequence[Fresh], at: Element) -> bool:

@@ -182,15 +182,22 @@ class Site:
         is_in_tree = expression.element.getroottree().getroot() is self.program.root
         return self._writer.type_spelling(expression.element, expression.element if is_in_tree else self._at)
 
-    def fresh(self, stem: str, type: Expr | str) -> Expr:
-        """A new, declared variable. `type` is a type's spelling, or an expression of that type."""
+    def in_kind(self, value: Expr, use: Expr) -> Expr:
+        """An integer, converted to the type of a variable that stands in the tree."""
+        return self._writer.in_kind(value, use, use.element)
+
+    def fresh(self, stem: str, type: Expr | str, length: int = 0) -> Expr:
+        """A new, declared variable. `type` is a type's spelling, or an expression of that type.
+
+        With a `length` it is an array whose subscripts start at 0.
+        """
         spelling = type if isinstance(type, str) else self.type_of(type)
         if spelling is None:
             assert isinstance(type, Expr)
             missing = self.program.missing_fact(type.element, self._at)
             cause = f"it is in {missing}, which was not found" if missing else "it is not a known scalar type"
             raise Refusal(f"a new variable needs the type of {self.text(type)}, but {cause}", self._at)
-        self.undeclared.append(Fresh(self._writer.fresh_name(stem, self._at), spelling))
+        self.undeclared.append(Fresh(self._writer.fresh_name(stem, self._at), spelling, length))
         self._writer.announce(self.undeclared[-1], self._at)
         return Expr.variable(self.undeclared[-1].name)
 

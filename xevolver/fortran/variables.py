@@ -76,7 +76,7 @@ def type_spelling(expression: Element, scope: Scope) -> str | None:
 def declarations(names: Sequence[Fresh], scope: Scope, at: Element) -> list[Element]:
     by_type: dict[str, list[str]] = {}
     for fresh in names:
-        by_type.setdefault(fresh.type, []).append(fresh.name)
+        by_type.setdefault(fresh.type, []).append(fresh.name + f"(0:{fresh.length - 1})" * bool(fresh.length))
     source = "\n".join(f"{spelling} :: {', '.join(listed)}" for spelling, listed in by_type.items())
     block = parse_snippet(source, {}, scope)
     for function in block.iter("SgFunctionRefExp") if is_upper_case(at) else ():

@@ -14,6 +14,8 @@ class Fresh(NamedTuple):
 
     name: str
     type: str
+    length: int = 0
+    """An array's number of elements, of which the first is 0 in either language."""
 
 
 class Writer(ABC):
