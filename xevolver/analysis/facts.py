@@ -16,6 +16,7 @@ from xevolver.analysis.procedures import ProcedureFacts
 from xevolver.analysis.reductions import Reductions
 from xevolver.analysis.rows import Rows
 from xevolver.analysis.sharing import Sharing, SharingFinder
+from xevolver.analysis.surroundings import Surroundings
 from xevolver.analysis.work_arrays import WorkArrays
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
@@ -45,7 +46,7 @@ def _elements(statements: Iterable[Statement]) -> list[Element]:
     return [statement.element for statement in statements]
 
 
-class Facts(ProcedureFacts):
+class Facts(ProcedureFacts, Surroundings):
     """What cannot be proved counts as unsafe: each answer errs towards a refusal."""
 
     def __init__(self, program: Program, at: Element, assumed: Assumptions) -> None:
@@ -414,6 +415,6 @@ class Facts(ProcedureFacts):
         return self._dependences(*loops).between(kept, directions, within)
 
     def conflicts(self, loop: Loop, accesses: Iterable[Access]) -> Iterator[Dependence]:
-        """Each ordered pair of these that may touch the same memory, in any iterations, whatever is forced."""
+        """Each ordered pair of these that may touch the same memory, whatever the user has forced."""
         settled = list(map(self._changes(loop).settled, accesses))
         return self._dependences(loop).between(settled, (), None)
