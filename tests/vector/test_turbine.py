@@ -35,3 +35,12 @@ def built(workspace):
 )
 def test_built_in_systems(built, system, directive):
     assert len(re.findall(f"(?im)^{directive}", built(system))) >= 20
+
+
+def test_one_short_rule_gives_every_nest_its_gpu_form(built, workspace):
+    text = built("gpu")
+    assert len(workspace.read("gpu_form.f").splitlines()) <= 36
+    nests = sum(path.read_text().count("C$XEV KERNEL") for path in sources("src"))
+    assert nests >= 20
+    assert len(re.findall(r"DO \d+ I=1,INUM\n!\$ACC LOOP SEQ\n +DO \d+ L=", text)) == nests
+    assert text.count("!$ACC PARALLEL LOOP GANG VECTOR COLLAPSE(4)") == nests
