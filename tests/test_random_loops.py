@@ -25,7 +25,7 @@ def test_applied_rules_keep_the_output(language, tmp_path):
     assert len(trials.applied) > 15, trials.table()
 
 
-@pytest.mark.parametrize("system", ["cpu", "gpu"])
+@pytest.mark.parametrize("system", ["cpu", "gpu", "sx9", "aurora"])
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_auto_keeps_the_output(language, system, tmp_path):
     trials = Trials(LANGUAGES[language], tmp_path, system)
