@@ -3,6 +3,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from xevolver.api import (
+    Access,
     Assignment,
     Element,
     Region,
@@ -93,17 +94,19 @@ class Sizes:
                     extent for one in group for extent in self._copied.get(one, [None] * (len(group) < 2))
                 )
             )
+        # The user's word stands against a write that only might reach a size.
+        writes = [w for w in self._writes if datum not in self.given or not w.is_to_unknown_memory]
         extents = [
-            extent for extent in found if extent and all(map(self._is_fixed, (extent.first, extent.size)))
+            e for e in found if e and self._is_fixed(e.first, writes) and self._is_fixed(e.size, writes)
         ]
         is_alike = len({extent.first for extent in extents}) == 1
         return extents if is_alike and len(extents) == len(found) else None
 
-    def _is_fixed(self, text: str) -> bool:
+    def _is_fixed(self, text: str, writes: Sequence[Access]) -> bool:
         facts = self.site.facts
         reads = facts.reads(self.site.expression(text), self.first)
         return not any(
-            read.writes or any(facts.may_overlap(write, read) for write in self._writes)
+            read.writes or any(facts.may_overlap(write, read) for write in writes)
             for read in reads
             if "unknown" not in read.symbol.flags
         )
@@ -113,7 +116,9 @@ class Sizes:
             return True
         is_released = any(one is None or one.holds(datum) for one in self._released)
         is_moved = (
-            self.site.is_c and datum.storage.is_dynamic and not self._is_fixed(designator(datum, self.site))
+            self.site.is_c
+            and datum.storage.is_dynamic
+            and not self._is_fixed(designator(datum, self.site), self._writes)
         )
         return not is_released and not is_moved and self._extents(datum) is not None
 

@@ -56,7 +56,9 @@ def parallel(loop: Loop, site: Site, project: Project, *, extent: str = "") -> R
         return None
     requests = Callees(loop, site, project).requests()
     return [
-        _Kernel(schedule, sharing, site).build(", ".join([extent, *site.clauses_around("extent")])),
+        _Kernel(schedule, sharing, site).build(
+            ", ".join(filter(None, [*site.clauses_around("extent"), extent]))
+        ),
         requests,
     ]
 

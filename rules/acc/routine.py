@@ -1,6 +1,7 @@
 """The rules that `acc parallel` requests for the procedures that it calls, and for their module data."""
 
 import re
+from collections.abc import Sequence
 
 from xevolver.api import Procedure, Refusal, Rewrite, Site, Statement, Symbol, replace, rule, view
 
@@ -8,6 +9,7 @@ from .dialect import Dialect, is_routine_mark
 from .transfers import Line, placed
 from .uses import Uses
 
+_DECLARING = ("SgInterfaceStatement", "SgAttributeSpecificationStatement", "SgVariableDeclaration")
 _BEFORE_DECLARATIONS = ("SgUseStatement", "SgImportStatement", "SgImplicitStatement", "SgFortranIncludeLine")
 
 
@@ -24,6 +26,8 @@ def routine(procedure: Procedure, site: Site, callee: str = "") -> Rewrite:
         return None
     if not callee and any(map(is_routine_mark, lines)):
         return None
+    if callee and not site.is_c:
+        return _after_declaration(procedure, callee, text, site)
     if not site.is_c:
         return _in_specification(procedure, text, site)
     if callee:
@@ -34,14 +38,31 @@ def routine(procedure: Procedure, site: Site, callee: str = "") -> Rewrite:
     return [site.directed(procedure, text), *map(Statement, ending)]
 
 
-def _in_specification(procedure: Procedure, text: str, site: Site) -> Rewrite:
+def _after_declaration(procedure: Procedure, callee: str, text: str, site: Site) -> Rewrite:
+    """The directive may name only what is already known to be a procedure."""
+    symbol = site.facts.symbol_at(callee, procedure.body[0])
+    if not symbol.flags & {"procedure", "external"}:
+        if "implicit" not in symbol.flags and site.facts.home_of(symbol) != procedure:
+            raise Refusal(f"{callee} is not known to be a procedure here", procedure, "declare it EXTERNAL")
+        return _in_specification(procedure, text, site, site.statements(f"external {callee}"))
+    for statement in reversed(procedure.body):
+        names = map(site.key, statement.element.xpath(".//@name"))
+        if statement.element.tag in _DECLARING and symbol.name in names:
+            return replace(statement, site.directed(statement, after=[text]))
+    return _in_specification(procedure, text, site)
+
+
+def _in_specification(procedure: Procedure, text: str, site: Site, new: Sequence[Statement] = ()) -> Rewrite:
     """Before the first statement that every build has, after those that must come first."""
     statements = procedure.body
     start = max((n + 1 for n, s in enumerate(statements) if s.element.tag in _BEFORE_DECLARATIONS), default=0)
     if start and not site.at(statements[0]).facts.is_conditional(statements[start - 1], procedure):
-        return replace(statements[start - 1], site.directed(statements[start - 1], after=[text]))
+        *kept, last = statements[start - 1], *new
+        return replace(statements[start - 1], [*kept, site.directed(last, after=[text])])
     if start == len(statements) or site.at(statements[0]).facts.is_conditional(statements[start], procedure):
         raise Refusal(f"there is no place for `{text}` outside an #if", procedure)
+    if new:
+        return replace(statements[start], [site.directed(new[0], after=[text]), statements[start]])
     return replace(statements[start], site.directed(statements[start], text))
 
 
@@ -52,7 +73,7 @@ def _at_top(function: Procedure, text: str, site: Site) -> Rewrite:
 
 
 @rule("acc declare")
-def declare(home: Procedure, name: str, site: Site) -> Rewrite:
+def declare(home: Statement, name: str, site: Site) -> Rewrite:
     """Give a module's variable, or a C file's, a place on the device, where procedures find it.
 
     `acc parallel` asks for this itself.

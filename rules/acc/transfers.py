@@ -24,10 +24,7 @@ def section(datum: Datum, designator: str, extent: Extent | None, site: Site) ->
 def placed(lines: Sequence[Line], site: Site) -> list[Statement]:
     """Each directive hangs on a statement beside it, or on an empty one."""
     [empty] = site.statements(";" if site.is_c else "continue")
-    first = next((line for line in lines if isinstance(line, Statement) and line.element.get("line")), None)
-    is_labelled = first and not site.is_c and (first.element.get("label") or first.element.get("nlabel"))
-    # A label moves to the first statement, where a jump must not pass over a directive.
-    statements = [empty] if is_labelled and first is not lines[0] else []
+    statements: list[Statement] = []
     waiting: list[str] = []
     for line in (*lines, None):
         if isinstance(line, str):
@@ -35,7 +32,7 @@ def placed(lines: Sequence[Line], site: Site) -> list[Statement]:
             continue
         if waiting and line and not _has_own_directive(line, site):
             line = site.directed(line, *waiting)
-        elif waiting and statements and not site.is_c and not has_made_lines(statements[-1], site, "3"):
+        elif waiting and statements and _can_end_with_directive(statements[-1], site):
             statements[-1] = site.directed(statements[-1], after=waiting)
         elif waiting:
             statements.append(site.directed(empty, *waiting))
@@ -54,6 +51,12 @@ def has_made_lines(statement: Statement, site: Site, *positions: str) -> bool:
         if site.is_c or (line.text or "").lstrip()[1:].lower().startswith(("$acc", "$omp"))
     )
     return any(line not in own and line.get("pos", "2") in (positions or "23") for line in marks)
+
+
+def _can_end_with_directive(statement: Statement, site: Site) -> bool:
+    """A label may also end the loops around it, and a line after it would be outside those."""
+    is_labelled = any(statement.element.get(name) for name in ("label", "nlabel", "elabel"))
+    return not (site.is_c or is_labelled or has_made_lines(statement, site, "3"))
 
 
 def _has_own_directive(statement: Statement, site: Site) -> bool:
@@ -164,7 +167,7 @@ class Transfers:
         if self.site.is_c and extent == Extent("0", "1") and rank == 1 and "record" in datum.storage.flags:
             indices.append("0")
             return f"{designator}->"
-        own = [self._index(len(opening) + dimension) for dimension in range(rank)]
+        own = [self._index(len(indices) + dimension) for dimension in range(rank)]
         indices += own
         for dimension, index in enumerate(own) if self.site.is_c else ():
             first, end = "0", f"({self.site.wide_integer})(sizeof {designator} / sizeof {designator}[0])"

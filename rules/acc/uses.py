@@ -96,6 +96,8 @@ class Uses:
                 or access.is_input_or_output
             ):
                 continue
+            if access.statement.tag == "SgCommonBlock":
+                continue
             datum = accessed_datum(access, site)
             is_whole = (
                 access.writes and bool(access.parts) and not access.parts[-1].subscripts and not site.is_c
@@ -388,7 +390,9 @@ class _Call:
             return use
         root = variable(use.datum.root.name, self.statement, self.site.facts)
         if not self.site.facts.is_same_variable(use.datum.root, root.root):
-            return replace(use, extent=None)
+            # A kernel's array might span two of the caller's, and so be only partly on the device.
+            is_redivided = use.on_device and use.datum.root.common is not None
+            return replace(use, extent=None, reshapes=use.reshapes or is_redivided)
         datum = with_members(root, list(use.datum.names[1:]), self.site)
         # Another procedure may divide a COMMON block differently.
         return (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from xevolver.c.blocks import is_unbraced
 from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
@@ -23,6 +24,8 @@ _LOOP_HINT = re.compile(
     r"|(?:_nec|cdir)\s+(?:no)?(?:outer|short|on_adb|retain|list|gather|gthre|vob|vover|expand|collapse|interch)",
     re.I,
 )
+_LABELS = ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt")
+_STANDALONE = re.compile(r"(?:acc|omp target) (?:update|enter|exit)\b")
 
 
 def foreign(pragma: Element) -> Foreign:
@@ -116,10 +119,31 @@ def threading_around(statement: Element) -> list[str]:
     return [d.spelling for d in directives if d.is_threading and (_is_for_loop(d) or REGION.match(d.body))]
 
 
+def stands_alone(pragma: Element) -> bool:
+    """Whether it acts like a statement, though it cannot be a body without braces or follow a label."""
+    return pragma.tag == PRAGMA and bool(_STANDALONE.match(foreign(pragma).spelling))
+
+
+def make_room(old: Element, block: Element) -> None:
+    """For such a pragma, among the statements that are to replace `old`."""
+    parent, previous = next(old.iterancestors()), old.getprevious()
+    if not any(map(stands_alone, block)):
+        return
+    if is_unbraced(parent):
+        parent.attrib.clear()
+    elif stands_alone(block[0]) and (
+        parent.get("braces") == "0" if previous is None else previous.tag in _LABELS
+    ):
+        block.insert(0, node("SgNullStatement"))
+
+
 def governs_one_statement(statement: Element) -> bool:
     """Whether a pragma such as `omp single` applies to it, and would miss a second one."""
     directives = map(foreign, directives_before(statement))
-    return any(found.is_threading and not _is_for_loop(found) for found in directives)
+    return any(
+        found.is_threading and not _is_for_loop(found) and not stands_alone(found.lines[0])
+        for found in directives
+    )
 
 
 def _sharing(loops: Iterable[Element]) -> Iterator[Element]:

@@ -211,8 +211,9 @@ class CWriter(Writer):
         if self.hidden.headers.may_be_c89 and not is_mixed:
             declare_first(block)
         pragmas.restore_barriers(old[0], block)
+        pragmas.make_room(old[0], block)
         is_one = pragmas.governs_one_statement(old[0]) or is_conditional_body(old[0])
-        if is_one and len(statements_of(block)) != 1:
+        if is_one and (len(statements_of(block)) != 1 or any(map(pragmas.stands_alone, block))):
             inner = node(BLOCK)
             inner[:] = block[:]
             block.append(inner)
