@@ -66,7 +66,7 @@ def _in_specification(procedure: Procedure, text: str, site: Site, new: Sequence
     return replace(statements[start], site.directed(statements[start], text))
 
 
-def _at_top(function: Procedure, text: str, site: Site) -> Rewrite:
+def _at_top(function: Statement, text: str, site: Site) -> Rewrite:
     """Before a C function, and before the pragma that must be next to it."""
     new = site.directed(function, text)
     return type(new)(new.element, new.origin, [new.pragmas[-1], *new.pragmas[:-1]])
