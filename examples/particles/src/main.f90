@@ -20,6 +20,7 @@ program particles
   call solve_field(world%grid)
   field(0) = field_energy(world%grid)
 
+  !$xev time_loop
   do step = 1, steps
     do s = 1, size(world%kinds)
       call kick(world%kinds(s), world%grid, dt/2)
