@@ -15,7 +15,7 @@ void first(void) { puts(""); }
 void second(void) { puts("2"); }
 int main(void) { printf("seconds: %ld\\n", BASE + ((char *)second - (char *)first)); }
 """
-QUICK = ["--layouts", 4, "--runs", 1, "--cycle", 64, "--timer", r"seconds: *(\S+)"]
+QUICK = ["--layouts", 4, "--runs", 1, "--cycle", 64, "--time", r"seconds: *(\S+)"]
 
 
 def shake(workspace, *arguments, status=0):
@@ -70,7 +70,7 @@ def test_the_cycle_is_estimated_and_the_wall_clock_read_by_default(workspace):
         (["a.s", "--build", 'touch "$APP"'], 1, "nothing was moved"),
         (["a.s", "--build", "gcc a.s", "--run", "./a.out"], 1, 'did not write the program to "$APP"'),
         (["a.s", "--run", "echo seconds: soon"], 1, "printed no time"),
-        (["a.s", "--timer", "seconds"], 2, "one group"),
+        (["a.s", "--time", "seconds"], 2, "one group"),
         (["a.s", "a.s", "--build=a", "--build=b", "--build=c"], 2, "one for each"),
     ],
 )

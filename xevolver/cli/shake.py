@@ -30,7 +30,9 @@ def _timer(_: click.Context, __: click.Parameter, text: str | None) -> re.Patter
     help='Makes "$APP" from "$SOURCE". Give one for all, or one for each. Default: a link, or make.',
 )
 @click.option("--run", metavar="COMMAND", help='What is timed. Default: "$APP".')
-@click.option("--timer", metavar="REGEX", callback=_timer, help="Finds the seconds in the program's output.")
+@click.option(
+    "--time", "timer", metavar="REGEX", callback=_timer, help="Finds the seconds in the program's output."
+)
 @click.option("--layouts", type=click.IntRange(3), default=15, show_default=True, help="Layouts of each.")
 @click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="Runs of each layout.")
 @click.option("--cycle", type=click.IntRange(8, 65536), metavar="BYTES", help="Default: estimated here.")
