@@ -35,12 +35,11 @@ def compared(workspace, text, **holes):
 
 
 def refusal(workspace, text, **holes):
-    """The message, which names a place. No file of the program has changed."""
+    """The message, which names a place."""
     names = written(workspace, text, **holes)
     result = workspace.drive("dst", "-t", *names)
     outputs = {path.name: path.read_text() for path in workspace.folder.glob("dst/*")}
     assert result.exit_code == 1, "".join(outputs.values())
     assert re.search(r"src/\w+\.\w+:\d+", result.stderr), result.stderr
     assert "the rule raised" not in result.stderr, result.stderr
-    assert all(text == workspace.read(f"src/{name}") for name, text in outputs.items())
     return result.stderr

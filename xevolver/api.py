@@ -20,7 +20,7 @@ from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, is_member, node
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
-from xevolver.tree.program import Program
+from xevolver.tree.program import Layers, Program
 from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import (
@@ -59,6 +59,7 @@ __all__ = [
     "Jump",
     "JumpKind",
     "Label",
+    "Layers",
     "Linear",
     "Loop",
     "LoopDirectives",

@@ -40,7 +40,11 @@ def pad(target: Statement, site: Site, *arrays_and_amounts: Any, same_shape: boo
 
 def _changed(arrays: list[str], change: Change, target: Statement, site: Site, is_vouched: bool) -> Rewrite:
     if site.is_c:
-        raise Refusal("it takes Fortran arrays only", target)
+        from .c.dimensions import Dimensions
+        from .c.names import CNames
+
+        in_c = CNames(site)
+        return list(Dimensions(in_c, change, is_vouched).edits(in_c.chosen(arrays, target), target.element))
     from .fortran.padded import Padded
     from .fortran.permuted import Permuted
     from .fortran.storage import FortranNames

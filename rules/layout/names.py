@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from xevolver.api import Element, Expr, File, Procedure, Program, Refusal, Site, Statement, Symbol, is_member
@@ -104,11 +105,16 @@ class Names(ABC):
         """The arrays and pointers that it declares."""
 
     @abstractmethod
+    def declarations(self, entity: Symbol) -> list[Element]:
+        """Its name and type, in each declaration."""
+
+    @abstractmethod
     def member(self, owner: Symbol, name: str) -> Symbol | None: ...
 
     def chosen(self, paths: list[str], target: Statement) -> list[Symbol]:
         """The arrays that a directive names, such as `a` or `grid.rho`, or else its target's."""
-        own = self.declared_by(target.element)
+        rest = takewhile(lambda s: s.get("joined") or s.get("sequel"), target.element.itersiblings())
+        own = [array for statement in (target.element, *rest) for array in self.declared_by(statement)]
         found = []
         for path in paths:
             first, *members = map(self.key, re.split(r"\s*(?:[.%]|->)\s*", path.strip()))
@@ -226,7 +232,11 @@ class Names(ABC):
                     raise Refusal(f"{found[0]} is named where its arguments cannot be seen: {why}", holder)
 
     def roots(self, spellings: set[str], home: Element | None) -> list[Element]:
-        return [home] if home is not None else [f.program.root for f in self.project.mentioning(*spellings)]
+        return (
+            [home]
+            if home is not None
+            else [f.program.root for f in self.project.mentioning(*spellings, *self._pasting)]
+        )
 
     def _texts(self, root: Element, pattern: re.Pattern[str]) -> Iterator[tuple[Element, str, str]]:
         """The code that is only text, and why. There is no reason for a directive."""
@@ -244,14 +254,29 @@ class Names(ABC):
         for node in root.iter(*_TEXTS):
             loose = program.loose_code(node)
             is_include = node.tag == "SgFortranIncludeLine" or node.get("type") == "6"
-            if is_include and file and not (file.is_c and procedure_of(node) is None):
+            if is_include and file and not (file.is_c and not node.xpath("ancestor::SgFunctionDefinition")):
                 text = " ".join(map(read, file.included)) if loose and loose.names_everything else ""
                 yield node, " ".join([text, *(loose.names if loose else ())]), "it is in an included file"
             elif not is_include and (loose or node.tag == "XevVerbatim"):
                 text = node.get("code") or node.get("text") or node.text or ""
                 why = "" if loose and loose.is_directive else loose.why if loose else "it is kept as text"
                 yield node, f"{_STRING.sub('', text)} {brought(text)}", why
+        pasting = {name for name, body in bodies.items() if "##" in body}
         for node in root.iter(*NAMES, *PROCEDURES):
+            if (
+                pasting
+                and name_of(node) in bodies
+                and not pasting.isdisjoint(macros.involved_in(name_of(node)))
+            ):
+                code = self.text(own if (own := parent(node)).tag in SUBSCRIPTED else node)
+                made = set(re.findall(r"\w+", " ".join(program.expander.texts(code)))) - set(
+                    re.findall(r"\w+", code)
+                )
+                yield (
+                    node,
+                    " ".join(f"{word} .{word}" for word in made),
+                    f"it is in the macro {name_of(node)}",
+                )
             if node.get("verbatim"):
                 yield node, node.get("text", ""), "this line could not be parsed"
             elif name_of(node) in bodies:
@@ -262,7 +287,7 @@ class Names(ABC):
         macros = self.program(use).expander.macros
         for call in use.iterancestors(*SUBSCRIPTED):
             name = name_of(call[0])
-            if name in macros.definitions and call[0] not in (use, *use.iterancestors()):
+            if name in macros.definitions and name != "assert" and call[0] not in (use, *use.iterancestors()):
                 bodies = [m.body for used in macros.involved_in(name) for m in macros.definitions[used]]
                 if not is_value or any(_MORE_THAN_READS.search(body) for body in bodies):
                     hint = "write that use out in the code itself"
@@ -286,12 +311,19 @@ class Names(ABC):
                 raise Refusal(f"{file.path} may use {name} from another language", at)
 
     @cached_property
+    def _pasting(self) -> list[str]:
+        """The program's macros that may put any name together."""
+        paths = {path for file in self.project.files for path in (file.path, *file.included)}
+        return [name for path in paths for name in _PASTING.findall(read(path))]
+
+    @cached_property
     def _has_main(self) -> bool:
         return has_main(self.project)
 
 
+_PASTING = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(?:.*\\\r?\n)*.*##", re.M)
 _STRING = re.compile(r'"[^"\n]*"|\'[^\'\n]*\'')
-_MORE_THAN_READS = re.compile(r"(?<!&)&(?!&)|\bcall\b|##", re.I)
+_MORE_THAN_READS = re.compile(r"(?<!&)&(?!&)|\bcall\b|#", re.I)
 
 
 def _without(body: str, parameters: Iterable[str]) -> str:

@@ -44,7 +44,7 @@ def total(*terms: tuple[int, Value]) -> Value:
     return frozenset(term for term in factors.items() if term[1])
 
 
-def _times(left: Value, right: Value) -> Value:
+def times(left: Value, right: Value) -> Value:
     pairs = ((Counter(dict(p)) + Counter(dict(q)), a * b) for (p, a), (q, b) in product(left, right))
     return total(*((factor, frozenset([(frozenset(powers.items()), 1)])) for powers, factor in pairs))
 
@@ -79,7 +79,7 @@ class Values:
         if node.tag in _SIGNS:
             return total(*zip(_SIGNS[str(node.tag)], (self.of(side, passing) for side in node), strict=True))
         if node.tag == "SgMultiplyOp":
-            return _times(self.of(node[0], passing), self.of(node[1], passing))
+            return times(self.of(node[0], passing), self.of(node[1], passing))
         if node.tag in ("SgDivideOp", "SgModOp", "SgExponentiationOp", "SgLshiftOp"):
             return atom(node.tag, *(self.of(side, passing) for side in node))
         if (

@@ -19,7 +19,7 @@ from xevolver.tree.expansion import LooseCode
 from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.linear import code_shape
 from xevolver.tree.parallel import LoopDirectives
-from xevolver.tree.program import Callee, IntegerType, Program, Purity
+from xevolver.tree.program import Callee, IntegerType, Layers, Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BODIES, PRAGMA, UNPARSED, Element
 
@@ -70,6 +70,13 @@ class CProgram(Program):
     def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
         type = self.types.of_expression(expression, at)
         return IntegerType(type.bytes, type.is_signed) if type.kind == Kind.INTEGER else None
+
+    def layers(self, expression_or_type: Element, at: Element) -> Layers:
+        of = self.types.of_type if "Type" in str(expression_or_type.tag) else self.types.of_expression
+        type, levels = of(expression_or_type, at), ""
+        while type.is_address:
+            type, levels = type.inner, levels + "*["[type.kind == Kind.ARRAY]
+        return Layers(levels, type.definition)
 
     def missing_fact(self, expression: Element, at: Element) -> str:
         types = (self.types.of_expression(name, at) for name in (expression, *variables_in(expression)))

@@ -45,6 +45,15 @@ class IntegerType(NamedTuple):
     is_signed: bool = True
 
 
+class Layers(NamedTuple):
+    """A C type, with its typedefs seen through."""
+
+    levels: str = ""
+    """`*` for each pointer and `[` for each dimension, outermost first."""
+    record: Element | None = None
+    """The definition of the structure or union that they lead to."""
+
+
 class Program(ABC):
     """One source file's tree, with the files that it refers to."""
 
@@ -77,6 +86,9 @@ class Program(ABC):
 
     @abstractmethod
     def member(self, owner: Symbol, name: str) -> Symbol | None: ...
+
+    def layers(self, expression_or_type: Element, at: Element) -> Layers:
+        return Layers()
 
     def scalar_type(self, symbol: Symbol) -> Element | None:
         """The type that a Fortran declaration or IMPLICIT rule gives it."""

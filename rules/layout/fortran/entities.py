@@ -40,6 +40,16 @@ def subscripts_of(name: Element) -> Element | None:
     return parent(name)[1] if parent(name).tag in SUBSCRIPTED and parent(name)[0] is name else None
 
 
+def with_subscripts(designator: Expr, subscripts: list[Element] | None) -> Expr:
+    """With others after its last name, or with none."""
+    twin = designator.copy()
+    twin.attrib.pop("paren", None)
+    part = last_part(twin)
+    if subscripts is not None:
+        part = node("SgPntrArrRefExp", Expr(part).copy(), node("SgExprListExp", *subscripts))
+    return Expr(node("SgDotExp", twin[0], part) if twin.tag == "SgDotExp" else part)
+
+
 class Entities(Names):
     def __init__(self, site: Site) -> None:
         super().__init__(site)

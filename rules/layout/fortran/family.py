@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from xevolver.api import Edit, Element, Expr, Refusal, Symbol, node, replace
 
 from ..change import Change
-from ..names import SUBSCRIPTED, name_of, parent
+from ..names import SUBSCRIPTED, parent
 from .entities import own_designator, subscripts_of, whole_designator
 from .extents import require_same_shape
 from .forms import Side, has_explicit_shape
@@ -97,32 +97,7 @@ class Family(ABC):
         names.require_no_macro(whole, is_value=rank == 0)
         call = names.call_of(whole)
         if rank == 0 and whole is own_designator(name) and call is not None and not whole.get("paren"):
-            self._require_scalar_dummy(call, whole)
-
-    def _require_scalar_dummy(self, call: Element, element: Element) -> None:
-        names = self.names
-        head, receivers = name_of(call[0]), names.receivers(call, element)
-        is_formula = "statement function" in names.lookup(head or "_", call).flags
-        is_macro = head in names.program(call).expander.macros.definitions
-        if (
-            names.intrinsic(call)
-            or is_formula
-            or is_macro
-            or (head and "type" in names.lookup(head, call).flags)
-        ):
-            return
-        text = names.text(element)
-        if not receivers:
-            hint = f"give its source, or pass ({text}) if it only reads that element"
-            raise Refusal(
-                f"{text} is passed to a procedure that has no source, and may take it as an array",
-                element,
-                hint,
-            )
-        for dummy, _ in receivers:
-            if dummy.shape is not None:
-                message = f"{text} is passed as the array {dummy.name}, which takes the elements after it"
-                raise Refusal(message, [element, dummy.shape], "pass a section")
+            names.require_scalar_dummy(call, whole)
 
     def require_conforming(self, tie: Tie, dimensions: range) -> None:
         """For an array that is passed as it is stored."""

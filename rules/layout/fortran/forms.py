@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from xevolver.api import Element, Expr, Procedure, Symbol
+from xevolver.api import Element, Expr, Procedure, Symbol, node
 
 from ..names import SUBSCRIPTED, name_of, parent, value_of
 from .entities import Entities, last_part, subscripts_of
@@ -49,6 +49,10 @@ def argument(call: Element, position: int, keyword: str) -> Element | None:
         if name_of(given).lower() == keyword if value_of(given) is not given else place == position:
             return value_of(given)
     return None
+
+
+def colon() -> Element:
+    return node(TRIPLET, node(NULL), node(NULL), Expr.of(1).element)
 
 
 class Forms(Entities):

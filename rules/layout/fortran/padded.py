@@ -20,9 +20,9 @@ from xevolver.api import (
 
 from ..change import Change
 from ..names import name_of, parent, value_of
-from .entities import last_part, own_designator, subscripts_of, whole_designator
+from .entities import last_part, own_designator, subscripts_of, whole_designator, with_subscripts
 from .family import Family
-from .forms import NULL, TRIPLET, TYPE_INQUIRIES, Side, has_explicit_shape
+from .forms import NULL, TRIPLET, TYPE_INQUIRIES, Side, colon, has_explicit_shape
 from .ties import Kind, Tie, is_allocated, is_reallocated, outermost_where, ties_at
 
 _REALLOCATION = """\
@@ -31,20 +31,6 @@ if (allocated({whole})) then
 end if
 if (.not. allocated({whole})) allocate ({sized})
 {assignment}"""
-
-
-def with_subscripts(designator: Expr, subscripts: list[Element] | None) -> Expr:
-    """With others after its last name, or with none."""
-    twin = designator.copy()
-    twin.attrib.pop("paren", None)
-    part = last_part(twin)
-    if subscripts is not None:
-        part = node("SgPntrArrRefExp", Expr(part).copy(), node("SgExprListExp", *subscripts))
-    return Expr(node("SgDotExp", twin[0], part) if twin.tag == "SgDotExp" else part)
-
-
-def colon() -> Element:
-    return node(TRIPLET, node(NULL), node(NULL), Expr.of(1).element)
 
 
 class Padded(Family):

@@ -132,6 +132,25 @@ class FortranNames(Calls):
             for dummy, passing in receivers
         )
 
+    def require_scalar_dummy(self, call: Element, element: Element, may_be_array: bool = False) -> None:
+        """The callee does not take what is stored after its argument."""
+        head, receivers = name_of(call[0]), self.receivers(call, element)
+        is_macro = head in self.program(call).expander.macros.definitions
+        if (
+            self.intrinsic(call)
+            or is_macro
+            or self.lookup(head or "_", call).flags & {"type", "statement function"}
+        ):
+            return
+        text = self.text(element)
+        if not receivers:
+            message = f"{text} is passed to a procedure that has no source, and may take it as an array"
+            raise Refusal(message, element, f"give its source, or pass ({text}) if it only reads that")
+        for dummy, _ in receivers:
+            if dummy.shape is not None and not may_be_array:
+                message = f"{text} is passed as the array {dummy.name}, which takes the elements after it"
+                raise Refusal(message, [element, dummy.shape], "pass a section")
+
     def common_twins(self, entity: Symbol) -> list[Symbol]:
         """The other names of a variable in COMMON. It refuses unless all see the block alike up to there."""
         unit = self.unit(entity)
