@@ -9,6 +9,7 @@ import click
 from xevolver.cli import pipes, tgen
 from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
 from xevolver.cli.shake import shake
+from xevolver.cli.tuning import tune, verify
 from xevolver.cli.xevdriver import xevdriver
 from xevolver.cli.xsltgen import xsltgen
 
@@ -38,6 +39,10 @@ def xevolver() -> None:
 
 
 xevolver.add_command(shake)
+
+
+xevolver.add_command(verify)
+xevolver.add_command(tune)
 
 
 @xevolver.command()

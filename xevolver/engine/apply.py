@@ -1,12 +1,14 @@
 """Apply a tree's directives: nested ones innermost first, stacked ones top first."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from xevolver.engine.attempt import attempt
 from xevolver.engine.automatic import Finding, apply_where_safe, replaced, tag_nests
 from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
+from xevolver.engine.tuning import Visitor
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
@@ -21,11 +23,18 @@ Stack = list[tuple[Directive, list[Step]]]
 class Applier:
     takes_whole_program = False
 
-    def __init__(self, program: Program, planner: Planner, is_left: Callable[[Directive], bool]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        planner: Planner,
+        is_left: Callable[[Directive], bool],
+        visit: Visitor | None = None,
+    ) -> None:
         """`is_left` says which directives are for someone else."""
         self.program = program
         self.planner = planner
         self.is_left = is_left
+        self.visit = visit
         self.last_applied: Location | None = None
         self.findings: list[Finding] = []
         """For each nest under `kernel`, one that names no rule, and then those of its steps."""
@@ -43,6 +52,7 @@ class Applier:
                 return
             if round and len(stacks) > MAX_EMITTED:
                 break
+            stacks = [[(own, self._tuned(own, steps)) for own, steps in stack] for stack in stacks]
             for stack in stacks:
                 # One in code that an edit has copied has its turn in the next round.
                 if self.program.root in stack[0][0].element.iterancestors():
@@ -68,6 +78,12 @@ class Applier:
             error.places = [directive.location]
             raise
 
+    def _tuned(self, directive: Directive, steps: list[Step]) -> list[Step]:
+        if self.visit is None or not steps:
+            return steps
+        visit = self.visit(directive, [step.text for step in steps])
+        return [] if visit.is_off else [replace(step, choices=visit.choices) for step in steps]
+
     def _apply(self, stack: Stack) -> None:
         parts = stack[-1][0].targets()
         if any(step.is_automatic for _, steps in stack for step in steps):
@@ -90,6 +106,8 @@ class Applier:
             error.message = f"{'cannot apply ' * isinstance(error, Refusal)}{step.text}: {error.message}"
             located = (place for place in map(locate, error.places) if place.line)
             error.places = [*located, origin]
+            if step.choices and step.choices.given:
+                error.hint = "its choices come from xev.tuned.toml; run `xevolver tune` again"
             raise
 
     def _step(self, step: Step, parts: list[list[Element]]) -> list[list[Element]]:

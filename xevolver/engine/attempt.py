@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from xevolver.analysis.conflicts import Overlap
+from xevolver.engine.choices import Choices
 from xevolver.engine.edits import Edit, Replacement, flattened
 from xevolver.engine.registry import blame
 from xevolver.engine.site import Site
@@ -28,8 +29,10 @@ def attempt(step: Step, target: Statement | Region, program: Program) -> Rewritt
     statements = target.statements if isinstance(target, Region) else [target]
     assumed = step.assumptions(program)
     overlaps: list[Overlap] = []
+    choices = step.choices.for_next_rule() if step.choices else Choices()
     while True:
         site = Site(program, statements[0].element, assumed, step.settings, step.is_automatic)
+        site.choices = choices
         try:
             new = _call(step, target, site)
             break

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from xevolver.analysis.facts import Assumptions
+from xevolver.engine.choices import Choices
 from xevolver.engine.directives import Argument, Clause, Word, parse_clauses
 from xevolver.engine.registry import Registry
 from xevolver.engine.rule import Rule
@@ -25,6 +26,8 @@ class Step:
     text: str
     settings: Settings
     is_automatic: bool
+    choices: Choices | None = None
+    """Those of its directive, if that is tuned."""
 
     @property
     def own_clauses(self) -> list[Clause]:

@@ -10,7 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from xevolver.engine.settings import OFFLOAD_MODELS, Settings
+from xevolver.engine.tuning import Tuned
 from xevolver.project.flags import Flags
+from xevolver.project.harness import Harness
+from xevolver.project.tuned_file import read_tuned
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 FILE_NAME = "xev.toml"
@@ -26,6 +29,15 @@ _SYSTEM_KEYS = {
     "build": str,
     "run": str,
     "check_build": str,
+    "check_run": str,
+    "original_run": str,
+    "time": str,
+    "results": _STRINGS,
+    "ignore": _STRINGS,
+    "tolerance": float,
+    "absolute_tolerance": float,
+    "check_tolerance": float,
+    "timeout": float,
     "auto": bool,
     "reassociate": bool,
     "offload": str,
@@ -35,6 +47,7 @@ _TYPE_NAMES = {
     _STRINGS: "a list of strings",
     dict: "a table",
     int: "an integer",
+    float: "a number that is not negative",
     bool: "true or false",
 }
 
@@ -45,11 +58,11 @@ class System:
     rules: tuple[Path, ...] = ()
     flags: tuple[str, ...] = ()
     tags: dict[str, list[str]] = field(default_factory=dict)
-    commands: dict[str, str] = field(default_factory=dict)
-    """Its `build`, `run` and `check_build` lines."""
+    harness: Harness = field(default_factory=Harness)
     auto: bool = False
     """Every nest is taken to have the `kernel` tag."""
     settings: Settings = field(default_factory=Settings)
+    tuned: Tuned | None = None
 
 
 @cache
@@ -95,6 +108,7 @@ class Config:
         self._check(systems, dict.fromkeys(systems, dict), ("system",))
         for name, table in systems.items():
             self._check(table, _SYSTEM_KEYS, ("system", name))
+            self._check_harness(table, ("system", name))
             if table.get("offload", OFFLOAD_MODELS[0]) not in OFFLOAD_MODELS:
                 models = " or ".join(f'"{model}"' for model in OFFLOAD_MODELS)
                 raise self.error(f"offload must be {models}", "system", name, "offload")
@@ -113,10 +127,29 @@ class Config:
                 raise self.error(f"{key} holds a NUL character", *place, key)
             if types[key] is _STRINGS and isinstance(value, str):
                 value = table[key] = [value]
+            if types[key] is float:
+                value = float(value) if type(value) in (int, float) and 0 <= value < 1e300 else None
             if not isinstance(value, types[key]) or (
                 isinstance(value, list) and not all(isinstance(v, str) for v in value)
             ):
                 raise self.error(f"{key} must be {_TYPE_NAMES[types[key]]}", *place, key)
+
+    def _check_harness(self, table: dict[str, Any], place: tuple[str, ...]) -> None:
+        patterns = [("time", table.get("time")), *(("ignore", own) for own in table.get("ignore", ()))]
+        for key, pattern in patterns:
+            try:
+                if pattern and not re.compile(pattern.encode()).groups and key == "time":
+                    hint = r"put the number in brackets: time = 'took (\S+) s'"
+                    raise self.error("time has no group", *place, key, hint=hint)
+            except re.error as error:
+                raise self.error(f"bad regular expression in {key}: {error}", *place, key) from None
+        if "" in table.get("ignore", ()):
+            raise self.error("an empty pattern would ignore every line", *place, "ignore")
+        for glob in table.get("results", ()):
+            parts = Path(glob).parts
+            if not parts or Path(glob).is_absolute() or any(p == ".." or "**" in p != "**" for p in parts):
+                cause = f"{glob!r} is no pattern for files in the folder where the program runs"
+                raise self.error(cause, *place, "results")
 
     def error(self, message: str, *keys: str, hint: str | None = None) -> XevError:
         """At the last of these words, each sought after the one before."""
@@ -141,8 +174,9 @@ class Config:
             settings=replace(
                 base.settings, **{key: table[key] for key in vars(base.settings) if key in table}
             ),
-            commands=base.commands
-            | {key: table[key] for key in ("build", "run", "check_build") if key in table},
+            harness=replace(
+                base.harness, **{key: _frozen(table[key]) for key in vars(base.harness) if key in table}
+            ),
         )
 
     def system(self, name: str | None, auto: bool = False) -> System:
@@ -151,7 +185,8 @@ class Config:
         if (auto or system.auto) and "kernel" not in system.tags:
             hint = f"give --system with one that binds it, such as {', '.join(_built_in())}"
             raise XevError("--auto needs steps for the tag `kernel`", hint=hint)
-        return replace(system, auto=auto or system.auto)
+        tuned = read_tuned(self.folder, name) if name and self.path else None
+        return replace(system, auto=auto or system.auto, tuned=tuned)
 
     def _system(self, name: str | None, extending: tuple[str, ...]) -> System:
         systems = self._data.get("system", {})
@@ -178,6 +213,10 @@ class Config:
             return Flags().extended(system.flags, self.folder)
         except ValueError as error:
             raise self.error(str(error), "flags") from None
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
 
 
 def _bound(tag: str, steps: list[str], base: System) -> list[str]:

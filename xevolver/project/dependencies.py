@@ -66,7 +66,11 @@ class Dependencies:
 
 def settings_of(config: Config, system: System, rules: Iterable[Path]) -> list[Path]:
     """The files that every output depends on."""
-    return [*filter(None, [config.path]), *system.rules, *rules]
+    return [
+        *filter(None, [config.path, system.tuned.source if system.tuned else None]),
+        *system.rules,
+        *rules,
+    ]
 
 
 def escaped(name: str | Path) -> bytes:

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
-_VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
+STATE_FOLDER = ".xev"
+"""Beside xev.toml, for what Xevolver keeps between commands."""
+_NOT_SOURCES = frozenset({".git", ".hg", ".svn", STATE_FOLDER})
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ def files_under(folder: Path, skipped: Path | None = None) -> Iterator[Path]:
         current, closed = pending.pop()
         closed |= {current.resolve()}
         with file_errors(current):
-            entries = sorted(entry for entry in current.iterdir() if entry.name not in _VERSION_CONTROL)
+            entries = sorted(entry for entry in current.iterdir() if entry.name not in _NOT_SOURCES)
         yield from (entry for entry in entries if entry.is_file())
         pending += (
             (entry, closed) for entry in reversed(entries) if entry.is_dir() and entry.resolve() not in closed

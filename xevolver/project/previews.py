@@ -6,6 +6,7 @@ from pathlib import Path
 from xevolver.engine.apply import Applier
 from xevolver.engine.placed import Directive
 from xevolver.engine.steps import Planner
+from xevolver.engine.tuning import Tuned, Tuning
 from xevolver.fortran.library import Library
 from xevolver.project.languages import Source
 from xevolver.tree.diagnostics import XevError
@@ -19,9 +20,12 @@ LeftOver = Callable[[Element, Source], Callable[[Directive], bool] | None]
 class Previews:
     """Each file is read once more, and its procedures are transformed there as they are asked for."""
 
-    def __init__(self, library: Library, planner: Planner, is_auto: bool, left_over: LeftOver) -> None:
+    def __init__(
+        self, library: Library, planner: Planner, is_auto: bool, left_over: LeftOver, tuned: Tuned | None
+    ) -> None:
         """`left_over` tells, for a tree, which directives are not for Python rules, if it can."""
         self.library, self.planner, self.is_auto, self.left_over = library, planner, is_auto, left_over
+        self._tuning = Tuning(tuned) if tuned else None
         self._files: dict[Path, tuple[Program, Callable[[Directive], bool] | None]] = {}
         self._is_finished: dict[Element, bool] = {}
 
@@ -42,7 +46,8 @@ class Previews:
 
             if unit not in self._is_finished:
                 self._is_finished[unit] = False
-                Applier(program, self.planner, is_elsewhere).run()
+                visit = self._tuning.visitor(path) if self._tuning else None
+                Applier(program, self.planner, is_elsewhere, visit).run()
                 self._is_finished[unit] = True
         except XevError:
             return None

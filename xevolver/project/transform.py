@@ -13,6 +13,7 @@ from xevolver.engine.placed import Directive, comment_lines, directives_in
 from xevolver.engine.registry import Registry
 from xevolver.engine.steps import Planner
 from xevolver.engine.stylesheets import Stylesheets
+from xevolver.engine.tuning import SiteKey, Tuning, Visitor
 from xevolver.engine.xslt import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
@@ -57,9 +58,14 @@ class Transformer:
         self.planner = Planner(registry, system.tags, system.settings)
         self.library = library
         self.system = system
-        self._previews = Previews(library, self.planner, system.auto, self._left_in_preview)
+        self._is_auto = system.auto and not is_alone
+        self._previews = Previews(library, self.planner, system.auto, self._left_in_preview, system.tuned)
+        self.tuning = Tuning(system.tuned) if system.tuned else None
         self.findings: list[Finding] = []
         """What `kernel` and `--auto` have done, for the caller to take after each file."""
+
+    def visitor(self, path: Path) -> Visitor | None:
+        return self.tuning.visitor(path) if self.tuning else None
 
     def transform(
         self,
@@ -80,12 +86,13 @@ class Transformer:
             if trace:
                 trace.add(what, write_tree(deepcopy(root)))
 
-        is_auto = self.system.auto and not self.is_alone
-        is_lazy = not self.stylesheets.sheets and not self.by_example and not is_auto
+        is_lazy = not self.stylesheets.sheets and not self.by_example and not self._is_auto
         is_lazy &= parsed is None
         root = source.tree(lazily=is_lazy) if parsed is None else parsed
         examples = self._examples(root, source)
-        program = self._applied(source.tree() if examples and is_lazy else root, source, examples, is_auto)
+        program = self._applied(
+            source.tree() if examples and is_lazy else root, source, examples, is_first=True
+        )
         step("directives", program.root)
         if examples:
             root = examples.apply(
@@ -109,6 +116,7 @@ class Transformer:
             self._unbound(directive) for directive in left if not (examples and examples.take(directive))
         ]
         remarks += examples.unmatched(list(left), program.root) if examples else []
+        remarks += map(_outdated, self.tuning.unused(path) if self.tuning else [])
         warnings += (remark.report(str(path), "warning") for remark in remarks)
         return program.writer.source(data)
 
@@ -123,14 +131,20 @@ class Transformer:
         return examples if examples.sets else None
 
     def _applied(
-        self, root: Element, source: Source, examples: "Examples | None", is_auto: bool = False
+        self, root: Element, source: Source, examples: "Examples | None", is_first: bool = False
     ) -> Program:
         _require_placed_directives(root, source)
         program = source.program(root)
         program.preview = self._previews.finished
-        applier = Applier(program, self.planner, self._left_over(root, examples))
-        if is_auto:
+        is_left, visit = self._left_over(root, examples), self.visitor(source.path)
+        applier = Applier(program, self.planner, is_left, visit)
+        if is_first and self._is_auto:
             applier.tag_nests()
+        if is_first and visit:  # So that `xevolver verify` can do without those of other kinds of rule too.
+            inert = _inert(root)
+            others = [own for own in directives_in(root) if own.element not in inert and is_left(own)]
+            for directive in [own for own in others if visit(own, []).is_off]:
+                directive.remove()
         applier.run()
         self.findings += applier.findings
         return program
@@ -162,6 +176,13 @@ class Transformer:
         who = f"system {self.system.name} does not bind" if self.system.name else "no system binds"
         hint = "bind it under [system.NAME.tags] in xev.toml, and give --system NAME"
         return XevError(f"{who} the tag {directive}", directive.location, hint)
+
+
+def _outdated(key: SiteKey) -> XevError:
+    cause = (
+        f"`{key.directive}` in {key.procedure} has changed since it was tuned, so its choices are not used"
+    )
+    return XevError(cause, hint="run `xevolver tune` again")
 
 
 def _is_use(directive: Directive) -> bool:

@@ -5,13 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from xevolver.engine.apply import Applier
+from xevolver.engine.apply import Applier, Stack
 from xevolver.engine.directives import parse_clauses
 from xevolver.engine.edits import Request
 from xevolver.engine.foresight import rules_named_in
 from xevolver.engine.placed import Directive
 from xevolver.engine.rule import Rule
 from xevolver.engine.steps import Planner, Step
+from xevolver.engine.tuning import Visitor
 from xevolver.fortran.library import Library
 from xevolver.project.transform import Transformer
 from xevolver.project.workspace import SourceFile, Workspace, workspace_of
@@ -27,8 +28,10 @@ class _SharedApplier(Applier):
 
     takes_whole_program = True
 
-    def __init__(self, file: SourceFile, workspace: Workspace, planner: Planner) -> None:
-        super().__init__(file.program, planner, lambda directive: False)
+    def __init__(
+        self, file: SourceFile, workspace: Workspace, planner: Planner, visit: Visitor | None = None
+    ) -> None:
+        super().__init__(file.program, planner, lambda directive: False, visit)
         self.file = file
         self.workspace = workspace
         self.edited = {file.path.resolve()}
@@ -39,10 +42,18 @@ class _SharedApplier(Applier):
 
     def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
         parts = super().step(step, parts, origin)
+        self._keep_edits()
+        return parts
+
+    def _apply(self, stack: Stack) -> None:
+        super()._apply(stack)
+        if not any(steps for _, steps in stack):  # The directives are gone all the same.
+            self._keep_edits()
+
+    def _keep_edits(self) -> None:
         self.file.is_edited = True
         self.edited |= self.workspace.keep_edits()
         self.program = self.file.program
-        return parts
 
 
 class WholeProgram:
@@ -64,7 +75,9 @@ class WholeProgram:
             file = self.workspace.files[path]
             self._groups.append({path})
             try:
-                applier = _SharedApplier(file, self.workspace, self.transformer.planner)
+                applier = _SharedApplier(
+                    file, self.workspace, self.transformer.planner, self.transformer.visitor(file.path)
+                )
                 applier.edited = self._groups[-1]
                 applier.run()
             except XevError as error:

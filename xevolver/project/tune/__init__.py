@@ -1,0 +1,1 @@
+"""Search the choices that rules leave open for the fastest program that verifies."""

@@ -1,0 +1,84 @@
+"""`xev.tuned.toml`: the choices that `xevolver tune` has found, for each system."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from xevolver.engine.tuning import Setting, SiteKey, Tuned
+from xevolver.project.files import write_atomically
+from xevolver.tree.diagnostics import Location, XevError, file_errors
+
+TUNED_FILE = "xev.tuned.toml"
+VERSION = 1
+
+_HEADER = (
+    f"# Written by `xevolver tune`, and read by `xevdriver --system NAME`. Commit it.\nversion = {VERSION}\n"
+)
+_SITE_KEYS = {**SiteKey.__annotations__, "unchanged": bool, "choices": dict}
+_REQUIRED = ("file", "procedure", "directive", "code")
+
+
+def _damaged(path: Path, cause: str) -> XevError:
+    return XevError(cause, Location(str(path)), "mend it, or delete it and run `xevolver tune` again")
+
+
+def _text(path: Path) -> str:
+    with file_errors(path):
+        return path.read_text("utf-8-sig", "replace")
+
+
+def _sites(path: Path, system: str) -> list[dict[str, Any]]:
+    try:
+        data = tomllib.loads(_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise _damaged(path, f"bad TOML: {error}") from None
+    if data.get("version") != VERSION:
+        raise _damaged(path, f"this Xevolver reads version {VERSION}, not {data.get('version', 'none')}")
+    tables = data.get("system", {})
+    table = tables.get(system, {}) if isinstance(tables, dict) else None
+    sites = table.get("site", []) if isinstance(table, dict) else None
+    if not isinstance(sites, list) or not all(isinstance(site, dict) for site in sites):
+        raise _damaged(path, f"the settings of {system} must be [[system.{system}.site]] tables")
+    for number, site in enumerate(sites, 1):
+        for key in (*_REQUIRED, *site):
+            if type(site.get(key)) is not _SITE_KEYS.get(key):
+                raise _damaged(
+                    path, f"in site {number} of {system}, {key!r} is missing, unknown or of a wrong type"
+                )
+    return sites
+
+
+def read_tuned(folder: Path, system: str) -> Tuned | None:
+    path = folder / TUNED_FILE
+    if not path.is_file():
+        return None
+    settings = {}
+    for site in _sites(path, system):
+        key = SiteKey(**{name: site[name] for name in SiteKey._fields if name in site})
+        settings[key] = Setting(site.get("choices", {}), site.get("unchanged", False))
+    return Tuned(folder, settings, path) if settings else None
+
+
+def write_tuned(folder: Path, system: str, settings: Mapping[SiteKey, Setting], speed_up: float) -> Path:
+    """The other systems' tables stay as they are."""
+    import tomlkit
+
+    path = folder / TUNED_FILE
+    is_new = read_tuned(folder, system) is None
+    document = tomlkit.parse(_text(path) if path.exists() else _HEADER)
+    sites = []
+    for key, setting in settings.items():
+        site: dict[str, object] = key._asdict()
+        if key.occurrence == 1:
+            del site["occurrence"]
+        sites.append(site | ({"unchanged": True} if setting.is_off else {"choices": dict(setting.choices)}))
+    tables = document.setdefault("system", tomlkit.table(is_super_table=True))
+    tables[system] = {"speed_up": round(speed_up, 2), "site": sites}
+    write_atomically(path, tomlkit.dumps(document).encode())
+    if is_new:  # No depfile lists it yet, and all list xev.toml.
+        with suppress(OSError):
+            os.utime(folder / "xev.toml")
+    return path
