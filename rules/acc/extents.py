@@ -53,11 +53,11 @@ def given_extents(text: str, at: Statement, site: Site) -> dict[Datum, Extent]:
         datum = None if element is None else spelt_datum(element, at, site)
         if element is None or extent is None or datum is None or "open" not in datum.storage.flags:
             what = (
-                "pointer, as in a[0:n] or p[i].x[0:p[i].n]"
+                "a pointer, as in a[0:n] or p[i].x[0:p[i].n]"
                 if site.is_c
-                else "assumed-size array, as in a(1:n)"
+                else "an assumed-size array, as in a(1:n)"
             )
-            raise Refusal(f"the extent `{designator}` is not a section of a {what}", at)
+            raise Refusal(f"the extent `{designator}` is not a section of {what}", at)
         for end in (extent.first, extent.size):
             site.expression(end)
         indices = [Expr(s).name for _, subscripts in spelt_path(element) for s in subscripts][:-1]

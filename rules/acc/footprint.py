@@ -16,12 +16,16 @@ from .memory import (
     is_pointer_value,
     spelt_datum,
     spelt_path,
+    variable,
 )
 
 
 @dataclass
 class Alias:
-    """A member that goes under a name of its own, so that the structures around it stay on the host."""
+    """A member that goes under a name of its own, so that the structures around it stay on the host.
+
+    So does a scalar ASSOCIATE name, for which gfortran would give the device the host's address.
+    """
 
     datum: Datum
     references: list[Element] = field(default_factory=list)
@@ -29,6 +33,19 @@ class Alias:
     writes: bool = False
     is_certain: bool = False
     """Whether the way to it is sure to exist."""
+
+    def add(self, reference: Element, access: Access) -> None:
+        self.references += [reference] * (reference not in self.references)
+        self.writes |= access.writes
+
+    @property
+    def is_indirect_copy(self) -> bool:
+        return self.is_copy and self.datum.storage.is_dynamic
+
+    @property
+    def is_copy(self) -> bool:
+        """A scalar gets a variable, and the rest an ASSOCIATE name."""
+        return not self.datum.storage.bounds and not self.datum.storage.flags & {"record", "text"}
 
 
 class Footprint:
@@ -43,7 +60,7 @@ class Footprint:
         self.extents: dict[Datum, Extent] = {}
         by_root: dict[Symbol, list[tuple[Access, Datum]]] = {}
         for access in self.facts.accesses([nest]):
-            if (datum := self._datum(access)) and datum.root not in own:
+            if not self._try_copy(access) and (datum := self._datum(access)) and datum.root not in own:
                 by_root.setdefault(datum.root, []).append((access, datum))
         for uses in by_root.values():
             if site.is_c or not self._try_aliases(uses):
@@ -51,6 +68,18 @@ class Footprint:
         for datum, accesses in self.blocks.items():
             if "open" in datum.storage.flags:
                 self.extents[datum] = given.get(datum) or self._derived(datum, accesses)
+
+    def _try_copy(self, access: Access) -> bool:
+        reference = access.reference
+        if reference is not access.element or reference is None or reference.tag != "SgVarRefExp":
+            return False
+        datum = variable(Expr(reference).name, self.nest, self.facts)
+        alias = Alias(datum, is_certain=True)
+        is_outer = "associate" in datum.root.flags and self.facts.symbol(Expr(reference)) is datum.root
+        if not is_outer or not alias.is_copy or "unknown" in datum.storage.flags:
+            return False
+        self.aliases.setdefault(datum.root.name, alias).add(reference, access)
+        return True
 
     def _datum(self, access: Access) -> Datum | None:
         """None if nothing need be copied."""
@@ -82,7 +111,8 @@ class Footprint:
     def _require_copyable(self, datum: Datum, access: Access) -> None:
         facts = self.facts
         if any("unknown" in step.flags for step in datum.steps):
-            hint = "-I finds modules and included files"
+            is_name = "associate" in datum.root.flags
+            hint = "assign it to a variable" if is_name else "-I finds modules and included files"
             raise Refusal(f"it is not known how {datum} lies in memory", access, hint)
         is_pointer = self.site.is_c and datum.steps[0].is_dynamic
         if is_pointer and not facts.is_invariant(Expr.variable(datum.spelling), self.nest):
@@ -127,16 +157,19 @@ class Footprint:
                 reference = reference[0]
             text = self.site.key(self.site.text(Expr(reference[0]))) + f"%{datum.names[length - 1]}"
             alias = found.setdefault(text, Alias(datum.prefix(length)))
-            alias.references += [reference] * (reference not in alias.references)
-            alias.writes |= access.writes
+            alias.add(reference, access)
             is_direct = all(
                 not s.bounds and not s.flags & {"optional", "allocatable", "pointer"}
-                for s in datum.steps[: length - 1]
+                for s in datum.steps[: length - 1 + alias.is_copy]
             )
             alias.is_certain |= is_direct or all(
                 guard.loop for guard in guards_of(access, self.nest, self.facts)
             )
-        if all(alias.is_certain for alias in found.values()):
+        holders = {text.rpartition("%")[0] for text, alias in found.items() if alias.is_certain}
+        if all(
+            alias.is_certain or (text.rpartition("%")[0] in holders and not alias.is_indirect_copy)
+            for text, alias in found.items()
+        ):
             self.aliases |= found
             return True
         return False

@@ -1,6 +1,8 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import reduce
+from operator import and_
 
 from xevolver.api import (
     Element,
@@ -126,9 +128,10 @@ class _Kernel:
 
         twin = loop.twin()
         twins = dict(zip(loop.element.iter(), twin.element.iter(), strict=True))
-        selectors = self._use_aliases(footprint, twins, motions)
+        copying, selectors, returning = self._use_aliases(footprint, twins, motions)
         twin = self._with_inner_directives(twin, twins)
         before, twin, after = self._with_last_values(twin, motions)
+        before, after = [*copying, *before], [*after, *returning]
         if has_odd_test(loop, site):
             twin = self._with_plain_test(twin)
         band = len(self.schedule.band)
@@ -151,30 +154,53 @@ class _Kernel:
         leaving = transfers.leaving(members, filter(footprint.is_written, members))
         statements = [*before, *placed([*transfers.entering(members), *kernel, *leaving], site), *after]
         range = site.ranges.of(loop)
-        if selectors or members or after:  # With no trip, the way to a member need not exist.
-            statements = guard(site.ranges.is_entered(range), statements)
-        return statements + [
-            assignment(loop.index, site.ranges.final(range)) for _ in [1] if site.ranges.leaves_index(loop)
-        ]
+        # With no trip, the way to a member need not exist.
+        statements = self._guarded(statements, needs_trip=bool(footprint.aliases or members or after))
+        if site.ranges.leaves_index(loop):
+            statements.append(assignment(loop.index, site.ranges.final(range)))
+        return statements
+
+    def _guarded(self, statements: list[Statement], needs_trip: bool) -> list[Statement]:
+        """GCC's OpenACC multiplies collapsed trip counts as they are, so two negative ones make it run."""
+        ranges = self.site.ranges
+        outer, *inner = (
+            (constant_trips(loop, self.site) or 0) > 0 or ranges.is_entered(ranges.of(loop))
+            for loop in self.schedule.band
+        )
+        doubtful = [test for test in (*[outer] * (not needs_trip), *inner) if test is not True]
+        tests = [] if self.dialect.is_openmp else doubtful[:-1]
+        if tests:
+            known = [test for test in tests if isinstance(test, Expr)]
+            statements = guard(len(known) == len(tests) and reduce(and_, known), statements)
+        return guard(outer, statements) if needs_trip else statements
 
     def _use_aliases(
         self, footprint: Footprint, twins: dict[Element, Element], motions: dict[str, str]
-    ) -> list[str]:
-        """Returns the pairs of an ASSOCIATE statement."""
+    ) -> tuple[list[Statement], list[str], list[Statement]]:
+        """Returns what goes before the kernel, the pairs of an ASSOCIATE statement, and what goes after."""
         site, selectors = self.site, []
+        before: list[Statement] = []
+        after: list[Statement] = []
         for alias in footprint.aliases.values():
-            name = site.fresh_name(f"{alias.datum.spelling}_{alias.datum.storage.name}").name
-            motions[name] = "copy" if alias.writes else "copyin"
-            holder, member = alias.references[0][:2]
-            selectors.append(
-                f"{name} => {site.text(Expr(holder))}%{next(member.iter('SgVarRefExp')).get('name')}"
-            )
+            datum, old = alias.datum, Expr(alias.references[0])
+            stem = f"{datum.spelling}_{datum.storage.name if len(datum.steps) > 1 else 'value'}"
+            typed = Expr(datum.root.value) if len(datum.steps) == 1 and datum.root.value is not None else old
+            new = site.fresh(stem, typed) if alias.is_copy else site.fresh_name(stem)
+            if alias.writes or not alias.is_copy:
+                motions[new.name] = "copy" if alias.writes else "copyin"
+            if alias.is_copy:
+                before.append(assignment(new, old))
+                after += [assignment(old, new)] * alias.writes
+            else:
+                member = next(old.element[1].iter("SgVarRefExp")).get("name")
+                selectors.append(f"{new.name} => {site.text(Expr(old.element[0]))}%{member}")
             for reference in (twins[reference] for reference in alias.references):
-                next(reference[1].iter("SgVarRefExp")).set("name", name)
-                if reference.get("paren"):
-                    reference[1].set("paren", "1")
-                next(reference.iterancestors()).replace(reference, reference[1])
-        return selectors
+                last = reference[1] if reference.tag == "SgDotExp" else reference
+                next(last.iter("SgVarRefExp")).set("name", new.name)
+                if last is not reference:
+                    last.attrib.update({"paren": "1"} if reference.get("paren") else {})
+                    next(reference.iterancestors()).replace(reference, last)
+        return before, selectors, after
 
     def _with_inner_directives(self, twin: Loop, twins: dict[Element, Element]) -> Loop:
         site, spell = self.site, self.dialect.spell

@@ -40,10 +40,17 @@ def _run(*command):
     return subprocess.run(list(map(str, command)), env=environment, capture_output=True, timeout=300)
 
 
+def printed_on_host(sources, *flags):
+    _build(sources, "-foffload=disable", *flags)
+    done = _run("./app")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def _build(sources, *flags):
     compiler = "gcc" if Path(sources[0]).suffix == ".c" else "gfortran"
     text = "".join(Path(source).read_text().lower() for source in sources)
-    model = "-fopenmp" if "omp target" in text else "-fopenacc"
+    model = "-fopenmp" if re.search(r"omp (target|parallel|simd)", text) else "-fopenacc"
     done = _run(compiler, "-w", model, "-ffp-contract=off", *sources, *flags, "-lm", "-o", "app")
     assert done.returncode == 0, done.stderr.decode() + text
 
@@ -52,7 +59,7 @@ def run_with_shadows(workspace, sources, *flags):
     """What the program prints where the device has memory of its own. If it fails, it prints why."""
     for source in map(Path, sources):
         workspace.write(f"marked/{source.name}", _DIRECTIVE.sub(_marked, source.read_text()).encode())
-    result = workspace.drive("shadowed", "-t", "marked", "-r", HERE / "shadow.py", *flags)
+    result = workspace.drive("shadowed", "-t", "marked", "-r", HERE / "shadow.py")
     assert result.exit_code == 0, result.stderr
     assert _run("gcc", "-O2", "-c", HERE / "shadow.c").returncode == 0
     header = ["-include", HERE / "shadow.h"] * (Path(sources[0]).suffix == ".c")

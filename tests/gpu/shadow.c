@@ -10,7 +10,8 @@ enum { TO = 1, FROM = 2, ENTER = 4, LEAVE = 8, IF_PRESENT = 16, GARBAGE = 0x7f, 
 typedef struct { char *host, *copy; long size, count; } Range;
 
 static Range mapped[MOST], heap[MOST], scoped[MOST];
-static int mappings, blocks, depth, is_running;
+static int mappings, blocks, depth;
+static _Atomic int is_running;
 static long copied;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -61,16 +62,17 @@ void shadow_move(int how, const void *address, long size) {
 }
 
 static void exchange(void) {
-    for (Range *r = mapped; r < mapped + mappings; r++)
-        for (long i = 0; i < r->size; i++) {
-            char byte = r->host[i];
-            r->host[i] = r->copy[i];
-            r->copy[i] = byte;
-        }
+    for (Range *r = mapped; r < mapped + mappings; r++) {
+        char *other = memcpy(__real_malloc(r->size), r->host, r->size);
+        memcpy(r->host, r->copy, r->size);
+        __real_free(r->copy);
+        r->copy = other;
+    }
 }
 
 /* Each iteration calls this, so that the kernel's scalars have been taken from the host by then. */
 void shadow_launch(void) {
+    if (is_running) return;
     pthread_mutex_lock(&lock);
     if (!is_running) {
         for (Range *b = heap; b < heap + blocks; b++) {
@@ -125,6 +127,12 @@ void *__wrap_realloc(void *old, size_t size) {
     void *host = memcpy(__wrap_malloc(size), old, known < size ? known : size);
     __wrap_free(old);
     return host;
+}
+
+/* Giving memory back to the system after every kernel would take most of the time. */
+__attribute__((constructor)) static void keep_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 1 << 25);
+    mallopt(M_TRIM_THRESHOLD, 1 << 30);
 }
 
 __attribute__((destructor)) static void report(void) { fprintf(stderr, "copied %ld\n", copied); }

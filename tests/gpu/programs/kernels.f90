@@ -65,10 +65,24 @@ program kernels
     end do
     rows(j) = work(1) - work(2)*work(3)
   end do
+  call count_points(-2, -3)
+  call count_points(2, 3)
   call shift(rows, line, 20)
   call shift(rows, line, 0)
   print *, rows, line
 contains
+  subroutine count_points(across, down)
+    integer :: across, down, points, p, q
+    points = 0
+    !$xev acc parallel
+    do q = 1, down
+      do p = 1, across
+        points = points + 1
+      end do
+    end do
+    print *, points
+  end subroutine count_points
+
   subroutine shift(x, y, count)
     integer :: x(*), y(0:*), count, p
     !$xev acc parallel

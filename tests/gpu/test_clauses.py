@@ -1,0 +1,125 @@
+import re
+from pathlib import Path
+
+import pytest
+from devices import compile_for_nvptx, printed_on_host, run_with_shadows
+from nest_languages import LANGUAGES
+from nests import Nest
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("kernels.f90", "copyin(a) copy(b)", "copyin(a) copyout(b)"),
+        ("kernels.c", "values[0:count]) ", "values[0:n]) "),
+        ("time_loop.f90", "!$acc update device(u)", ""),
+        ("deep.f90", "copyout(r%cells", "delete(r%cells"),
+    ],
+)
+def test_shadows_catch_a_wrong_clause_that_the_host_does_not(name, right, wrong, workspace):
+    assert workspace.drive("dst", "-t", PROGRAMS / name, "--system", "gpu").exit_code == 0
+    head, _, tail = workspace.read(f"dst/{name}").rpartition(right)
+    assert head
+    broken = [workspace.write(name, f"{head}{wrong}{tail}".encode())]
+    expected = printed_on_host([PROGRAMS / name])
+    assert printed_on_host(broken) == expected
+    assert run_with_shadows(workspace, broken).printed != expected
+
+
+@pytest.mark.parametrize("language", LANGUAGES.values(), ids=LANGUAGES)
+def test_random_nests_with_separate_memory(language, workspace):
+    nests = {f"nest{seed}": Nest(seed, language).procedure(f"nest{seed}") for seed in range(1000, 1030)}
+    source = re.sub(r".*xev loop.*\n|.*[$ ](omp|acc) .*\n", "", language.program(nests))
+    path = workspace.write(f"nests{language.suffix}", source.encode())
+    assert workspace.drive("dst", "-t", path, "--system", "gpu", "--auto").exit_code == 0
+    assert workspace.read(f"dst/{path.name}").count("acc parallel") > 15
+    flags = ["-ffree-line-length-none"] * (language.suffix != ".c")
+    expected = printed_on_host([path], *flags)
+    assert run_with_shadows(workspace, [f"dst/{path.name}"], *flags).printed == expected
+
+
+CALLEES = {
+    ".f90": (
+        """
+        module laws
+          integer :: gain = 3
+        contains
+          integer function law(x)
+            integer, intent(in) :: x
+            law = gain*x
+          end function law
+        end module laws
+        """,
+        """
+        program main
+          use laws
+          integer :: a(64), i
+          gain = 5
+          !$xev kernel
+          do i = 1, 64
+            a(i) = law(i)
+          end do
+          print *, a
+        end program main
+        """,
+    ),
+    ".c": (
+        "int law(int x) { return 3 * x; }\n",
+        """
+        #include <stdio.h>
+        int law(int x);
+        int main(void) {
+            int a[64];
+        #pragma xev acc parallel assume(pure(law))
+            for (int i = 0; i < 64; i++) a[i] = law(i);
+            printf("%d\\n", a[63]);
+        }
+        """,
+    ),
+}
+
+
+@pytest.mark.parametrize("offload", ["openacc", "openmp"])
+@pytest.mark.parametrize("suffix", CALLEES)
+def test_a_callee_in_another_file_is_compiled_for_the_device(suffix, offload, workspace):
+    names = [f"laws{suffix}", f"main{suffix}"]
+    sources = [workspace.write(f"src/{n}", text) for n, text in zip(names, CALLEES[suffix], strict=True)]
+    workspace.write("xev.toml", f'[system.gpu]\noffload = "{offload}"\n')
+    result = workspace.drive("dst", "-t", "src", "--system", "gpu")
+    assert result.exit_code == 0, result.stderr
+    outputs = [f"dst/{name}" for name in names]
+    assert re.search("acc routine seq|omp declare target", workspace.read(outputs[0]))
+    assert printed_on_host(outputs) == printed_on_host(sources)
+    compile_for_nvptx(outputs)
+
+
+REFUSED = """
+    subroutine work(a, where, x, n)
+      integer :: n, i, k, where(n)
+      real :: a(n), x(*), own(n)
+      !$xev {directive}
+      do i = 1, n
+        {body}
+      end do
+    end subroutine work
+"""
+
+
+@pytest.mark.parametrize(
+    ("directive", "body", "cause"),
+    [
+        ("acc parallel", "a(i) = x(where(i))", "say so with extent('x(1:n)')"),
+        ("acc parallel extent('a(1:n)')", "a(i) = 0", "is not a section of an assumed-size"),
+        ("acc parallel", "a(i) = a(i - 1)", "they must be independent"),
+        ("acc parallel", "do k = 1, n; own(k) = k; end do; a(i) = own(1)", "whose size is not constant"),
+        ("acc parallel force", "print *, a(i)", "cannot run on the device"),
+        ("acc parallel assume(pure(f))", "a(i) = f(i)", "its source is not seen"),
+        ("acc deepcopy(y)", "a(i) = 0", "not a variable that is declared"),
+        ("acc deepcopy", "a(i) = 0", "needs the name of a variable"),
+    ],
+)
+def test_refusals(directive, body, cause, workspace):
+    path = workspace.write("work.f90", REFUSED.format(directive=directive, body=body))
+    assert cause in workspace.failure("dst", "-t", path)
