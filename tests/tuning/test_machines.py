@@ -44,7 +44,8 @@ def worker(address, name):
 def test_a_cluster_finishes_when_a_worker_is_killed_midway(workspace):
     stall = "if mkdir $XEV_PROJECT/once; then flock $XEV_PROJECT/stalled sh -c '{}; sleep 1000'; fi"
     stall = stall.format("echo $WORKER > $XEV_PROJECT/victim")
-    build = f"echo $WORKER >> $XEV_PROJECT/builders; if grep -q '= 40' main.c; then {stall}; fi; gcc main.c -o app"
+    build = f"if grep -q '= 40' main.c; then {stall}; fi; gcc main.c -o app"
+    build = f"echo $WORKER >> $XEV_PROJECT/builders; {build}"
     pretending(workspace, "save(tune(10, 20, 30, 40, 5, 15))", build=build, run=ALONE)
     victim = workspace.write("victim", "")
     with ExitStack() as stack:

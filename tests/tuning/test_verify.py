@@ -105,6 +105,16 @@ def test_the_check_build_is_exact_and_the_other_is_not(workspace):
     assert "`save(1)` changes the result under check_build" in command(workspace, "verify", status=1)
 
 
+def test_only_the_check_build_need_give_results(workspace):
+    printing(
+        workspace,
+        'if (DUMP) puts("1");',
+        build="gcc -DDUMP=0 main.c -o app",
+        check_build="gcc -DDUMP main.c -o app",
+    )
+    assert "build: it runs, and gives no results" in command(workspace, "verify")
+
+
 def test_lines_that_vary_are_reported_and_can_be_ignored(workspace):
     body = 'printf("pid %d\\nsum %d\\n", getpid(), sum);'
     printing(workspace, body)

@@ -80,7 +80,8 @@ class Reference:
             if not any(path.is_file() for path in built.folder.glob(glob)):
                 raise Failure(Status.WRONG, f"`{phase.original_run}` writes no result file like {glob}")
         output = without_lines(run.output, harness.ignore)
-        if not has_content(output):
+        is_checked_elsewhere = phase.key == "build" and harness.check_build
+        if not has_content(output) and not is_checked_elsewhere:
             raise Failure(Status.WRONG, f"`{phase.original_run}` gives no output to compare")
         return Reference(phase, harness, built.seconds, replace(run, output=output))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from xevolver.project.verify.blame import Bisection
-from xevolver.project.verify.comparison import first_difference
+from xevolver.project.verify.comparison import first_difference, has_content
 from xevolver.project.verify.reference import Mismatch, Phase, Reference, check_phase, main_phase
 from xevolver.project.verify.variants import Generator, Variant
 from xevolver.project.verify.workshop import Failure, Status, Workshop
@@ -35,7 +35,9 @@ def verify(generator: Generator, variant: Variant, say: Callable[[str], None]) -
             except Failure as failure:
                 raise _diagnosis(generator, workshop, reference, variant, failure) from None
             within = f"within {phase.tolerance.relative:g}" if phase.tolerance else "byte for byte"
-            say(f"{phase.key}: the results agree {within}")
+            is_silent = not has_content(reference.run.output)
+            verdict = "it runs, and gives no results" if is_silent else f"the results agree {within}"
+            say(f"{phase.key}: {verdict}")
 
 
 def _diagnosis(
