@@ -1,13 +1,17 @@
 import subprocess
 import tomllib
+from collections import Counter
 
 import optuna
 import pytest
 from projects import command, configure, pretending, project  # noqa: F401
 
+from xevolver.engine.choices import Choice
 from xevolver.project.tune.measuring import is_faster
-from xevolver.project.tune.results import Result
+from xevolver.project.tune.results import Answers, Move, Result, Trial
+from xevolver.project.tune.study import Study, default_storage
 from xevolver.project.tune.tuner import Tuner
+from xevolver.project.verify.workshop import Status
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -201,3 +205,15 @@ def test_significance():
     assert not is_faster([0.95 * time for time in noisy], noisy)
     assert is_faster([0.8 * time for time in noisy], noisy)
     assert not is_faster([0.99] * 9, [1.0] * 9)
+
+
+def test_optunas_model_proposes_among_the_options_of_the_best(workspace):
+    folder = workspace.folder / "odd %41 name?"
+    study = Study(default_storage(folder), "s", "print")
+    for number, size in enumerate([1, 2, 4, 8] * 3):
+        answers = [Answers({"size": Choice((1, 2, 4, 8), size), "on": Choice((True, False), number < 8)})]
+        study.add(Trial(number, answers, str(number), Status.MEASURED, 1 + abs(size - 4)))
+    assert (folder / ".xev/tune.db").is_file()
+    assert Study(default_storage(folder), "s", "print").trials == study.trials
+    moves = Counter(move for seed in range(8) for move in study.suggestion(study.trials[0].answers, seed))
+    assert max((move for move in moves if move.name == "size"), key=moves.get) == Move(0, "size", 4)

@@ -188,3 +188,40 @@ def test_what_rounding_explains(old, new, agree):
 def test_ignored_lines_need_not_pair_up_and_keep_the_numbering():
     old, new = (without_lines({"out": text}, [r"^\s*t "]) for text in (b"a\n\n t 1\nb\nc", b"a\n\nb\nt 2\nd"))
     assert first_difference(old, new, Tolerance()).place == "out, line 5, word 1"
+
+
+REDIRECT = """
+from xevolver.api import Expr, Procedure, Project, replace, rule
+
+
+@rule("redirect", whole_program=True)
+def redirect(old: Procedure, new: str, project: Project):
+    calls = (found for file in project.mentioning(old.name) for found in project.calls(file.code))
+    return [replace(call, Expr.call(new)) for call, callees in calls if old in callees]
+"""
+
+
+def test_a_whole_program_directive_is_named(workspace):
+    workspace.write("redirect.py", REDIRECT)
+    workspace.write(
+        "src/parts.c",
+        """
+        int one(void) { return 1; }
+        #pragma xev redirect(one)
+        int also_one(void) { return 1; }
+        #pragma xev redirect(one)
+        int two(void) { return 2; }
+        """,
+    )
+    start = "#include <stdio.h>\nint one(void), also_one(void), two(void);\n"
+    workspace.write("src/main.c", start + 'int main(void) { printf("%d %d", also_one(), two()); }\n')
+    configure(workspace, build="gcc *.c -o app", rules=["redirect.py"])
+    assert "src/parts.c:4:1: error: `redirect(one)` changes" in command(workspace, "verify", status=1)
+
+
+def test_a_nest_that_auto_has_tagged_is_named(workspace):
+    eleven_loops(workspace, ["skip", "loop reverse"])
+    loop = "do i = 1, 10\n  a(i) = -a(i)\nend do\n"
+    workspace.write("src/main.f90", workspace.read("src/main.f90").replace("print", f"{loop}print"))
+    configure(workspace, 'kernel = ["my shorten"]', build="gfortran main.f90 -o app", rules=["short.py"])
+    assert "src/main.f90:12: error: `kernel` changes" in command(workspace, "verify", "--auto", status=1)

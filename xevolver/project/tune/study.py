@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
-from urllib.parse import quote
 
 import optuna
 from optuna.distributions import BaseDistribution, CategoricalDistribution
 from optuna.trial import FrozenTrial, TrialState, create_trial
+from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from xevolver.engine.choices import Choice
@@ -26,7 +26,7 @@ _STATES = {Status.MEASURED: TrialState.COMPLETE, Status.CUT_OFF: TrialState.PRUN
 
 def default_storage(folder: Path) -> str:
     write_atomically(folder / STATE_FOLDER / ".gitignore", b"*\n")
-    return "sqlite:///" + quote(str((folder / STATE_FOLDER).resolve() / "tune.db"))
+    return str(URL.create("sqlite", database=str((folder / STATE_FOLDER).resolve() / "tune.db")))
 
 
 def _parameters(answers: Sequence[Answers]) -> dict[str, tuple[int, str, Choice]]:
