@@ -18,6 +18,11 @@ int main(void) { printf("seconds: %ld\\n", BASE + ((char *)second - (char *)firs
 QUICK = ["--layouts", 4, "--runs", 1, "--cycle", 64, "--time", r"seconds: *(\S+)"]
 
 
+@pytest.fixture(autouse=True)
+def own_lock(tmp_path, monkeypatch):
+    monkeypatch.setenv("XEV_TIMING_LOCK", str(tmp_path / "lock"))
+
+
 def shake(workspace, *arguments, status=0):
     result = workspace.invoke(xevolver, "shake", *QUICK, *arguments)
     assert result.exit_code == status, result.output
@@ -66,10 +71,10 @@ def test_the_cycle_is_estimated_and_the_wall_clock_read_by_default(workspace):
     ("arguments", "status", "message"),
     [
         (["none.s"], 1, "none.s: error: no such file"),
-        (["a.s", "--build", "echo why; exit 3"], 1, "ended with status 3\n  why"),
+        (["a.s", "--build", "echo why; exit 3"], 1, "exits with 3\n  why"),
         (["a.s", "--build", 'touch "$APP"'], 1, "nothing was moved"),
         (["a.s", "--build", "gcc a.s", "--run", "./a.out"], 1, 'did not write the program to "$APP"'),
-        (["a.s", "--run", "echo seconds: soon"], 1, "printed no time"),
+        (["a.s", "--run", "echo seconds: soon"], 1, "prints no time"),
         (["a.s", "--time", "seconds"], 2, "one group"),
         (["a.s", "a.s", "--build=a", "--build=b", "--build=c"], 2, "one for each"),
     ],

@@ -6,18 +6,19 @@ from pathlib import Path
 import click
 
 from xevolver.cli.common import SETTINGS, reporting
+from xevolver.project.shake import LAYOUTS, RUNS
 
 FORMAT_VERSION = 1
 
 
-def _timer(_: click.Context, __: click.Parameter, text: str | None) -> re.Pattern[str] | None:
+def _timer(_: click.Context, __: click.Parameter, text: str | None) -> str | None:
     try:
-        pattern = None if text is None else re.compile(text, re.MULTILINE)
+        pattern = None if text is None else re.compile(text.encode())
     except re.error as error:
         raise click.BadParameter(str(error)) from None
     if pattern and pattern.groups != 1:
         raise click.BadParameter(r"it needs one group, as in 'seconds: (\S+)'")
-    return pattern
+    return text
 
 
 @click.command(context_settings=SETTINGS)
@@ -33,15 +34,17 @@ def _timer(_: click.Context, __: click.Parameter, text: str | None) -> re.Patter
 @click.option(
     "--time", "timer", metavar="REGEX", callback=_timer, help="Finds the seconds in the program's output."
 )
-@click.option("--layouts", type=click.IntRange(3), default=15, show_default=True, help="Layouts of each.")
-@click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="Runs of each layout.")
+@click.option(
+    "--layouts", type=click.IntRange(3), default=LAYOUTS, show_default=True, help="Layouts of each."
+)
+@click.option("--runs", type=click.IntRange(1), default=RUNS, show_default=True, help="Runs of each layout.")
 @click.option("--cycle", type=click.IntRange(8, 65536), metavar="BYTES", help="Default: estimated here.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every run's time.")
 def shake(
     paths: tuple[Path, ...],
     builds: tuple[str, ...],
     run: str | None,
-    timer: re.Pattern[str] | None,
+    timer: str | None,
     layouts: int,
     runs: int,
     cycle: int | None,

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _CLOSING_SECONDS = 1.5
 """Of the budget, for starting Python, stopping a run and writing the result."""
+_REPORT_SECONDS = 1.5
 _INTERRUPTED = 130
 
 _system_option = click.option(
@@ -77,6 +78,8 @@ def verify(system: str, auto: bool) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="Build and run on the workers of this Dask scheduler.")
 @click.option("--storage", metavar="URL", help="Optuna's database. Default: .xev/tune.db beside xev.toml.")
 @click.option("--fresh", is_flag=True, help="Forget this program's earlier trials.")
+@click.option("--shake", is_flag=True, help="Measure the finalists over many layouts of their code.")
+@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), help="Write an HTML page there.")
 def tune(
     system: str,
     auto: bool,
@@ -85,12 +88,16 @@ def tune(
     scheduler: str | None,
     storage: str | None,
     fresh: bool,
+    shake: bool,
+    report: Path | None,
 ) -> None:
     """Search for the fastest choices that verify, and write them to xev.tuned.toml."""
     deadline = time.time() + seconds - min(_CLOSING_SECONDS, seconds / 4)
+    deadline -= min(_REPORT_SECONDS, seconds / 4) if report else 0
     if math.isnan(seconds):
         raise click.UsageError("--budget must be a number")
     needed = ["optuna", "scipy", "tomlkit", *["distributed"] * bool(scheduler)]
+    needed += ["jinja2", "matplotlib"] * bool(report)
     if missing := [name for name in needed if not find_spec(name)]:
         _fail(f"xevolver: error: tuning needs {', '.join(missing)}", "  hint: pip install 'xevolver[tune]'")
     from xevolver.project.tune.progress import summary
@@ -110,12 +117,18 @@ def tune(
             click.echo(warning, err=True)
         study = Study(storage or default_storage(folder), system, sites.fingerprint(), fresh)
         result = _tuned(
-            sites, study, Budget(seconds, deadline, math.inf if trials is None else trials), scheduler
+            sites, study, Budget(seconds, deadline, math.inf if trials is None else trials, shake), scheduler
         )
         path = write_tuned(
             folder, system, sites.settings([own.answers for own in result.sites]), result.speed_up
         )
     click.echo("\n".join([*summary(result), f"wrote {path}"]))
+    if report:
+        from xevolver.project.report.page import write_report
+
+        with reporting():
+            write_report(result, report)
+        click.echo(f"wrote {report}")
 
 
 def _tuned(sites: "Sites", study: "Study", budget: "Budget", scheduler: str | None) -> "Result":

@@ -1,23 +1,20 @@
 """`xevolver shake`: build assembly files or folders in many layouts, time them, and compare."""
 
-import os
-import re
 import shutil
-import subprocess
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rich.console import Console
 from rich.progress import Progress
 
+from xevolver.project.harness import Harness
 from xevolver.project.shake.assembler import Layout, NothingPadded, shaken
 from xevolver.project.shake.population import Population, interleaved
+from xevolver.project.verify.workshop import Failure, Run, Workshop
 from xevolver.tree.diagnostics import Location, XevError, file_errors
-
-_SHOWN_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Candidate:
 @dataclass(frozen=True)
 class Plan:
     run: str | None
-    timer: re.Pattern[str] | None
+    timer: str | None
     layouts: int
     runs: int
     cycle: int
@@ -44,35 +41,20 @@ class _Program:
     candidate: Candidate
     folder: Path
     app: Path
+    workshop: Workshop
 
-    def shell(self, command: str, **environment: str) -> str:
+    def shell(self, command: str, is_timed: bool, **variables: str) -> Run:
         source = self.folder if self.candidate.source.is_dir() else self.candidate.source.absolute()
-        done = subprocess.run(
-            command,
-            shell=True,
-            cwd=self.folder,
-            env={**os.environ, **environment, "SOURCE": str(source), "APP": str(self.app)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
-        printed = done.stdout.decode(errors="replace")
-        if done.returncode:
-            ending = printed.splitlines()[-_SHOWN_LINES:]
-            raise self.error("\n  ".join([f"`{command}` ended with status {done.returncode}", *ending]))
-        return printed
+        variables |= {"SOURCE": str(source), "APP": str(self.app)}
+        try:
+            return self.workshop.run(self.folder, command, inf, is_timed, **variables)
+        except Failure as failure:
+            raise self.error(failure.message) from None
 
     def seconds(self, plan: Plan) -> float:
-        start = time.perf_counter()
-        printed = self.shell(plan.run or 'exec "$APP"')
-        if plan.timer is None:
-            return time.perf_counter() - start
-        try:
-            seconds = sum(map(float, plan.timer.findall(printed)))
-        except ValueError:
-            seconds = 0
-        if not seconds > 0:
-            raise self.error(f"the run printed no time above zero that matches `{plan.timer.pattern}`")
+        seconds = self.shell(plan.run or 'exec "$APP"', is_timed=True).seconds
+        if not seconds:
+            raise self.error("the program reports a time of zero", "give it more work")
         return seconds
 
     def error(self, message: str, hint: str | None = None) -> XevError:
@@ -83,12 +65,19 @@ def measure(candidates: Sequence[Candidate], plan: Plan) -> list[Population]:
     console = Console(stderr=True)
     with (
         TemporaryDirectory(prefix="xev-shake-") as scratch,
+        Workshop(Harness(time=plan.timer or ""), Path()) as workshop,
         # A bar that redrew itself would compete with the timed program.
         Progress(console=console, transient=True, auto_refresh=False, disable=not console.is_terminal) as bar,
     ):
         built = [
             [
-                _build(candidate, Layout(seed, plan.cycle), Path(scratch, f"{which:03}-{seed:04}"), plan)
+                _build(
+                    candidate,
+                    Layout(seed, plan.cycle),
+                    Path(scratch, f"{which:03}-{seed:04}"),
+                    plan,
+                    workshop,
+                )
                 for seed in bar.track(range(plan.layouts), description="Building")
             ]
             for which, candidate in enumerate(candidates)
@@ -101,9 +90,9 @@ def measure(candidates: Sequence[Candidate], plan: Plan) -> list[Population]:
         )
 
 
-def _build(candidate: Candidate, layout: Layout, place: Path, plan: Plan) -> _Program:
+def _build(candidate: Candidate, layout: Layout, place: Path, plan: Plan, workshop: Workshop) -> _Program:
     source, is_folder = candidate.source, candidate.source.is_dir()
-    program = _Program(candidate, place if is_folder else Path(), place / "app")
+    program = _Program(candidate, place if is_folder else Path(), place / "app", workshop)
     with file_errors(source):
         if is_folder:
             shutil.copytree(
@@ -114,7 +103,7 @@ def _build(candidate: Candidate, layout: Layout, place: Path, plan: Plan) -> _Pr
         command = candidate.build or ("make" if is_folder else _default_build(source))
     try:
         with shaken(layout) as environment:
-            program.shell(command, **environment)
+            program.shell(command, False, **environment)
     except NothingPadded as error:
         raise program.error(str(error), "if the build was up to date, clean it first") from None
     # A file's build runs in the current folder, where each layout would overwrite the last.

@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
+from xevolver.project.verify.processes import machine
 from xevolver.tree.diagnostics import XevError
 
 CACHE_LINE = 64
@@ -32,7 +33,8 @@ def measured_cycle() -> int | None:
         try:
             source = Path(__file__).with_suffix(".c")
             subprocess.run([*compiler, "-O1", source, "-o", probe], check=True, capture_output=True)
-            printed = subprocess.run([probe], check=True, capture_output=True).stdout
+            with machine(is_timed=True):
+                printed = subprocess.run([probe], check=True, capture_output=True).stdout
         except (OSError, subprocess.CalledProcessError):
             raise XevError(
                 f"cannot build and run the probe for the cycle length with {compiler[0]}",

@@ -39,11 +39,12 @@ def interleaved(
     runs: int,
     seconds: Callable[[Built], float],
     track: Callable[[list[Turn]], Iterable[Turn]] = iter,
+    seed: int = 0,
 ) -> list[Population]:
     """Each round runs every layout of every candidate in a new order, so that drift favours none."""
     populations = [Population([[] for _ in layouts]) for layouts in candidates]
     turns = [(which, layout) for which, layouts in enumerate(candidates) for layout in range(len(layouts))]
-    order = Random(0)
+    order = Random(seed)
     for which, layout in track([turn for _ in range(runs) for turn in order.sample(turns, len(turns))]):
         populations[which].runs[layout].append(seconds(candidates[which][layout]))
     return populations

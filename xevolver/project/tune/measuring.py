@@ -17,7 +17,7 @@ _SURE_GAP = 0.3
 _SIGNIFICANCE = 0.015
 _RUNS_OF_A_CONTENDER = 3
 _LEAST_ROUNDS, MOST_ROUNDS = 3, 9
-_TICK = 1e-9
+TICK = 1e-9
 """A program may report no time at all."""
 
 
@@ -41,7 +41,7 @@ class Measurement:
 def _timed(workshop: Workshop, tree: Tree, limits: Limits) -> Run:
     built = workshop.build(tree, workshop.harness.build, limits.build)
     run = workshop.run(built.folder, workshop.harness.run, limits.run, is_timed=True)
-    return replace(run, seconds=max(run.seconds, _TICK))
+    return replace(run, seconds=max(run.seconds, TICK))
 
 
 def measure(workshop: Workshop, tree: Tree, limits: Limits) -> Measurement:
@@ -60,10 +60,10 @@ def measure(workshop: Workshop, tree: Tree, limits: Limits) -> Measurement:
     return Measurement(seconds, wall, runs[0].output if is_kept else None)
 
 
-def is_faster(ones: Sequence[float], others: Sequence[float]) -> bool:
+def is_faster(ones: Sequence[float], others: Sequence[float], least_gain: float = LEAST_GAIN) -> bool:
     """Significantly, and by enough to matter."""
     count = min(len(ones), len(others))
-    if not count or median(ones) * LEAST_GAIN > median(others):
+    if not count or median(ones) * least_gain > median(others):
         return False
     if max(ones) * (1 + _SURE_GAP / count) < min(others):
         return True

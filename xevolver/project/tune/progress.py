@@ -4,6 +4,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
+from statistics import quantiles
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -77,6 +78,9 @@ def summary(result: Result) -> Iterator[str]:
     for site in result.sites:
         share = f" ({site.speed_up:.2f}x)" if site.speed_up and not site.answers.is_off else ""
         yield f"{site.key.file}:{site.line}: {site.key.directive}: {site.answers}{share}"
+    for finalist in result.finalists if result.cycle else ():
+        quartiles = ", ".join(f"{seconds:.4g}" for seconds in quantiles(finalist.samples, method="inclusive"))
+        yield f"{finalist}: quartiles of {quartiles} s over {len(finalist.samples)} layouts"
     original = result.finalists[0].seconds
     if result.winner.trial is None:
         yield f"the original wins at {original:.4g} s: no variant that verifies is significantly faster"

@@ -81,6 +81,9 @@ class Finalist:
     def seconds(self) -> float:
         return median(self.samples)
 
+    def __str__(self) -> str:
+        return "original" if self.trial is None else f"trial {self.trial + 1}"
+
 
 @dataclass(frozen=True)
 class SiteResult:
@@ -101,6 +104,8 @@ class Result:
     winner: Finalist
     diff: str
     """From the sources to the winner, unified."""
+    cycle: int | None = None
+    """If the finalists were shaken, so that their samples are the medians of layouts."""
 
     @property
     def speed_up(self) -> float:
@@ -113,4 +118,5 @@ class Result:
             for s in data["sites"]
         ]
         trials, finalists = list(map(Trial.read, data["trials"])), [Finalist(**f) for f in data["finalists"]]
-        return Result(data["system"], sites, trials, finalists, Finalist(**data["winner"]), data["diff"])
+        winner = Finalist(**data["winner"])
+        return Result(data["system"], sites, trials, finalists, winner, data["diff"], data.get("cycle"))

@@ -10,8 +10,18 @@ from functools import partial
 from statistics import median
 
 from xevolver.engine.tuning import Setting
+from xevolver.project.shake import LAYOUTS, RUNS
+from xevolver.project.tune.layouts import ENOUGH_LAYOUTS, LEAST_SHAKEN_GAIN, shaken_race
 from xevolver.project.tune.machines import Machines, patience
-from xevolver.project.tune.measuring import MOST_ROUNDS, Limits, Measurement, is_faster, measure, race
+from xevolver.project.tune.measuring import (
+    LEAST_GAIN,
+    MOST_ROUNDS,
+    Limits,
+    Measurement,
+    is_faster,
+    measure,
+    race,
+)
 from xevolver.project.tune.results import Finalist, Result, SiteResult, Trial
 from xevolver.project.tune.search import Proposal, Search
 from xevolver.project.tune.sites import Sites
@@ -32,6 +42,9 @@ _MARGIN, _JITTER_SECONDS = 1.3, 1.0
 """On a time that was seen once, and is needed again."""
 _FINALS_SHARE, _SITES_SHARE, _BUILD_SHARE, _CHEAP_SHARE = 0.2, 0.1, 0.15, 0.005
 """Of the budget, at most: for the race, the sites' speed-ups, a slow build, and a repeated run."""
+_SHAKEN_FINALS_SHARE = 0.5
+_SHAKING_SECONDS = 0.25
+"""What padding adds to a build, with its share of the probe for the cycle length."""
 _REPEATS = 40
 """So many proposals in a row that give known text end the search."""
 
@@ -43,6 +56,8 @@ class Budget:
     """By `time.time`."""
     trials: float = math.inf
     """For this command, besides those that the study has."""
+    shakes: bool = False
+    """Whether the finalists are measured over layouts, which takes more of it."""
 
 
 class Tuner:
@@ -58,6 +73,7 @@ class Tuner:
         self.search = Search(sites.guesses, study.trials, self.unchanged.seconds, study.suggestion)
         self._trees: dict[str, Tree] = {}
         self._rounded = 0
+        self._cycle: int | None = None
 
     def _original(self, phase: Phase, is_timed: bool) -> Reference:
         generator = self.sites.generator
@@ -121,6 +137,9 @@ class Tuner:
             _FINALISTS * (self._lead.wall + self._reference.build_seconds / MOST_ROUNDS) + self.unchanged.wall
         )
         finals = min(_FINALS_SHARE * self.budget.seconds, MOST_ROUNDS * round + 1)
+        if self.budget.shakes:
+            layout = RUNS * round + (_FINALISTS + 1) * (self._reference.build_seconds + _SHAKING_SECONDS)
+            finals = min(_SHAKEN_FINALS_SHARE * self.budget.seconds, LAYOUTS * layout)
         return self.budget.deadline - self._check_seconds - self._sites_seconds - finals
 
     def _proposals(self, started: float, before: int) -> Iterator[Proposal | None]:
@@ -206,7 +225,8 @@ class Tuner:
         raced: set[int | None] = set()
         while True:
             original, *others = finalists = self._raced(raced)
-            faster = [own for own in others if is_faster(own.samples, original.samples)]
+            gain = LEAST_SHAKEN_GAIN if self._cycle else LEAST_GAIN
+            faster = [own for own in others if is_faster(own.samples, original.samples, gain)]
             winner = next(filter(self._is_right, sorted(faster, key=lambda own: own.seconds)), original)
             raced |= {own.trial for own in others}
             if winner is not original or not faster:
@@ -222,7 +242,9 @@ class Tuner:
             for n, visit in enumerate(self.sites.visits)
         ]
         system = self.sites.generator.system.name
-        result = Result(system, sites, list(self.study.trials), finalists, winner, self.sites.diff(tree))
+        result = Result(
+            system, sites, list(self.study.trials), finalists, winner, self.sites.diff(tree), self._cycle
+        )
         self.study.keep(result)
         return result
 
@@ -235,10 +257,13 @@ class Tuner:
         walls = [*(trial.wall for trial in trials), self.unchanged.wall]
         limits = Limits(self._reference.build_limit, self._reference.run_limit)
         found: list[list[float] | Failure] = [[] for _ in trees]
+        self._cycle = None
         with suppress(OutOfTime):
             deadline = self.budget.deadline - self._check_seconds - self._sites_seconds
-            work = partial(race, trees=trees, walls=walls, limits=limits)
-            found = self.machines.call(work, deadline) if trials else found
+            if trials and self.budget.shakes:
+                found = self._shaken(trees, walls, limits, deadline)
+            elif trials:
+                found = self.machines.call(partial(race, trees=trees, walls=walls, limits=limits), deadline)
         if isinstance(found[-1], Failure):
             raise original_fails(self.sites.generator, self._reference.phase, found[-1])
         finalists = [_finalist(None, found[-1], self.unchanged.seconds)]
@@ -248,6 +273,19 @@ class Tuner:
             else:
                 finalists.append(_finalist(trial.number, samples, trial.seconds or 0))
         return finalists
+
+    def _shaken(
+        self, trees: list[Tree], walls: list[float], limits: Limits, deadline: float
+    ) -> list[list[float] | Failure]:
+        work = partial(shaken_race, trees=trees, walls=walls, limits=limits)
+        cycle, found = self.machines.call(work, deadline)
+        count = max((len(own) for own in found if not isinstance(own, Failure)), default=0)
+        if count >= ENOUGH_LAYOUTS:
+            self._cycle = cycle
+        else:
+            cause = f"there was time for {count} layouts of the finalists, so they count as not shaken"
+            self.warnings.append(XevError(cause, hint="give a larger --budget").report(severity="warning"))
+        return found
 
     def _disqualify(self, trial: Trial, failure: Failure) -> None:
         self._recorded(Trial(0, trial.answers, trial.digest, Status.WRONG, message=failure.message))

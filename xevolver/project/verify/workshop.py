@@ -6,7 +6,7 @@ import re
 import shutil
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -76,24 +76,29 @@ class Workshop:
     def build(self, tree: Tree, line: str, limit: float = math.inf) -> Built:
         """No folder is used for two trees: a Makefile that misses a dependency would run the wrong one."""
         if (tree.digest, line) not in self._built:
-            folder = Path(mkdtemp(dir=self._scratch.name))
-            _write(tree, folder)
-            ended, output = self._execute(line, folder, limit, is_timed=False)
-            if ended.status != 0:
-                shutil.rmtree(folder, ignore_errors=True)
-                raise Failure(Status.BUILD_FAILED, _complaint(line, ended, output))
-            self._built[tree.digest, line] = Built(folder, ended.seconds)
+            self._built[tree.digest, line] = self.build_afresh(tree, line, limit, {})
         return self._built[tree.digest, line]
+
+    def build_afresh(self, tree: Tree, line: str, limit: float, variables: Mapping[str, str]) -> Built:
+        folder = Path(mkdtemp(dir=self._scratch.name))
+        _write(tree, folder)
+        ended, output = self._execute(line, folder, limit, False, variables)
+        if ended.status != 0:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise Failure(Status.BUILD_FAILED, _complaint(line, ended, output))
+        return Built(folder, ended.seconds)
 
     def discard(self, tree: Tree) -> None:
         for key in [key for key in self._built if key[0] == tree.digest]:
             shutil.rmtree(self._built.pop(key).folder, ignore_errors=True)
 
-    def run(self, folder: Path, line: str, limit: float = math.inf, is_timed: bool = False) -> Run:
+    def run(
+        self, folder: Path, line: str, limit: float = math.inf, is_timed: bool = False, **variables: str
+    ) -> Run:
         with file_errors(folder):
             for stale in list(self._results(folder)):
                 stale.unlink(missing_ok=True)
-        ended, output = self._execute(line, folder, limit, is_timed)
+        ended, output = self._execute(line, folder, limit, is_timed, variables)
         if ended.status != 0:
             status = Status.CUT_OFF if ended.status is None else Status.CRASHED
             raise Failure(status, _complaint(line, ended, output))
@@ -109,8 +114,10 @@ class Workshop:
     def _results(self, folder: Path) -> Iterator[Path]:
         return (path for glob in self.harness.results for path in sorted(folder.glob(glob)) if path.is_file())
 
-    def _execute(self, line: str, folder: Path, limit: float, is_timed: bool) -> tuple[Ended, Output]:
-        variables = {"XEV_PROJECT": str(self.project)}
+    def _execute(
+        self, line: str, folder: Path, limit: float, is_timed: bool, variables: Mapping[str, str]
+    ) -> tuple[Ended, Output]:
+        variables = {"XEV_PROJECT": str(self.project), **variables}
         with TemporaryFile() as out, TemporaryFile() as err:
             with machine(is_timed, self.deadline):
                 ended = execute(line, folder, variables, (out, err), limit, self.deadline)
