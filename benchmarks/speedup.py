@@ -1,0 +1,247 @@
+"""Speed-up of `loop auto` over GCC and Polly: tune each kernel, then time the three in turn on one thread.
+
+A kernel is a whole program that prints its own time. Each gets a project under --work, where its
+generated source and log stay. Rows that are already there are printed without a new run.
+"""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from argparse import ArgumentParser
+from itertools import count
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import tomlkit
+
+from xevolver.project.harness import Harness
+from xevolver.project.languages import is_source
+from xevolver.project.verify.comparison import ROUNDING, first_difference
+from xevolver.project.verify.workshop import Failure, Status, Workshop
+
+FORMAT_VERSION = 1
+OPTIMISED = ["-O3", "-march=native"]
+EXACT = ["-O0", "-ffp-contract=off"]
+POLLY = ["clang", "-mllvm", "-polly"]
+DIRECTIVE = re.compile(r"^[ \t]*([!cC*]\$xev|#pragma xev) .*\n", re.MULTILINE)
+MOST_RUNS = 15
+NOT_IN_A_RESULT = ("kernels", "work", "only", "again")
+
+
+def arguments():
+    parser = ArgumentParser(description=__doc__, epilog="Write flags with =, as in --flags='-DN=9 -Iinc'.")
+    add = parser.add_argument
+    add("kernels", nargs="*", type=Path, default=[Path(__file__).parent / "kernels"], help="files or folders")
+    add("--budget", type=float, default=120, help="seconds of tuning each; 0 takes the untuned choice")
+    add("--tune-options", default="", help="more for `xevolver tune`, such as --shake or --report=r.html")
+    add("--seconds", type=float, default=2, help="repeat a program until its runs have taken this long")
+    add("--work", type=Path, default=Path("build/speedup"), help="the folder of projects and results")
+    add("--only", metavar="NAME,...", type=lambda text: text.split(","), help="these kernels alone")
+    add("--again", action="store_true", help="measure even what has a result")
+    add("--flags", type=flags, default=[], help="for every build")
+    add("--timed-flags", type=flags, default=[], help="for the optimised builds")
+    add("--check-flags", type=flags, default=[], help="for the unoptimised build, which is compared exactly")
+    add("--check-arguments", default="211 43 37", help="for its run: a smaller size")
+    add("--extra", metavar="FILE", action="append", default=[], help="a source to link with each kernel")
+    add("--time", metavar="REGEX", default=r"kernel seconds: *(\S+)", help="its group is the seconds")
+    add("--region", nargs=2, metavar=("FIRST", "LAST"), help="these lines become `loop auto begin` and `end`")
+    add("--replace", nargs=2, metavar=("REGEX", "TEXT"), action="append", default=[], help="edit the copies")
+    return parser.parse_args()
+
+
+def flags(text):
+    return ["-I" + os.path.abspath(word[2:]) if word[:2] == "-I" else word for word in shlex.split(text)]
+
+
+def is_c(path):
+    return Path(path).suffix in (".c", ".h")
+
+
+def gcc(path):
+    return ["gcc" if is_c(path) else "gfortran"]
+
+
+def prepared(path, options):
+    """The text that all three compilers start from."""
+    text = path.read_text("latin-1")
+    for pattern, replacement in options.replace:
+        text = re.sub(pattern, replacement, text)
+    for line, clause in zip(options.region or (), ("begin", "end"), strict=False):
+        directive = f"{'#pragma xev' if is_c(path) else '!$xev'} loop auto {clause}"
+        text = re.sub(rf"(?m)^[ \t]*{re.escape(line)}[ \t]*$", directive, text)
+    return text
+
+
+def kernels(options):
+    found = [
+        path
+        for place in options.kernels
+        for path in (filter(is_source, sorted(place.rglob("*"))) if place.is_dir() else [place])
+        if path.is_file() and DIRECTIVE.search(prepared(path, options))
+    ]
+    names = [path.stem for path in found]
+    if not found or len(set(names)) < len(names):
+        sys.exit("error: expected files with a directive or a --region, each with a name of its own")
+    if unknown := set(options.only or ()) - set(names):
+        sys.exit(f"error: no kernel is named {', '.join(sorted(unknown))}")
+    return [path for path in found if path.stem in (options.only or names)]
+
+
+def call(words, folder, log):
+    with log.open("a") as stream:
+        print("$", shlex.join(map(str, words)), file=stream, flush=True)
+        if subprocess.call(words, cwd=folder, stdout=stream, stderr=stream):
+            raise Failure(Status.BUILD_FAILED, f"`{' '.join(words[:2])}` failed: see {log}")
+
+
+def require_polly():
+    nest = "void f(int n, double a[n][n]) { for (int i=0; i<n; i++) for (int j=0; j<n; j++) a[j][i]++; }"
+    words = [*POLLY, "-O3", "-mllvm", "-polly-process-unprofitable", "-Rpass-analysis=polly", "-S", "-o-"]
+    if (
+        "SCoP begins"
+        not in subprocess.run([*words, "-xc", "-"], input=nest, text=True, capture_output=True).stderr
+    ):
+        sys.exit("error: this clang has no Polly")
+
+
+def extra_objects(options):
+    """Built once, since no compiler is judged by them."""
+    for number, source in enumerate(options.extra):
+        target = options.work.resolve() / f"extra{number}.o"
+        words = [*gcc(source), *OPTIMISED, *options.flags, *options.timed_flags, "-c", source, "-o", target]
+        subprocess.run(words, check=True)
+        yield str(target)
+
+
+class Project:
+    def __init__(self, kernel, options, objects):
+        self.kernel, self.options, self.objects = kernel, options, objects
+        self.folder = options.work.resolve() / kernel.stem
+        self.log = self.folder / "log"
+
+    def build_line(self, compiler, flags):
+        return [*compiler, *flags, *self.options.flags, self.kernel.name, *self.objects, "-lm", "-o", "app"]
+
+    def timed_build(self, compiler):
+        return self.build_line(compiler, [*OPTIMISED, *self.options.timed_flags])
+
+    def write(self):
+        options, compiler = self.options, gcc(self.kernel)
+        shutil.rmtree(self.folder, ignore_errors=True)
+        (self.folder / "src").mkdir(parents=True)
+        for path in [self.kernel, *self.kernel.parent.glob("*.h"), *self.kernel.parent.glob("*.inc")]:
+            (self.folder / "src" / path.name).write_text(prepared(path, options), "latin-1")
+        check_build = shlex.join(self.build_line(compiler, [*EXACT, *options.check_flags]))
+        check_run = f"./app {options.check_arguments}"
+        tuned = {"build": shlex.join(self.timed_build(compiler)), "run": "./app", "time": options.time}
+        config = {
+            "project": {
+                "sources": ["src"],
+                "flags": [word for word in options.flags + options.timed_flags if word[:2] in ("-I", "-D")],
+            },
+            "system": {
+                "tuned": {**tuned, "check_build": check_build, "check_run": check_run},
+                # The optimised build is compared when it is timed, which saves two long runs.
+                "untuned": {"build": check_build, "run": check_run, "time": options.time},
+            },
+        }
+        (self.folder / "xev.toml").write_text(tomlkit.dumps(config))
+
+    def generate(self):
+        options = self.options
+        if options.budget:
+            system = "--system=tuned"
+            words = ["tune", system, f"--budget={options.budget}", *shlex.split(options.tune_options)]
+        else:
+            system = "--system=untuned"
+            words = ["verify", system]
+        call(["xevolver", *words], self.folder, self.log)
+        call(["xevdriver", "xevolver", system], self.folder, self.log)
+
+    def is_changed(self):
+        texts = ((self.folder / name / self.kernel.name).read_text("latin-1") for name in ("src", "xevolver"))
+        return len({DIRECTIVE.sub("", text) for text in texts}) > 1
+
+    def times(self, compilers):
+        """Each round runs the programs that have not had their share of time."""
+        for name, compiler in compilers.items():
+            if name != "xevolver":
+                shutil.copytree(self.folder / "src", self.folder / name)
+            call(self.timed_build(compiler), self.folder / name, self.log)
+        runs = {name: [] for name in compilers}
+        with Workshop(Harness(time=self.options.time), self.folder) as workshop:
+            for turn in count():
+                spent = {name: sum(run.wall for run in runs[name]) for name in runs}
+                due = [name for name in runs if not turn or spent[name] < self.options.seconds]
+                if not due or turn == MOST_RUNS:
+                    break
+                for name in due[::-1] if turn % 2 else due:
+                    runs[name].append(workshop.run(self.folder / name, "./app", is_timed=True))
+        for run in runs.get("xevolver", []):
+            if difference := first_difference(runs["gcc"][0].output, run.output, ROUNDING):
+                raise Failure(Status.WRONG, str(difference))
+        return {name: [run.seconds for run in runs[name]] for name in runs}
+
+    def result(self):
+        """The seconds of each program's runs, by its name."""
+        stored = self.folder / "result.json"
+        settings = {name: value for name, value in vars(self.options).items() if name not in NOT_IN_A_RESULT}
+        key = {"format": FORMAT_VERSION, "source": prepared(self.kernel, self.options), **settings}
+        if stored.exists() and not self.options.again:
+            result = json.loads(stored.read_text())
+            if result["key"] == key:
+                return result["times"]
+        self.write()
+        self.generate()
+        compilers = {"gcc": gcc(self.kernel)} | ({"polly": POLLY} if is_c(self.kernel) else {})
+        times = self.times(compilers | ({"xevolver": gcc(self.kernel)} if self.is_changed() else {}))
+        stored.write_text(json.dumps({"key": key, "times": times}))
+        return times
+
+
+def print_row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main():
+    options = arguments()
+    os.environ["OMP_NUM_THREADS"] = "1"
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    chosen = kernels(options)
+    if any(map(is_c, chosen)):
+        require_polly()
+    options.work.mkdir(parents=True, exist_ok=True)
+    objects = list(extra_objects(options))
+    ratios = {"gcc": [], "polly": [], "better": []}
+    print_row("Kernel", "GCC, s", "Polly, s", "Xevolver, s", "Over GCC", "Over Polly", "Over the better")
+    print_row("---", *["--:"] * 6)
+    for kernel in chosen:
+        try:
+            seconds = {
+                name: median(runs) for name, runs in Project(kernel, options, objects).result().items()
+            }
+        except Failure as failure:
+            print_row(kernel.name, "", "", "failed", "", "", "")
+            print(f"{kernel}: error: {failure.message}", file=sys.stderr)
+            continue
+        cells = [f"{seconds['gcc']:#.3g}", f"{seconds['polly']:#.3g}" if "polly" in seconds else ""]
+        cells.append(f"{seconds['xevolver']:#.3g}" if "xevolver" in seconds else "unchanged")
+        ours = seconds.pop("xevolver", seconds["gcc"])
+        over = {name: time / ours for name, time in (seconds | {"better": min(seconds.values())}).items()}
+        for name, ratio in over.items():
+            ratios[name].append(ratio)
+        print_row(kernel.name, *cells, *(f"{over[name]:.2f}" if name in over else "" for name in ratios))
+    measured = len(ratios["gcc"])
+    for title, summarise in ((f"Geometric mean of {measured}", geometric_mean), ("Least", min)):
+        print_row(
+            f"**{title}**", "", "", "", *(f"**{summarise(r):.2f}**" if r else "" for r in ratios.values())
+        )
+    sys.exit(measured < len(chosen))
+
+
+if __name__ == "__main__":
+    main()
