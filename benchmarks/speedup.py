@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 from argparse import ArgumentParser
+from hashlib import sha256
 from itertools import count
 from pathlib import Path
 from statistics import geometric_mean, median
@@ -29,7 +30,7 @@ EXACT = ["-O0", "-ffp-contract=off"]
 POLLY = ["clang", "-mllvm", "-polly"]
 DIRECTIVE = re.compile(r"^[ \t]*([!cC*]\$xev|#pragma xev) .*\n", re.MULTILINE)
 MOST_RUNS = 15
-NOT_IN_A_RESULT = ("kernels", "work", "only", "again")
+NOT_IN_A_RESULT = ("kernels", "work", "only", "again", "prepare")
 
 
 def arguments():
@@ -42,6 +43,7 @@ def arguments():
     add("--work", type=Path, default=Path("build/speedup"), help="the folder of projects and results")
     add("--only", metavar="NAME,...", type=lambda text: text.split(","), help="these kernels alone")
     add("--again", action="store_true", help="measure even what has a result")
+    add("--prepare", action="store_true", help="only build the baselines, which needs no quiet machine")
     add("--flags", type=flags, default=[], help="for every build")
     add("--timed-flags", type=flags, default=[], help="for the optimised builds")
     add("--check-flags", type=flags, default=[], help="for the unoptimised build, which is compared exactly")
@@ -98,6 +100,12 @@ def call(words, folder, log):
             raise Failure(Status.BUILD_FAILED, f"`{' '.join(words[:2])}` failed: see {log}")
 
 
+def write_files(texts, folder):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        (folder / name).write_text(text, "latin-1")
+
+
 def require_polly():
     nest = "void f(int n, double a[n][n]) { for (int i=0; i<n; i++) for (int j=0; j<n; j++) a[j][i]++; }"
     words = [*POLLY, "-O3", "-mllvm", "-polly-process-unprofitable", "-Rpass-analysis=polly", "-S", "-o-"]
@@ -122,6 +130,8 @@ class Project:
         self.kernel, self.options, self.objects = kernel, options, objects
         self.folder = options.work.resolve() / kernel.stem
         self.log = self.folder / "log"
+        headers = sorted(path for path in kernel.parent.iterdir() if path.suffix in (".h", ".inc"))
+        self.sources = {path.name: prepared(path, options) for path in [kernel, *headers]}
 
     def build_line(self, compiler, flags):
         return [*compiler, *flags, *self.options.flags, self.kernel.name, *self.objects, "-lm", "-o", "app"]
@@ -132,9 +142,7 @@ class Project:
     def write(self):
         options, compiler = self.options, gcc(self.kernel)
         shutil.rmtree(self.folder, ignore_errors=True)
-        (self.folder / "src").mkdir(parents=True)
-        for path in [self.kernel, *self.kernel.parent.glob("*.h"), *self.kernel.parent.glob("*.inc")]:
-            (self.folder / "src" / path.name).write_text(prepared(path, options), "latin-1")
+        write_files(self.sources, self.folder / "src")
         check_build = shlex.join(self.build_line(compiler, [*EXACT, *options.check_flags]))
         check_run = f"./app {options.check_arguments}"
         tuned = {"build": shlex.join(self.timed_build(compiler)), "run": "./app", "time": options.time}
@@ -162,17 +170,24 @@ class Project:
         call(["xevolver", *words], self.folder, self.log)
         call(["xevdriver", "xevolver", system], self.folder, self.log)
 
-    def is_changed(self):
-        texts = ((self.folder / name / self.kernel.name).read_text("latin-1") for name in ("src", "xevolver"))
-        return len({DIRECTIVE.sub("", text) for text in texts}) > 1
+    def built(self, compiler, sources):
+        """The program's folder. It is kept, since Polly can take longer to build a kernel than to run it."""
+        line = self.timed_build(compiler)
+        inputs = [sources, *(Path(name).read_bytes() for name in self.objects)]
+        folder = self.folder.parent / ".built" / sha256(repr((line, inputs)).encode()).hexdigest()[:16]
+        if not (folder / "done").exists():
+            write_files(sources, folder)
+            call(line, folder, folder / "log")
+            (folder / "done").touch()
+        return folder
 
-    def times(self, compilers):
+    def baselines(self):
+        compilers = {"gcc": gcc(self.kernel)} | ({"polly": POLLY} if is_c(self.kernel) else {})
+        return {name: self.built(compiler, self.sources) for name, compiler in compilers.items()}
+
+    def times(self, programs):
         """Each round runs the programs that have not had their share of time."""
-        for name, compiler in compilers.items():
-            if name != "xevolver":
-                shutil.copytree(self.folder / "src", self.folder / name)
-            call(self.timed_build(compiler), self.folder / name, self.log)
-        runs = {name: [] for name in compilers}
+        runs = {name: [] for name in programs}
         with Workshop(Harness(time=self.options.time), self.folder) as workshop:
             for turn in count():
                 spent = {name: sum(run.wall for run in runs[name]) for name in runs}
@@ -180,7 +195,7 @@ class Project:
                 if not due or turn == MOST_RUNS:
                     break
                 for name in due[::-1] if turn % 2 else due:
-                    runs[name].append(workshop.run(self.folder / name, "./app", is_timed=True))
+                    runs[name].append(workshop.run(programs[name], "./app", is_timed=True))
         for run in runs.get("xevolver", []):
             if difference := first_difference(runs["gcc"][0].output, run.output, ROUNDING):
                 raise Failure(Status.WRONG, str(difference))
@@ -190,15 +205,19 @@ class Project:
         """The seconds of each program's runs, by its name."""
         stored = self.folder / "result.json"
         settings = {name: value for name, value in vars(self.options).items() if name not in NOT_IN_A_RESULT}
-        key = {"format": FORMAT_VERSION, "source": prepared(self.kernel, self.options), **settings}
+        key = {"format": FORMAT_VERSION, "sources": self.sources, **settings}
         if stored.exists() and not self.options.again:
             result = json.loads(stored.read_text())
             if result["key"] == key:
                 return result["times"]
         self.write()
+        programs = self.baselines()
         self.generate()
-        compilers = {"gcc": gcc(self.kernel)} | ({"polly": POLLY} if is_c(self.kernel) else {})
-        times = self.times(compilers | ({"xevolver": gcc(self.kernel)} if self.is_changed() else {}))
+        name = self.kernel.name
+        generated = (self.folder / "xevolver" / name).read_text("latin-1")
+        if DIRECTIVE.sub("", generated) != DIRECTIVE.sub("", self.sources[name]):
+            programs["xevolver"] = self.built(gcc(self.kernel), self.sources | {name: generated})
+        times = self.times(programs)
         stored.write_text(json.dumps({"key": key, "times": times}))
         return times
 
@@ -216,6 +235,10 @@ def main():
         require_polly()
     options.work.mkdir(parents=True, exist_ok=True)
     objects = list(extra_objects(options))
+    if options.prepare:
+        for project in (Project(kernel, options, objects) for kernel in chosen):
+            project.baselines()
+        return
     ratios = {"gcc": [], "polly": [], "better": []}
     print_row("Kernel", "GCC, s", "Polly, s", "Xevolver, s", "Over GCC", "Over Polly", "Over the better")
     print_row("---", *["--:"] * 6)

@@ -67,4 +67,4 @@ def test_the_report_stands_alone_and_shows_source_as_text(workspace):
 def test_the_report_says_when_the_original_stays(workspace):
     pretending(workspace, "fault(tune(junk, crash))")
     _, page = reported(workspace)
-    assert page.findtext(".//h1") == "No variant is significantly faster on s"
+    assert page.findtext(".//h1") == "No variant is significantly faster on system s"
