@@ -49,9 +49,11 @@ def data(region: Region, site: Site, *, extent: str = "") -> Rewrite:
 def _is_worth_keeping(datum: Datum, span: Span) -> bool:
     site, storage = span.site, datum.storage
     is_whole = site.is_c or (bool(storage.bounds) and not datum.has_dynamic_members)
-    is_known = (
-        not any("unknown" in step.flags for step in datum.steps) and "conditional" not in datum.root.flags
-    )
+    is_known = not any("unknown" in step.flags for step in datum.steps) and not datum.root.flags & {
+        "conditional",
+        "equivalenced",
+        "associate",
+    }
     is_array = bool(storage.bounds) or "record" in storage.flags
     return is_whole and is_known and is_array and span.can_name(datum)
 

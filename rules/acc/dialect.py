@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from xevolver.api import Site
+from xevolver.api import Sharing, Site
 
 _OPENACC = {
     "copyin": "copyin({})",
@@ -55,6 +55,7 @@ COMPUTE = re.compile(r"(?i)acc ?(parallel|kernels|serial)|omp ?target(?! ?(data|
 
 class Dialect:
     def __init__(self, site: Site) -> None:
+        self._site = site
         self.is_openmp = site.settings.offload == "openmp"
         self.can_attach = site.is_c or not self.is_openmp
         """gfortran cannot map a derived type that has allocatable components in OpenMP."""
@@ -63,6 +64,12 @@ class Dialect:
 
     def spell(self, what: str, items: Iterable[str] = ()) -> str:
         return self._spellings[what].format(", ".join(items), loop=self._loop)
+
+    def sharing(self, level: str, sharing: Sharing) -> str:
+        """A loop's construct. GCC cannot compile a complex reduction over OpenMP's lanes for a device."""
+        types = (self._site.type_of(sharing.names[symbol]) or "" for symbol in sharing.reductions)
+        is_complex = any("complex" in type.lower() for type in types)
+        return self.spell(level).removesuffix(" simd" * is_complex)
 
     def clauses(self, motions: Mapping[str, str]) -> list[str]:
         """From each item to its `copyin`, `copy` or `copyout`."""

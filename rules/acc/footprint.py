@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import permutations
 
 from xevolver.api import Access, Element, Expr, Loop, Refusal, Site, Statement, Symbol
 
@@ -65,9 +66,21 @@ class Footprint:
         for uses in by_root.values():
             if site.is_c or not self._try_aliases(uses):
                 self._add_blocks(uses)
+        self._require_separate_blocks()
         for datum, accesses in self.blocks.items():
             if "open" in datum.storage.flags:
                 self.extents[datum] = given.get(datum) or self._derived(datum, accesses)
+
+    def _require_separate_blocks(self) -> None:
+        """A device cannot hold two ranges of memory that overlap in part."""
+        arrays = {datum: uses[0] for datum, uses in self.blocks.items() if uses and datum.storage.bounds}
+        for (one, first), (other, second) in permutations(arrays.items(), 2):
+            is_section = "associate" in one.root.flags and "gapped" in one.storage.flags
+            is_inside = is_section and "associate" not in other.root.flags and first.symbol is second.symbol
+            is_joined = "equivalenced" in one.root.flags & other.root.flags
+            if is_inside or (is_joined and self.facts.may_overlap(first, second)):
+                message = f"{one} and {other} may share memory, which the device would get twice"
+                raise Refusal(message, [first, second], "use one name for it in the loop")
 
     def _try_copy(self, access: Access) -> bool:
         reference = access.reference

@@ -140,7 +140,7 @@ class _Kernel:
             *data_clauses(loop, sharing, site),
             *self.dialect.clauses(motions),
         ]
-        construct = self.dialect.spell("gang" if self.schedule.vectors else "gang vector")
+        construct = self.dialect.sharing("gang" if self.schedule.vectors else "gang vector", sharing)
         kernel = [site.directed(twin, " ".join([construct, *clauses]))]
         if selectors:
             kernel = site.statements(
@@ -211,7 +211,9 @@ class _Kernel:
             if is_canonical and not self.facts.jumps(loop) and not site.ranges.leaves_index(loop):
                 texts[loop.element] = "" if self.facts.directives(loop).lines else spell("seq")
         for loop, sharing in self.schedule.vectors.items():
-            texts[loop.element] = " ".join([spell("vector"), *data_clauses(loop, sharing, site)])
+            texts[loop.element] = " ".join(
+                [self.dialect.sharing("vector", sharing), *data_clauses(loop, sharing, site)]
+            )
         changes = {twins[element]: _directing(text, site) for element, text in texts.items() if text}
         return type(twin)(site.edited([twin], changes)[0].element, twin.origin)
 

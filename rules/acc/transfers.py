@@ -96,7 +96,7 @@ class Transfers:
                 lines.append(self.dialect.spell(what, map(self.item, group)))
                 continue
             for _, siblings in groupby(group, lambda datum: datum.prefix(-1)):
-                lines += self.site.statements("\n".join(self._reaching(what, list(siblings))))
+                lines += self._reaching(what, list(siblings))
         return lines
 
     def is_plain(self, datum: Datum) -> bool:
@@ -110,7 +110,7 @@ class Transfers:
             )
         return self._indices[depth]
 
-    def _reaching(self, what: str, siblings: list[Datum]) -> list[str]:
+    def _reaching(self, what: str, siblings: list[Datum]) -> list[Line]:
         """Members of one holder share the loops over it."""
         holder = siblings[0]
         opening: list[tuple[str, str]] = []
@@ -119,7 +119,8 @@ class Transfers:
         for length in range(1, len(holder.steps)):
             designator = self._named(holder.prefix(length), designator, opening)
             designator = self._each(holder.prefix(length), designator, indices, opening)
-        body = []
+        body: list[str] = []
+        bare: list[Line] = []
         for datum in siblings:
             inner: list[tuple[str, str]] = []
             name = self._named(datum, designator, inner)
@@ -131,8 +132,11 @@ class Transfers:
             directive = self.dialect.spell(
                 what, [section(datum, name, self._extent(datum, indices), self.site)]
             )
-            body += _nested(inner, [f"#pragma {directive}" if self.site.is_c else f"!${directive}"])
-        return _nested(opening, body)
+            if opening or inner:
+                body += _nested(inner, [f"#pragma {directive}" if self.site.is_c else f"!${directive}"])
+            else:
+                bare.append(directive)
+        return [*bare, *(self.site.statements("\n".join(_nested(opening, body))) if body else ())]
 
     def _named(self, datum: Datum, holder: str, opening: list[tuple[str, str]]) -> str:
         """Its designator, under the tests that it is there."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 HERE = Path(__file__).parent
 NVPTX = ["-foffload=nvptx-none", "-fcf-protection=none", "-fno-stack-protector"]
-_ON_DEVICE = "-foffload-options=-lm -misa=sm_80"
+_ON_DEVICE = "-foffload-options=-lm -latomic -misa=sm_80"
 """GCC checks its output with NVIDIA's ptxas if it finds one, and new ones lack GCC's default target."""
 _WRAPPED = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free"
 _DIRECTIVE = re.compile(

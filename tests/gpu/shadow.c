@@ -63,6 +63,7 @@ void shadow_move(int how, const void *address, long size) {
 
 static void exchange(void) {
     for (Range *r = mapped; r < mapped + mappings; r++) {
+        if (!memcmp(r->host, r->copy, r->size)) continue; /* It may be read-only. */
         char *other = memcpy(__real_malloc(r->size), r->host, r->size);
         memcpy(r->host, r->copy, r->size);
         __real_free(r->copy);

@@ -24,6 +24,9 @@ def shadow(statement: Statement, site: Site) -> Rewrite:
     words = {word.lower() for word in split(directive, " ")}
     if words & {"enter", "exit", "update"}:
         how = ENTER * ("enter" in words) | LEAVE * ("exit" in words) | IF_PRESENT * ("if_present" in words)
+        # OpenMP has no `if_present`, by which shadow.c knows a declared variable.
+        everywhere = site.facts.threading_lines(Statement(site.program.root[0]))
+        how |= IF_PRESENT * (f"omp declare target({directive.rpartition('(')[2]}" in everywhere)
         return _moves("move", directive, how, site)
     opening = [_call("open()", site), _moves("clause", directive, 0, site)]
     if is_kernel:

@@ -98,7 +98,8 @@ def test_a_callee_in_another_file_is_compiled_for_the_device(suffix, offload, wo
 REFUSED = """
     subroutine work(a, where, x, n)
       integer :: n, i, k, where(n)
-      real :: a(n), x(*), own(n)
+      real :: a(n), x(*), own(n), whole(99), part(9)
+      equivalence (whole(5), part(1))
       !$xev {directive}
       do i = 1, n
         {body}
@@ -116,6 +117,7 @@ REFUSED = """
         ("acc parallel", "do k = 1, n; own(k) = k; end do; a(i) = own(1)", "whose size is not constant"),
         ("acc parallel force", "print *, a(i)", "cannot run on the device"),
         ("acc parallel assume(pure(f))", "a(i) = f(i)", "its source is not seen"),
+        ("acc parallel", "a(i) = whole(i) + part(i)", "the device would get twice"),
         ("acc deepcopy(y)", "a(i) = 0", "not a variable that is declared"),
         ("acc deepcopy", "a(i) = 0", "needs the name of a variable"),
     ],
@@ -123,3 +125,11 @@ REFUSED = """
 def test_refusals(directive, body, cause, workspace):
     path = workspace.write("work.f90", REFUSED.format(directive=directive, body=body))
     assert cause in workspace.failure("dst", "-t", path)
+
+
+def test_a_data_region_depends_on_its_callees(workspace):
+    workspace.write("src/work.f90", REFUSED.format(directive="kernel", body="a(i) = 0"))
+    workspace.write("src/main.f90", "real :: a(9), x(9)\n!$xev acc data\ncall work(a, [1], x, 9)\nend\n")
+    assert workspace.drive("dst", "-t", "src", "--system", "gpu", "--depfile", "d").exit_code == 0
+    assert "acc data copy(a)" in workspace.read("dst/main.f90")
+    assert re.search(r"dst/main\.f90:.*work\.f90", workspace.read("d").replace("\\\n", ""))

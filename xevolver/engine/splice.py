@@ -1,5 +1,6 @@
 """Put a rule's result in its target's place, without moving what surrounds the target."""
 
+import re
 from collections.abc import Sequence
 
 from xevolver.engine.remarks import keep_remarks
@@ -10,6 +11,8 @@ from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Statement, block_of, directives_before, statements_of, view
 from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, Element
 from xevolver.tree.writer import Fresh
+
+_FOR_DEVICE = re.compile(r"(?i)(!\$)?(acc|omp (end )?(declare )?target)\b")
 
 
 def _identity(line: Element) -> tuple[str | None, str | None]:
@@ -34,6 +37,14 @@ def _admit_new_names(block: Element, at: Element, program: Program) -> None:
                     line.attrib.pop("line", None)  # The printer continues the lines that rules make.
 
 
+def _carried(first: Element, last: Element, block: Element) -> list[Element]:
+    """A device's directives that an earlier rule made for the target go where the result has them."""
+    kept = set(map(_identity, block.iter(COMMENT, PRAGMA)))
+    around = (*directives_before(first), *lines_beside(first, BEFORE), *lines_beside(last, AFTER))
+    made = (line for line in around if not line.get("line") and _identity(line) in kept)
+    return [line for line in made if _FOR_DEVICE.match(_identity(line)[1] or "")]
+
+
 def splice(
     old: Sequence[Element], result: Sequence[Statement], fresh: Sequence[Fresh], program: Program
 ) -> list[Element]:
@@ -47,6 +58,8 @@ def splice(
         if isinstance(view(end), AnyLoop)
         for line in program.loop_directives(end).lines
     ]
+    block = block_of(result)
+    own += _carried(first, last, block)
     holders = [*(pragma for pragma in directives_before(first) if pragma in own), first]
     leading = [line for holder in holders for line in lines_beside(holder, BEFORE)]
     before, after, pragmas = (
@@ -54,7 +67,6 @@ def splice(
         for lines in (leading, lines_beside(last, AFTER), directives_before(first))
     )
     staying = set(map(_identity, [*before, *after, *pragmas, *parent.iterchildren(COMMENT)]))
-    block = block_of(result)
     for line in list(block.iter(COMMENT, PRAGMA)):
         is_copy = line.get("line") or next(line.iterancestors()).get("line") == first.get("line")
         if is_copy and _identity(line) in staying and line.getparent() is not None:

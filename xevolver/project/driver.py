@@ -121,7 +121,11 @@ class Driver:
 
         planner, implied = self.transformer.planner, "\n$xev kernel" * self.system.auto
         rules = {p.resolve(): list(rules_named_in(decode(texts[p]) + implied, planner)) for p in marked}
-        if not any(rule.is_whole_program or rule.makes_requests for own in rules.values() for rule in own):
+        if not any(
+            rule.is_whole_program or rule.makes_requests or rule.encloses
+            for own in rules.values()
+            for rule in own
+        ):
             return None
         from xevolver.project.whole_program import WholeProgram
 
@@ -135,7 +139,8 @@ class Driver:
     def depends_on(self, source: Path) -> list[Path]:
         """What its output depends on through rules that cross files, besides what it includes and uses."""
         whole = self._whole_program
-        if whole and whole.leaders:  # Any file might begin to pass an array to any other.
+        # Any file might begin to pass an array to any other.
+        if whole and (whole.leaders or source.resolve() in whole.readers):
             return [file.path for file in whole.workspace.files.values()]
         return [file.path for file in whole.callers_of([source])] if whole else []
 

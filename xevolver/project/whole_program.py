@@ -65,6 +65,8 @@ class WholeProgram:
         """The files with whole-program directives."""
         self.askers = {path for path in rules if any(rule.makes_requests for rule in rules[path])}
         """Those whose rules may have requests."""
+        self.readers = {path for path in rules if any(rule.encloses for rule in rules[path])}
+        """Those whose rules look into their callees."""
         self.errors: dict[Path, str] = {}
         self._groups: list[set[Path]] = []
         """Files whose outputs are right only together."""

@@ -11,7 +11,7 @@ program members
   f(2) = field(40, 3, 0, [4, 5, 6, 7], [(i, i = 1, 40)])
   !$xev acc data begin
   do step = 1, 3
-    ! expect: associate (f_x2 => f(2)%x, f_v2 => f(2)%v)
+    ! expect: gang vector copyin(x) copyout(y)
     !$xev acc parallel force
     do i = 1, f(2)%n
       f(2)%x(i) = f(2)%x(i)*f(2)%gain + f(2)%v(mod(i, 4))

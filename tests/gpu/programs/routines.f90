@@ -1,4 +1,3 @@
-! OpenACC only, since shadow.c knows a declared variable by its `if_present`.
 module physics
   implicit none
   integer :: gain = 2, weights(3) = [1, 2, 3]
