@@ -16,8 +16,9 @@ from xevolver.engine.ranges import Counted, Ranges
 from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
 from xevolver.engine.strides import Stride, Strides
+from xevolver.engine.versioning import versioned
 from xevolver.tree.diagnostics import Refusal
-from xevolver.tree.expr import Expr, is_member, node
+from xevolver.tree.expr import Expr, is_member, is_subscript, node
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Layers, Program
@@ -89,10 +90,12 @@ __all__ = [
     "branch",
     "conflict",
     "is_member",
+    "is_subscript",
     "node",
     "replace",
     "request",
     "rule",
     "statement_of",
+    "versioned",
     "view",
 ]

@@ -1,3 +1,6 @@
+from collections.abc import Collection
+from itertools import pairwise
+
 from xevolver.api import (
     Access,
     Element,
@@ -36,7 +39,7 @@ def scalar_replace(loop: Loop, site: Site) -> Rewrite:
     checks.require_no_synchronisation(loop, facts)
     elements: dict[str, list[Access]] = {}
     for access in facts.accesses(loop):
-        if _is_fixed_element(access, loop, site):
+        if is_holdable(access, loop, site):
             elements.setdefault(site.key(site.text(Expr(access.element))), []).append(access)
 
     loads: list[Statement] = []
@@ -46,7 +49,7 @@ def scalar_replace(loop: Loop, site: Site) -> Rewrite:
     certain = {statement.element for statement in checks.run_on_every_trip(loop, facts)}
     for uses in elements.values():
         # Loading the element early is safe only if the loop would have touched it.
-        if not any(use.statement in certain and not _may_be_skipped(use) for use in uses):
+        if not any(use.statement in certain and not may_be_skipped(use) for use in uses):
             continue
         if rival := _rival(uses, loop, site):
             message = f"{facts.describe(rival)} may touch the same element as {facts.describe(uses[0])}"
@@ -63,12 +66,15 @@ def scalar_replace(loop: Loop, site: Site) -> Rewrite:
     return if_entered(loop, [*loads, new, *stores], site)
 
 
-def _is_fixed_element(access: Access, loop: Loop, site: Site) -> bool:
+def is_holdable(access: Access, loop: Loop, site: Site, but_for: Collection[Symbol] = ()) -> bool:
+    """Whether a scalar could stand for it, and it is one element throughout the loop but for some indices."""
     if not access.subscripts or access.is_hidden or access.bounds_only or access.element is access.statement:
         return False
     facts, element, statement = site.facts, Expr(access.element), Statement(access.statement)
     address = (read for read in facts.reads(element, statement) if read.reference is not access.reference)
-    is_fixed = not any(read.writes or facts.changes(loop, read) for read in address)
+    is_fixed = not any(
+        read.writes or (read.symbol not in but_for and facts.changes(loop, read)) for read in address
+    )
     is_operand = next(access.element.iterancestors()).tag not in (
         "SgAddressOfOp",
         "SgPointerAssignOp",
@@ -94,9 +100,11 @@ def _is_plain_value(access: Access, facts: Facts) -> bool:
     return bool(access.parts[-1].subscripts) or not last.flags & {"pointer", "allocatable", "bit_field"}
 
 
-def _may_be_skipped(use: Access) -> bool:
+def may_be_skipped(use: Access) -> bool:
+    """The test of C's `?:` is not."""
     skippers = ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgImpliedDo", "SgSizeOfOp")
-    return next(use.element.iterancestors(*skippers), None) is not None
+    path = pairwise([use.element, *use.element.iterancestors()])
+    return any(o.tag in skippers and not (o.tag == "SgConditionalExp" and o[0] is part) for part, o in path)
 
 
 def _rival(uses: list[Access], loop: Loop, site: Site) -> Access | None:

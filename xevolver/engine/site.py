@@ -272,6 +272,19 @@ class Site:
                 splice([twin], changes[original](view(twin)), [], self.program)
         return _views(block)
 
+    def substituted(
+        self, expression: Expr, values: Mapping[Symbol, Expr], replacing: Mapping[Element, Expr]
+    ) -> Expr:
+        """As `copy`, for an expression of the tree."""
+        holder = Expr.operation("SgUnaryAddOp", expression).element
+        twins = dict(zip(expression.element.iter(), holder[0].iter(), strict=True))
+        for symbol, value in values.items():
+            for use in self.facts.uses(symbol, [Statement(expression.element)]):
+                self._substitute(use, twins[use], value)
+        for old in twins.keys() & replacing.keys():
+            self._replace(twins[old], replacing[old], twins)
+        return Expr(holder[0])
+
     def _substitute(self, use: Element, twin: Element, value: Expr) -> None:
         key = self.program.key
         if value.name:

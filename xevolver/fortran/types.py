@@ -105,7 +105,10 @@ def kind_of(symbol: Symbol, scope: Scope) -> str | None:
     home = symbol.owner if isinstance(symbol.owner, Scope) else scope
     name = type[0].get("name", "") if type[0].tag == "SgVarRefExp" else ""
     is_visible = name and _is_same_entity(home.symbol(name), scope.symbol(name))
-    return name if is_visible else type[0].get("value") or f"({id(symbol.definition)})"
+    is_by_range = intrinsic_name(type[0], home) == "selected_int_kind" and len(type[0][1]) == 1
+    digits = type[0][1][0].get("value") if is_by_range else None
+    unnamed = f"({digits} digits)" if digits else f"({id(symbol.definition)})"
+    return name if is_visible else type[0].get("value") or unnamed
 
 
 def _is_same_entity(first: Symbol, second: Symbol) -> bool:

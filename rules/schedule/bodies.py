@@ -1,0 +1,128 @@
+"""The statements of a run: copies of its units, with values for the indices and cells for temporaries."""
+
+from collections.abc import Callable, Sequence
+from math import prod
+
+from xevolver.api import Element, Expr, Linear, Statement, Symbol, assignment, is_subscript
+
+from .nest import Nest
+from .plan import Copy, Plan, Run, in_storage_order
+from .scalars import Temporary
+from .units import Unit
+
+Fresh = Callable[[str, Expr | str, int], Expr]
+
+
+class Held:
+    """The elements that one loop keeps in scalars."""
+
+    def __init__(self) -> None:
+        self.scalars: dict[object, Expr] = {}
+        self.loads: list[Statement] = []
+        self.stores: dict[object, Statement] = {}
+
+
+class Bodies:
+    def __init__(self, plan: Plan, nest: Nest, fresh: Fresh) -> None:
+        self.plan, self.nest, self.site, self.facts, self.fresh = plan, nest, nest.site, nest.facts, fresh
+        self._variables: dict[object, Expr] = {}
+        self._copied: set[int] = set()
+
+    def _variable(self, key: object, stem: str, type: Expr, length: int = 0) -> Expr:
+        if key not in self._variables:
+            self._variables[key] = self.fresh(stem, type, length)
+        return self._variables[key]
+
+    def of(self, run: Run, values: Sequence[Linear], held: Held | None) -> list[Statement]:
+        """`values` are the coordinates and the counters of the run's point."""
+        depth = run.piece.unit.depth
+        return [s for copy in run.copies for s in self._copy(run, copy, values[:depth], values[depth:], held)]
+
+    def _copy(
+        self, run: Run, copy: Copy, point: Sequence[Linear], counters: Sequence[Linear], held: Held | None
+    ) -> list[Statement]:
+        unit, site = copy.unit, self.site
+        point = [value + shift for value, shift in zip(point, copy.shift, strict=True)]
+        indices = [value * level.sign for value, level in zip(point, unit.levels, strict=True)]
+        before, values, replacing = self._indices(unit, indices)
+        for temporary in unit.temporaries:
+            cell = self._cell(temporary, point, counters)
+            if held and temporary in run.held and not cell.name:
+                writes = any(
+                    a.writes and a.symbol is temporary.symbol for a in self.facts.accesses(unit.statements)
+                )
+                cell = self._hold(
+                    site.text(cell), cell, temporary.variable, temporary.symbol.name, writes, held
+                )
+            own = [leaf.statement for leaf in temporary.leaves if leaf.statement in unit.statements]
+            replacing |= {u: cell for u in self.facts.uses(temporary.symbol, own) if u.tag == "SgVarRefExp"}
+        for reference in (reference for reference in unit.references if held and reference in run.held):
+            assert held
+            first = reference.accesses[0]
+            element = site.substituted(Expr(first.element), values, replacing)
+            scalar = self._hold(
+                site.text(element), element, Expr(first.element), first.variable.name, reference.writes, held
+            )
+            replacing |= dict.fromkeys((access.element for access in reference.accesses), scalar)
+        copies = site.copy(unit.statements, values, replacing, remarks=unit.position not in self._copied)
+        self._copied.add(unit.position)
+        statements = []
+        for old, new in zip(unit.statements, copies, strict=True):
+            statements += self._without_declaration(old, new, unit, point, counters)
+        return [*before, *site.scoped(statements)]
+
+    def _indices(
+        self, unit: Unit, indices: Sequence[Linear]
+    ) -> tuple[list[Statement], dict[Symbol, Expr], dict[Element, Expr]]:
+        """What must go before the copy, each index's value, and the uses that need it in the index's type."""
+        before: list[Statement] = []
+        values: dict[Symbol, Expr] = {}
+        converted: dict[Element, Expr] = {}
+        plain = {statement.element for statement in unit.statements if not statement.blocks}
+        for level, linear in zip(unit.levels, indices, strict=True):
+            value, uses = linear.expression(), list(self.facts.uses(level.index, unit.statements))
+            # A compiler works out constants even where they never run, and rejects `1/0` and `a(0)`.
+            is_harmless = all(is_subscript(use) and not plain.isdisjoint(use.iterancestors()) for use in uses)
+            if linear.value is not None and not is_harmless:
+                holder = self._variable(level, f"{level.loop.index.name}_now", Expr(uses[0]))
+                before.append(assignment(holder, value))
+                value = holder
+            elif value.name:
+                converted |= {
+                    use: self.site.in_kind(value, Expr(use)) for use in uses if not is_subscript(use)
+                }
+            values[level.index] = value
+        return before, values, converted
+
+    def _cell(self, temporary: Temporary, point: Sequence[Linear], counters: Sequence[Linear]) -> Expr:
+        axes = in_storage_order(self.plan.cells.get(temporary, ()))
+        length = prod(axis.size for axis in axes) if axes else 0
+        cells = self._variable(
+            temporary, f"{temporary.symbol.name}_{'each' if axes else 'now'}", temporary.variable, length
+        )
+        place = Linear({})
+        for axis in axes:
+            place = place * axis.size + point[axis.level] + axis.constant - counters[axis.counter] * axis.size
+        source = "{cells}[{place}]" if self.site.is_c else "{cells}({place})"
+        return self.site.expression(source, cells=cells.name, place=place.expression()) if axes else cells
+
+    def _hold(self, key: str, element: Expr, type: Expr, stem: str, writes: bool, held: Held) -> Expr:
+        if key not in held.scalars:
+            spelling = self.site.type_of(type)
+            held.scalars[key] = self._variable((stem, spelling, len(held.scalars)), f"{stem}_kept", type)
+            held.loads.append(assignment(held.scalars[key], element))
+        if writes:
+            held.stores[key] = assignment(element, held.scalars[key])
+        return held.scalars[key]
+
+    def _without_declaration(
+        self, old: Statement, new: Statement, unit: Unit, point: Sequence[Linear], counters: Sequence[Linear]
+    ) -> list[Statement]:
+        """A declaration of temporaries becomes assignments to their cells."""
+        declared = self.facts.declared_by(old)
+        own = {t.symbol: t for t in unit.temporaries if any(leaf.statement == old for leaf in t.leaves)}
+        if not any(symbol in own for symbol in declared):
+            return [new]
+        entities = zip(declared, new.element.iterchildren("SgInitializedName"), strict=True)
+        values = ((symbol, entity.find("SgAssignInitializer/*")) for symbol, entity in entities)
+        return [assignment(self._cell(own[s], point, counters), Expr(v)) for s, v in values if v is not None]
