@@ -236,8 +236,11 @@ def main():
     options.work.mkdir(parents=True, exist_ok=True)
     objects = list(extra_objects(options))
     if options.prepare:
-        for project in (Project(kernel, options, objects) for kernel in chosen):
-            project.baselines()
+        for kernel in chosen:
+            try:
+                Project(kernel, options, objects).baselines()
+            except Failure as failure:
+                sys.exit(f"{kernel}: error: {failure.message}")
         return
     ratios = {"gcc": [], "polly": [], "better": []}
     print_row("Kernel", "GCC, s", "Polly, s", "Xevolver, s", "Over GCC", "Over Polly", "Over the better")
