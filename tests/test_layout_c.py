@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
     [
         'printf("%d %d", corner(a), a[a[0][1]][2]); twice(&a[1][2]); int *at = &a[2][1]; *at = 4;',
         "memcpy(b, a, sizeof b); memset(a, 0, N * sizeof *a); a[1][2] = b[2][1];",
-        "fill(N, M, b, 1); int (*p)[M] = b; a[0][1] = p[1][3];",
+        "fill(N, M, b, 1); memcpy(a, b, sizeof b); int (*p)[M] = b; a[0][1] = p[1][3];",
         "int (*p)[m] = malloc(n * sizeof *p); if (p) fill(n, m, p, 3); a[0][0] = p[1][4]; free(p);",
         "int (*p)[m] = (int (*)[m])calloc(n * m, sizeof(int)); fill(n, m, p, 3); a[0][0] = p[1][3];",
         "int (*p)[M]; if ((p = malloc(sizeof(int[N][M]))) != NULL) fill(N, M, p, 2); a[0][0] = p[2][3];",
@@ -65,6 +65,11 @@ int main(int argc, char **argv) {
 )
 def test_dimensions_change_in_every_file(workspace, change, declared, statements):
     assert declared in compared(workspace, GRID, change=change, statements=statements)
+
+
+def test_padding_is_not_copied_over_elements(workspace):
+    statements = "int top[1][M] = {0}; memcpy(a, top, sizeof top);"
+    compared(workspace, GRID, change="pad(1,2)", statements=statements)
 
 
 def test_a_padded_row_is_still_a_row(workspace):
@@ -153,6 +158,7 @@ int main(void) {
         "z = p[0]; p[0] = p[1]; p[1] = z; if (k) c->b[2] = p[2]; else k = 0; p[2] = swapped(p[2]);",
         "p[1] = p[p[1].next]; p[0] = (Body){.x = p[0].y, .y = p[0].x}; p[k++].x = 9; p[k].y = k;",
         "Body *at = &p[1], *none = NULL, other; at->x = 5; at += 1; at->y = at - p; *at = z; p[0].x = !none;",
+        "Body *q = malloc(sizeof(char[2][2]) / 1 * sizeof *q); q[3] = p[1]; p[0] = q[3]; free(q);",
         "c->b = realloc(c->b, 4 * sizeof *c->b); memcpy(c->b, p, sizeof p); memset(p, 0, 2 * sizeof(Body));",
         'sscanf("7", "%lf", &p[1].x); Body few[2] = {0}; few[1] = p[1]; push(few, 2); p[0] = few[1];',
     ],

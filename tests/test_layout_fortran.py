@@ -121,6 +121,7 @@ def test_an_array_changes_in_every_file(workspace, change, declared):
         "p => a; p(2, 1) = 5; q => a(2, :); q(3) = size(p, 2); print *, associated(p, a)",
         "d = a; d(1, 3) = 0; print *, shape(d); call move_alloc(d, e); b = e; print *, e(2, 1)",
         "allocate (d, source=a); a = d*b; print *, ubound(d), lbound(d), size(d)",
+        "allocate (q(2), source=a(1, 1)); allocate (d(2, 2), source=a(:, 1:2)); print *, q, d(1, 2)",
         "associate (z => a, y => a(1, :)); z(1, 3) = y(2); print *, size(z), z(2, :); end associate",
         "a = reshape([1, 2, 3, 4, 5, 6], [2, 3]); b = cshift(a, 1, 2); print *, minloc(a), pack(a, a > 2)",
         "s = matmul(transpose(a), a); a = transpose(s(:, 1:2)); print *, sum(a, dim=2), count(a > b)",
@@ -169,7 +170,7 @@ def test_permute_refuses_where_order_shows(workspace, statements, declarations, 
 
 
 @pytest.mark.parametrize(
-    "statements", ["call other(a)", "call line(a(1, 2), 3)", "call unseen(a)", "q(1:6) => a"]
+    "statements", ["call other(a)", "call line(a(1, 2), 3)", "call unseen(a)", "q(1:6) => a", "print *, t(a)"]
 )
 def test_pad_refuses_where_distance_shows(workspace, statements):
     refusal(workspace, ONE, **one("pad(1,0)", statements))
@@ -221,3 +222,160 @@ def test_the_whole_program_is_needed(workspace):
     assert "main program is not among" in workspace.failure("dst", "-t", store)
     workspace.write("src/old.f", b"      SUBROUTINE SHOW\n      USE STORE\n      A(1, 2) = 0\n      END\n")
     assert "old.f seems to be part" in workspace.failure("dst", "-t", store, main)
+
+
+CALLS = """
+--- tools.f90
+module tools
+  implicit none
+  interface scale
+    module procedure scale_reals, scale_integers
+  end interface
+  type worker
+  contains
+    procedure :: visit
+  end type
+  type, extends(worker) :: expert
+  contains
+    procedure :: visit => visit_twice
+  end type
+contains
+  subroutine scale_reals(x, mask)
+    real, intent(inout) :: x(:, :)
+    logical, optional :: mask(:, :)
+    call inner
+    if (present(mask)) where (mask) x = 0
+  contains
+    subroutine inner
+      x(1, 2) = 2*x(2, 1)
+    end subroutine
+  end subroutine
+  subroutine scale_integers(x)
+    integer, intent(inout) :: x(:, :)
+    x(1, 2) = 3*x(2, 1)
+  end subroutine
+  subroutine visit(self, x)
+    class(worker) :: self
+    real :: x(2, 3)
+    x(1, 3) = 1
+  end subroutine
+  subroutine visit_twice(self, x)
+    class(expert) :: self
+    real :: x(2, 3)
+    x(2, 1) = x(1, 3) + 50
+  end subroutine
+  subroutine grow(x, n)
+    real, allocatable, intent(out) :: x(:, :)
+    integer :: n
+    allocate (x(n, 0:n))
+    x = 1
+  end subroutine
+  elemental subroutine add(x, y)
+    real, intent(inout) :: x
+    real, intent(in) :: y
+    x = x + y
+  end subroutine
+end module
+--- outside.f90
+recursive subroutine outside(x, ld, n)
+  real :: x(ld, n)
+  x(ld, 1) = x(1, n) + x(ld, 1)
+  if (x(ld, 1) < 90) call outside(x, ld, n)
+end subroutine
+--- main.f90
+program main
+  use tools
+  interface
+    subroutine outside(x, ld, n)
+      real :: x(ld, n)
+    end subroutine
+  end interface
+  !$xev layout <change>
+  real, dimension(2, 3) :: a, b, c
+  real, allocatable :: d(:, :)
+  integer :: k(2, 2) = 1
+  class(worker), allocatable :: w
+  a = reshape([1, 2, 3, 4, 5, 6], [2, 3])
+  b = 10*a
+  c = -a
+  allocate (expert :: w)
+  call scale(a, mask=b > 55)
+  call scale(k)
+  call w%visit(a)
+  call outside(a, size(a, 1), 3)
+  call add(c, a)
+  call grow(d, 2)
+  d = a
+  print *, (a), (b), (c), k, (d), lbound(d)
+end program
+"""
+
+
+@pytest.mark.parametrize("change", ["permute(a, 2,1)", "pad(a, 3,1)", "permute(a, b, 2,1)"])
+def test_every_kind_of_call_is_followed(workspace, change):
+    compared(workspace, CALLS, change=change)
+
+
+def test_the_user_may_vouch_for_extents(workspace):
+    text = CALLS.replace("size(a, 1), 3)", "int(b(2, 1))/10, 3)")
+    assert "same_shape" in refusal(workspace, text, change="permute(a, 2,1)")
+    compared(workspace, text, change="permute(a, 2,1) same_shape")
+
+
+FIXED = """
+--- main.F90
+#define AT(i, j) a(i, j)
+module m
+  use iso_c_binding
+  type mesh
+    <in_type>
+    integer :: n
+    real, allocatable :: c(:, :)
+  end type
+  <declaration>
+contains
+  subroutine make(g, n)
+    type(mesh) :: g
+    g%n = n
+    allocate (g%c(n, n), source=1.0)
+  end subroutine
+  subroutine clear(x, m, n)
+    real :: x(m, n)
+    x = 0
+  end subroutine
+  function copied(x)
+    real :: x(:, :)
+    <in_function>
+    real :: copied(2, 3)
+    copied = x
+  end function
+end module
+program main
+  use m
+  type(mesh) :: big, small
+  <statements>
+end program
+"""
+PLAIN = "!$xev layout pad(1,1)\nreal :: a(2, 3)"
+MESHES = "!$xev layout pad(big.c, 1,0)\ncall make(big, 4); call make(small, 2)\n"
+
+
+@pytest.mark.parametrize(
+    ("holes", "reason"),
+    [
+        ({"declaration": PLAIN + " = reshape([1, 2, 3, 4, 5, 6], [2, 3])"}, "initial values"),
+        ({"declaration": PLAIN + "\nbind(c) :: a"}, "BIND(C)"),
+        ({"in_function": "!$xev layout pad(1,1)"}, "function's result"),
+        ({"declaration": PLAIN, "statements": "AT(1, 2) = 0"}, "macro AT"),
+        ({"declaration": PLAIN, "statements": "include 'part.inc'"}, "included file"),
+        ({"declaration": PLAIN, "statements": "call clear(a, 2, 2)"}, "another extent"),
+        ({"declaration": PLAIN, "statements": "call clear(a, 2, 3); call apply(clear)"}, "passed on"),
+        ({"statements": MESHES + "call clear(big%c, small%n, small%n)"}, "another extent"),
+        ({"statements": MESHES + "write (1) big"}, "laid bare"),
+        ({"statements": MESHES, "in_type": "sequence"}, "SEQUENCE"),
+    ],
+)
+def test_other_things_that_fix_a_layout(workspace, holes, reason):
+    workspace.write("src/part.inc", "a(1, 2) = 0\n")
+    empty = dict.fromkeys(("in_type", "declaration", "in_function", "statements"), "")
+    assert reason in refusal(workspace, FIXED, **empty | holes)

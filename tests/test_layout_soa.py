@@ -99,7 +99,7 @@ def holes(statements, fields="", declarations=""):
         "spare = all; call move_alloc(spare, c(1)%b); c(1)%b(0)%x = 4; all = c(1)%b(:2)",
         "associate (one => all(1), some => all(2:)); one%x = some(1)%y; call bump(one, k); end associate",
         "where (all%x > 1) all = c(2)%b; if (k == 1) all(0) = all(3); c(1) = c(2); print *, c(1)%b(2)",
-        "forall (i=0:3) all(i) = all(3 - i)",
+        "forall (i=0:3) all(i) = all(3 - i); forall (i=0:1) all(i) = body(i, next=2, y=3)",
         "do 10 i = 0, 2\n10 all(i) = all(i + 1)",
     ],
 )
@@ -147,3 +147,63 @@ def test_other_components(workspace, fields, statements):
 )
 def test_refusals(workspace, statements, fields, declarations, reason):
     assert reason in refusal(workspace, PROGRAM, **holes(statements, fields, declarations))
+
+
+STACKED = """
+--- types.f90
+module types
+  integer, parameter :: wide = 8
+  type pair
+    integer :: a, b
+  end type
+  type atom
+    real(wide) :: r(3)
+    type(pair) :: tag
+  end type
+  interface
+    subroutine move(x, n)
+      import
+      type(atom) :: x(*)
+    end subroutine
+  end interface
+contains
+  subroutine mark(one)
+    type(atom), intent(inout) :: one
+    one%tag%b = one%tag%a + 1
+  end subroutine
+end module
+--- move.f
+      SUBROUTINE MOVE(X, N)
+      USE TYPES, ONLY: ATOM, PAIR
+      TYPE(ATOM) X(*)
+C$OMP PARALLEL DO DEFAULT(NONE)
+C$OMP& SHARED(X, N)
+      DO 10 I = 1, N
+   10 X(I)%R(2) = X(I)%R(1) + X(I)%R(3) + X(I)%TAG%A + X(I)%TAG%A * 1000
+      END
+--- main.f90
+program main
+  use types
+  !$xev layout soa(p)
+  <more>
+  type(atom), dimension(4) :: whole, p, rest
+  save :: p
+  do i = 1, 4
+    p(i) = atom([i, 0, 10*i], pair(i, 0))
+  end do
+  <call>
+  call mark(p(2))
+  whole(1) = p(2)
+  print *, p%r(2), p%tag%b, p(3)%r, whole(1)
+end program
+"""
+
+
+def test_fixed_form_interfaces_and_nested_types(workspace):
+    assert "X_R(3,*)" in compared(workspace, STACKED, more="", call="call move(p, 3)").upper().replace(
+        " ", ""
+    )
+
+
+def test_a_new_array_can_be_permuted(workspace):
+    assert "print *, p_r(:,2)" in compared(workspace, STACKED, more="!$xev layout permute(p_r, 2,1)", call="")

@@ -10,6 +10,8 @@ from .names import Names, name_of
 
 Part = Callable[[Element, Element], Element]
 """From an expression and a field's declaration, the expression for that field alone."""
+_DIRECTIVE = re.compile(r"(?:\$|#\s*pragma\s+)xev\b.*", re.I)
+"""A later one may name a new array."""
 _TYPED = ("text", "digest", "line", "column", "end_column", "joined", "sequel")
 
 
@@ -68,7 +70,8 @@ class Splitting:
             stems = (f"{old}_{name_of(field)}{number if number > 1 else ''}" for number in count(1))
             taken = set(map(names.key, self._new.values()))
             free = (stem for stem in stems if names.key(stem) not in taken)
-            self._new[key] = next(s for s in free if not any(f.mentions([s]) for f in names.project.files))
+            texts = {file: _DIRECTIVE.sub("", file.text) for file in names.project.files}
+            self._new[key] = next(s for s in free if not any(f.mentions([s], texts[f]) for f in texts))
         return self._new[key]
 
     def renamed(self, old: Element, field: Element, *attributes: str) -> Element:

@@ -155,7 +155,8 @@ class Values:
         return home is None or self._runs_once(home)
 
     def _runs_once(self, procedure: Element) -> bool:
-        return not any(self.may_follow(c.call, c.call) for c in self.names.callers(Procedure(procedure)))
+        calls = [passing.call for passing in self.names.callers(Procedure(procedure))]
+        return not any(self.may_follow(one, other) for one, other in product(calls, repeat=2))
 
     def _may_change(self, parameter: Symbol, read: Element, procedure: Element | None) -> bool:
         local = Values(self.names, procedure)

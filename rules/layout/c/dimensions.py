@@ -27,7 +27,7 @@ from .syntax import (
 )
 
 Extent = list[Element]
-"""The factors of its value. None if it is not stated."""
+"""The factors of its value. Empty if it is not stated."""
 
 
 class Dimensions:
@@ -90,8 +90,7 @@ class Dimensions:
         if own[0] or not self.moves_first:
             return own
         if value is not None and names.library_name(uncast(value)) in SIZES:
-            firsts = [self._count(uncast(value), own)]
-            return [firsts[0], *own[1:]]
+            return [self._count(uncast(value), own), *own[1:]]
         firsts = [self._written(other)[0] for others in self.family.values() for other in others]
         for holder, others in self.family.items():
             made = (uncast(value) for value, _ in names.sources(holder))
@@ -111,16 +110,14 @@ class Dimensions:
         names, there = self.names, self.names.program(at).expander.macros.definitions
         if names.has_effects(code):
             return False
-        for name in (name for name in code.iter("SgVarRefExp")):
+        is_in_body = bool(at.xpath("ancestor::SgFunctionDefinition"))
+        for name in code.iter("SgVarRefExp"):
             known = names.program(code).expander.macros.definitions.get(name_of(name))
             symbol = names.lookup(name_of(name), name)
-            is_seen = "global" not in symbol.flags and symbol is names.lookup(name_of(name), at)
-            is_earlier = int(
-                symbol.definition is not None
-                and "dummy" in symbol.flags
-                and parent(at).tag == "SgFunctionParameterList"
+            is_seen = symbol is names.lookup(name_of(name), at) and (
+                is_in_body or "parameter" in symbol.flags
             )
-            if known != there.get(name_of(name)) or not (known or (is_seen and not is_earlier)):
+            if known != there.get(name_of(name)) or not (known or is_seen):
                 return False
         return are_equal(names, at, lambda values: values.of(code) is not None)
 
@@ -274,11 +271,7 @@ class Dimensions:
         if not is_discarded(call):
             raise Refusal(f"the result of {names.library_name(call)} leads to the array's bytes", call)
         size = call[1][2]
-        if (
-            size.tag != "SgSizeOfOp"
-            or names.designated(size[0]) not in map(names.designated, call[1][:2])
-            or names.designated(size[0]) is None
-        ):
+        if size.tag != "SgSizeOfOp" or names.designated(size[0]) is not entity:
             yield replace(Expr(size), Expr(self._resized(call, extents, call[1][0], is_padded=False)[0]))
 
     def _use(self, use: Element, entity: Symbol) -> Iterator[Edit]:

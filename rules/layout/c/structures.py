@@ -220,7 +220,7 @@ class Structures(Splitting):
 
         def part(old: Element, field: Element) -> Element:
             holder = node("SgExprListExp", Expr(old).copy())
-            own = next(holder.iter("SgSizeOfOp"))
+            own = next(factor for factor in factors(holder[0]) if factor.tag == "SgSizeOfOp")
             type = type_in(own)
             own[0] = (
                 operand(own[0], field)

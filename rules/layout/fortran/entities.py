@@ -154,6 +154,14 @@ class Entities(Names):
             return symbol is None or "procedure" in symbol.flags
         return self.program(reference).callee(reference, reference) is not None
 
+    def constructed(self, expression: Element) -> Element | None:
+        """The list of its values, if it is a structure constructor."""
+        if expression.tag == "SgConstructorInitializer":
+            return expression[0]
+        is_plain = expression.tag in SUBSCRIPTED and not len(expression[0]) and not is_member(expression[0])
+        flags = self.lookup(name_of(expression[0]), expression).flags if is_plain else set()
+        return expression[1] if "type" in flags and not flags & {"procedure", "generic"} else None
+
     def intrinsic(self, call: Element | None) -> str:
         """The name of the intrinsic procedure that this calls, if it calls one."""
         if call is None or call.tag not in SUBSCRIPTED or len(call[0]) or is_member(call[0]):

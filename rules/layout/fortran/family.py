@@ -110,7 +110,7 @@ class Family(ABC):
         names, call = self.names, self.names.call_of(value)
         if call is None or value.get("paren") or names.operands(call) is not None:
             return
-        name = names.intrinsic(call)
+        name = names.intrinsic(call) or ("constructor" if names.constructed(call) is not None else "")
         if name == "is_contiguous" or not (name or names.has_bodies(call, value)):
             hint = f"give its source, or pass ({names.text(value)}) if it only reads that"
             what = name or f"{names.text(call[0])}, which has no source,"

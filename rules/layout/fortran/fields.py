@@ -42,6 +42,24 @@ class Fields(Splitting):
                 raise Refusal(message, field, "put it in a derived type of its own")
         return fields
 
+    def is_copied_plainly(self, assignment: Element, fields: list[Element]) -> bool:
+        """No procedure stands behind it, nor would behind the assignment of one component."""
+        names = self.names
+        inner = [e for e in map(names.declared, fields) if e.type is not None and e.type.tag == "SgClassType"]
+        if not inner:
+            return not names.program(assignment).is_overloaded(assignment, assignment)
+        roots = [file.program.root for file in names.project.mentioning("assignment", "final")]
+        generics = (
+            g
+            for root in roots
+            for g in root.iter("SgInterfaceStatement", "XevGenericBinding", "XevFinalBinding")
+        )
+        is_defined = any(
+            g.tag == "XevFinalBinding" or name_of(g).lower().startswith("assignment") for g in generics
+        )
+        types = [names.type_of(entity) for entity in inner]
+        return not is_defined and all(type and type.definition is not None for type in types)
+
     def portable(self, code: Element, at: Element) -> Element:
         """A copy of part of a component's declaration, which has the same meaning here."""
         names, new = self.names, Expr(code).copy()

@@ -195,7 +195,10 @@ class Forms(Entities):
 
     def calls_procedures(self, expression: Element) -> bool:
         """Whether it may have an effect, and so cannot be repeated."""
-        return any(self.is_call(call) and not self.intrinsic(call) for call in expression.iter(*SUBSCRIPTED))
+        return any(
+            self.is_call(call) and not self.intrinsic(call) and self.constructed(call) is None
+            for call in expression.iter(*SUBSCRIPTED)
+        )
 
     def bounds(self, dimension: Element) -> tuple[Expr, Element]:
         """Of a declared or allocated dimension. The upper one may be empty, or `*`."""

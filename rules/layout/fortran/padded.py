@@ -57,7 +57,11 @@ class Padded(Family):
         change, source = self.changes.get(tie.target.entity), self.source_of(tie)
         self.require_unmapped(tie)
         if self._binds_whole(tie):
-            self.require_conforming(tie, range(len(tie.target.kept) - 1))
+            # Padding after a shorter last dimension would lie on the caller's elements.
+            shape = tie.target.entity.shape
+            is_open = shape is not None and self.names.bounds(shape[-1])[1].tag == "SgAsteriskShapeExp"
+            is_free = is_open or not (change and change.pads[-1])
+            self.require_conforming(tie, range(len(tie.target.kept) - is_free))
         elif change and tie.kind != Kind.LOCKSTEP and self.names.intrinsic(tie.source) != "null":
             raise self.mismatch(tie)
         elif source:
@@ -96,6 +100,10 @@ class Padded(Family):
             return
         self.require_passable(whole)
         is_bare = side.is_whole and not whole.get("paren")
+        listed = parent(outer) if outer.tag == "SgActualArgumentExpression" else outer
+        if is_bare and names.constructed(parent(listed)) is listed:
+            hint = "give it a section, or assign the component"
+            raise Refusal(f"a constructor may take the bounds of {names.text(whole)}", whole, hint)
         if is_bare and (
             any(map(self._binds_whole, self._own_ties(whole, side))) or self._stays_whole(whole, intrinsic)
         ):

@@ -23,7 +23,7 @@ from ..names import NAMES, SUBSCRIPTED, name_of, parent, value_of
 from ..splitting import Part
 from .entities import last_part, own_designator, subscripts_of, whole_designator, with_subscripts
 from .fields import Fields, default_of, dimensions_of
-from .forms import BOUNDS, argument, colon
+from .forms import BOUNDS, colon
 from .storage import is_declaring, transfer_of
 from .ties import is_allocated, twins_of
 
@@ -47,7 +47,7 @@ class Structures(Fields):
                 names.require_no_macro(whole_designator(name), is_value=not _is_whole(own))
                 if not _is_whole(own):
                     yield self._component(name, entity)
-                elif self._is_repeated(own):
+                elif self._is_repeated(own, fields):
                     statements[statement_of(own)] = fields
                 elif own not in passed:
                     yield from self._whole(own, entity)
@@ -105,7 +105,7 @@ class Structures(Fields):
     def _is_only_read(self, use: Element, call: Element) -> bool:
         """Whether a copy of the one structure will do as the argument."""
         names = self.names
-        if len(call[0]) == 0 and "type" in names.lookup(name_of(call[0]), call).flags:
+        if names.constructed(call) is not None:
             return True
         dummies = [dummy for dummy, _ in names.receivers(call, use)]
         entity = self._variable(use)
@@ -215,14 +215,14 @@ class Structures(Fields):
             message = f"{name_of(field)} would be a section here, and lose its lower bounds"
             raise Refusal(message, at, f"write {name_of(field)}(:) if they do not matter")
 
-    def _is_repeated(self, use: Element) -> bool:
+    def _is_repeated(self, use: Element, fields: list[Element]) -> bool:
         """Whether its statement becomes one for each component."""
         names, outer = self.names, parent(use)
         if outer.tag == "SgAssignOp":
-            if names.program(use).is_overloaded(outer, outer):
+            if not self.is_copied_plainly(outer, fields):
                 raise Refusal(f"a procedure may stand behind this assignment of {names.text(use)}", use)
-            if stored := self._split(outer[0]):
-                return use is outer[0] or self._direct(use, outer[0], self.family[stored]) is not None
+            if self._split(outer[0]):
+                return use is outer[0] or self._direct(use, outer[0], fields) is not None
             return names.rank(outer[0]) != 0 or not self._constructor(use)
         return outer.tag == "SgPointerAssignOp" or names.intrinsic(names.call_of(use)) == "move_alloc"
 
@@ -340,7 +340,7 @@ class Structures(Fields):
         is_spread = names.rank(target) != names.rank(value)
         if is_spread and (names.rank(value) != 0 or any(map(dimensions_of, fields))):
             raise Refusal(f"{names.text(value)} cannot be spread over the new arrays", value, "write a loop")
-        right, kept = self._direct(value, target, fields), None
+        right, kept, block = self._direct(value, target, fields), None, []
         if right is None:
             type, is_masked = (
                 self._constructor(target),
@@ -350,6 +350,7 @@ class Structures(Fields):
                 hint = "assign it to a variable first"
                 raise Refusal(f"{names.text(value)} cannot be taken apart into its components", value, hint)
             kept = site.fresh(type, f"type({type})")
+            block = site.local_block([kept], [assignment(Expr(target), Expr(value))])
 
         def each(old: Statement) -> list[Statement]:
             target, value = old.element[0]
@@ -362,7 +363,9 @@ class Structures(Fields):
             stores: list[Statement] = [
                 assignment(Expr(left(target, f)), Expr(v)) for f, v in zip(fields, values, strict=True)
             ]
-            return site.local_block([kept], [assignment(kept, Expr(value)), *stores]) if kept else stores
+            if kept:
+                block[0].element[0][-1:] = [new.element for new in (assignment(kept, Expr(value)), *stores)]
+            return block or stores
 
         return replace(Statement(statement), each)
 
@@ -373,19 +376,16 @@ class Structures(Fields):
             subscripts = (n for listed in value.iter("SgExprListExp") for n in listed.iter(NAMES[0]))
             is_steady = not names.calls_procedures(value) and not self._may_change(subscripts, target)
             return self._part(value) if is_steady else None
-        if value.tag not in SUBSCRIPTED or name_of(value[0]).lower() != self._constructor(target).lower():
+        listed = names.constructed(value) if self._constructor(target) else None
+        if listed is None or len(listed) != len(fields) or names.calls_procedures(value):
             return None
-        if (
-            len(value[1]) != len(fields)
-            or names.calls_procedures(value[1])
-            or self._may_change(value[1].iter(NAMES[0]), target)
-        ):
+        if self._may_change(value.iter(NAMES[0]), target):
             return None
 
         def given(old: Element, field: Element) -> Element:
-            found = argument(old, fields.index(field), name_of(field).lower())
-            assert found is not None
-            return Expr(found).copy()
+            items = old.findall("SgExprListExp/*")
+            named = {name_of(item).lower(): item[0] for item in items if value_of(item) is not item}
+            return Expr(named.get(name_of(field).lower(), items[fields.index(field)])).copy()
 
         return given
 

@@ -35,7 +35,7 @@ def allocated_by(statement: Element) -> list[Element]:
 
 def is_allocated(designator: Element) -> bool:
     """Whether it is an object of an ALLOCATE, DEALLOCATE or NULLIFY."""
-    holder = parent(designator).getparent()
+    holder = parent(designator).getparent() if parent(designator).tag == "SgExprListExp" else None
     return holder is not None and holder.tag in (
         "SgAllocateStatement",
         "SgDeallocateStatement",
