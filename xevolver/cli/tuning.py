@@ -152,7 +152,10 @@ def _tuned(sites: "Sites", study: "Study", budget: "Budget", scheduler: str | No
                 for warning in tuner.warnings:
                     bar.say(warning)
     except OutOfTime:
-        _fail("xevolver: error: the budget ends before a variant is measured and checked", f"  hint: {kept}")
+        _fail(
+            "xevolver: error: the budget ends before a variant is measured and checked",
+            f"  hint: give a larger --budget; {kept}",
+        )
     except KeyboardInterrupt:
         click.echo(f"interrupted: {kept}", err=True)
         sys.exit(_INTERRUPTED)

@@ -38,6 +38,7 @@ _CONTENDER = 1.08
 """A variant that takes at most so many times as long as the best may yet win, and so is verified."""
 _CLEARLY_SLOWER, _FIRST_PATIENCE = 1.5, 3.0
 """A run is cut off at so many times the best variant's time, or while there is none, the original's."""
+_FAR_BEHIND = 2.0
 _MARGIN, _JITTER_SECONDS = 1.3, 1.0
 """On a time that was seen once, and is needed again."""
 _FINALS_SHARE, _SITES_SHARE, _BUILD_SHARE, _CHEAP_SHARE = 0.2, 0.1, 0.15, 0.005
@@ -132,10 +133,16 @@ class Tuner:
         return min(_SITES_SHARE * self.budget.seconds, _MARGIN * count * each) if count > 1 else 0
 
     @property
+    def _races_original(self) -> bool:
+        """A slow one that is far behind is not worth the trials that another run of it would cost."""
+        is_far_behind = self.unchanged.seconds > _FAR_BEHIND * self._lead.seconds
+        is_slow = self.unchanged.wall > _FINALS_SHARE * self.budget.seconds / _FINALISTS
+        return self.budget.shakes or not (is_far_behind and is_slow)
+
+    @property
     def _search_deadline(self) -> float:
-        round = (
-            _FINALISTS * (self._lead.wall + self._reference.build_seconds / MOST_ROUNDS) + self.unchanged.wall
-        )
+        round = _FINALISTS * (self._lead.wall + self._reference.build_seconds / MOST_ROUNDS)
+        round += self.unchanged.wall if self._races_original else 0
         finals = min(_FINALS_SHARE * self.budget.seconds, MOST_ROUNDS * round + 1)
         if self.budget.shakes:
             layout = RUNS * round + (_FINALISTS + 1) * (self._reference.build_seconds + _SHAKING_SECONDS)
@@ -254,7 +261,7 @@ class Tuner:
         near = [t for t in ranking if (t.seconds or 0) <= _CLEARLY_SLOWER * (ranking[0].seconds or 0)]
         trials = [trial for trial in near[:_FINALISTS] if self._tree(trial)]
         trees = [*(self._trees[trial.digest] for trial in trials), self.sites.baseline]
-        walls = [*(trial.wall for trial in trials), self.unchanged.wall]
+        walls = [*(trial.wall for trial in trials), self.unchanged.wall if self._races_original else math.inf]
         limits = Limits(self._reference.build_limit, self._reference.run_limit)
         found: list[list[float] | Failure] = [[] for _ in trees]
         self._cycle = None
