@@ -1,9 +1,9 @@
 """How each directive is spelt in OpenACC and in OpenMP. Nothing else in this package knows both."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
-from xevolver.api import Sharing, Site
+from xevolver.api import Loop, Sharing, Site
 
 _OPENACC = {
     "copyin": "copyin({})",
@@ -65,11 +65,17 @@ class Dialect:
     def spell(self, what: str, items: Iterable[str] = ()) -> str:
         return self._spellings[what].format(", ".join(items), loop=self._loop)
 
-    def sharing(self, level: str, sharing: Sharing) -> str:
-        """A loop's construct. GCC cannot compile a complex reduction over OpenMP's lanes for a device."""
+    def sharing(self, level: str, loops: Sequence[Loop], sharing: Sharing) -> str:
+        """The construct for a loop, or for several collapsed ones.
+
+        With `simd`, GCC 12 crashes on a complex reduction, and on collapsed Fortran loops that have steps.
+        """
         types = (self._site.type_of(sharing.names[symbol]) or "" for symbol in sharing.reductions)
         is_complex = any("complex" in type.lower() for type in types)
-        return self.spell(level).removesuffix(" simd" * is_complex)
+        has_steps = (
+            len(loops) > 1 and not self._site.is_c and any(loop.step.value not in (1, -1) for loop in loops)
+        )
+        return self.spell(level).removesuffix(" simd" * (is_complex or has_steps))
 
     def clauses(self, motions: Mapping[str, str]) -> list[str]:
         """From each item to its `copyin`, `copy` or `copyout`."""

@@ -140,7 +140,9 @@ class _Kernel:
             *data_clauses(loop, sharing, site),
             *self.dialect.clauses(motions),
         ]
-        construct = self.dialect.sharing("gang" if self.schedule.vectors else "gang vector", sharing)
+        construct = self.dialect.sharing(
+            "gang" if self.schedule.vectors else "gang vector", self.schedule.band, sharing
+        )
         kernel = [site.directed(twin, " ".join([construct, *clauses]))]
         if selectors:
             kernel = site.statements(
@@ -212,7 +214,7 @@ class _Kernel:
                 texts[loop.element] = "" if self.facts.directives(loop).lines else spell("seq")
         for loop, sharing in self.schedule.vectors.items():
             texts[loop.element] = " ".join(
-                [self.dialect.sharing("vector", sharing), *data_clauses(loop, sharing, site)]
+                [self.dialect.sharing("vector", [loop], sharing), *data_clauses(loop, sharing, site)]
             )
         changes = {twins[element]: _directing(text, site) for element, text in texts.items() if text}
         return type(twin)(site.edited([twin], changes)[0].element, twin.origin)

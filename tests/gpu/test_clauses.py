@@ -133,3 +133,15 @@ def test_a_data_region_depends_on_its_callees(workspace):
     assert workspace.drive("dst", "-t", "src", "--system", "gpu", "--depfile", "d").exit_code == 0
     assert "acc data copy(a)" in workspace.read("dst/main.f90")
     assert re.search(r"dst/main\.f90:.*work\.f90", workspace.read("d").replace("\\\n", ""))
+
+
+def test_a_callee_that_is_compiled_on_its_own_gets_its_directive(workspace):
+    names = ["laws.f90", "main.f90"]
+    for name, text in zip(names, CALLEES[".f90"], strict=True):
+        workspace.write(f"src/{name}", text)
+    workspace.write("xev.toml", '[project]\nsources = ["src"]\n')
+    for name in names:
+        assert workspace.drive("dst", "-t", f"src/{name}", "--system", "gpu").exit_code == 0
+    assert "acc declare create(gain)" in workspace.read("dst/laws.f90")
+    outputs = [f"dst/{name}" for name in names]
+    assert run_with_shadows(workspace, outputs).printed == printed_on_host([f"src/{name}" for name in names])

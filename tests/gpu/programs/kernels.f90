@@ -75,7 +75,7 @@ contains
     integer :: across, down, points, p, q
     points = 0
     !$xev acc parallel
-    do q = 1, down
+    do q = 1, down, 2
       do p = 1, across
         points = points + 1
       end do
