@@ -372,6 +372,9 @@ MESHES = "!$xev layout pad(big.c, 1,0)\ncall make(big, 4); call make(small, 2)\n
         ({"declaration": PLAIN, "statements": "call clear(a, 2, 3); call apply(clear)"}, "passed on"),
         ({"statements": MESHES + "call clear(big%c, small%n, small%n)"}, "another extent"),
         ({"statements": MESHES + "write (1) big"}, "laid bare"),
+        ({"statements": MESHES + "associate (w => big); write (1) w; end associate"}, "laid bare"),
+        ({"statements": MESHES + "write (1) ([big], i=1, 2)"}, "laid bare"),
+        ({"statements": MESHES + "write (1) merge(big, small, i > 0)"}, "laid bare"),
         ({"statements": MESHES, "in_type": "sequence"}, "SEQUENCE"),
     ],
 )

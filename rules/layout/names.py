@@ -163,7 +163,7 @@ class Names(ABC):
             Receiver(self.parameter(passing.procedure, name), passing)
             for passing in self.passings(call)
             for name, given in passing.arguments.items()
-            if given is argument
+            if given is argument and name
         ]
         return found if len(found) == len(self.passings(call)) else []
 

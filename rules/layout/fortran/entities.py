@@ -4,7 +4,7 @@ from functools import cache
 
 from xevolver.api import Element, Expr, Procedure, Site, Symbol, is_member, node
 
-from ..names import PROCEDURES, SUBSCRIPTED, Names, name_of, parent
+from ..names import NAMES, PROCEDURES, SUBSCRIPTED, Names, name_of, parent
 
 SUBROUTINES = frozenset(
     """cpu_time date_and_time get_command get_command_argument get_environment_variable getarg mvbits
@@ -62,6 +62,8 @@ class Entities(Names):
         if not is_member(name):
             return self.lookup(name_of(name), name)
         owner = self.entity(last_part(own_designator(name)[0]))
+        while owner and owner.type is None and "associate" in owner.flags and owner.value is not None:
+            owner = self.entity(last_part(owner.value)) if last_part(owner.value).tag in NAMES else None
         return owner and self.program(name).member(owner, name_of(name))
 
     def designated(self, expression: Element) -> Symbol | None:

@@ -156,9 +156,11 @@ class Forms(Entities):
         loops = name.iterancestors("SgFortranDo")
         return any(len(loop[0]) and name_of(loop[0][0]).lower() == name_of(name).lower() for loop in loops)
 
+    def result_of(self, function: Procedure) -> Symbol:
+        return self.parameter(function, (function.element.get("result") or function.name).lower())
+
     def _rank_of_result(self, function: Procedure) -> int | None:
-        result = self.parameter(function, (function.element.get("result") or function.name).lower())
-        return None if function.element.get("elemental") else self.rank_of(result)
+        return None if function.element.get("elemental") else self.rank_of(self.result_of(function))
 
     def _rank_of_intrinsic(self, name: str, call: Element) -> int | None:
         if name in _RESULT_RANKS:

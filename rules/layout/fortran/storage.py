@@ -1,13 +1,15 @@
 """The ways in which Fortran lays storage bare, and those in which it sets a variable."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import zip_longest
 
 from xevolver.api import Element, Refusal, Symbol, statement_of
 
-from ..names import SUBSCRIPTED, name_of, parent
+from ..names import SUBSCRIPTED, name_of, parent, value_of
 from .calls import Calls
 from .entities import SUBROUTINES, last_part, own_designator, whole_designator
+from .forms import BOUNDS, TYPE_INQUIRIES
 
 _READ_SPECIFIERS = ("unit", "fmt", "rec", "source", "mold")
 _TRANSFERS = ("SgReadStatement", "SgWriteStatement", "SgPrintStatement", "SgInquireStatement")
@@ -109,17 +111,63 @@ class FortranNames(Calls):
         for entity in entities:
             for group in self.namelists_with(entity):
                 raise Refusal(f"a NAMELIST reads and writes {component.name} as part of {entity.name}", group)
-            for use in self.references(entity):
-                whole = whole_designator(use)
-                call = self.call_of(whole)
-                name = self.intrinsic(call)
-                is_unseen = call is not None and (
-                    name == "transfer" if name else not self.has_bodies(call, whole)
-                )
-                if last_part(whole) is use and (is_unseen or transfer_of(whole) is not None):
-                    raise Refusal(
-                        f"the storage of {component.name} is laid bare, as part of {entity.name}", use
+        spellings = {"*"}.union(*(self.renamed(type.name) for type in types))
+        for value in (value for value in self._laid_bare if self._may_be_of(value, spellings)):
+            raise Refusal(
+                f"the storage of {component.name} is laid bare, as part of {self.text(value)}", value
+            )
+
+    @cached_property
+    def _laid_bare(self) -> list[Element]:
+        """The values that are read, written or passed without regard to any derived type."""
+        found = []
+        for file in self.project.files:
+            file.parse()
+            for listed in file.program.root.iter("SgExprListExp"):
+                values, call = list(map(value_of, listed)), parent(listed)
+                if values and transfer_of(values[0]) is not None:
+                    found += values
+                elif call.tag in SUBSCRIPTED and self.is_call(call) and self.constructed(call) is None:
+                    name = self.intrinsic(call)
+                    found += (
+                        v for v in values if (name == "transfer" if name else not self._keeps_type(call, v))
                     )
+        return found
+
+    def _keeps_type(self, call: Element, argument: Element) -> bool:
+        types = (dummy.type for dummy, _ in self.receivers(call, argument))
+        return self.has_bodies(call, argument) and all(
+            t is not None and t.tag == "SgClassType" for t in types
+        )
+
+    def _may_be_of(self, value: Element, types: set[str]) -> bool:
+        """Whether its type may have one of these names."""
+        call = value[1] if value.tag == "SgDotExp" else value
+        if value.tag == "SgConstructorInitializer" or self.constructed(value) is not None:
+            return name_of(value[value.tag == "SgConstructorInitializer"]).lower() in types
+        if self.is_designator(value):
+            entities = [self.entity(last_part(value))]
+        elif call.tag in SUBSCRIPTED and (name := self.intrinsic(call)):
+            given = () if name in BOUNDS | TYPE_INQUIRIES else call[1]
+            return any(self._may_be_of(value_of(each), types) for each in given)
+        elif call.tag in SUBSCRIPTED:
+            entities = [self.result_of(passing.procedure) for passing in self.passings(call)]
+            entities = entities or [self.entity(last_part(call[0]))]
+        elif str(value.tag).endswith("Op"):
+            return self.program(value).is_overloaded(value, value) and value.tag != "SgAssignOp"
+        else:
+            return any(self._may_be_of(part, types) for part in value)
+        for entity in filter(None, entities):
+            if entity.type is not None and entity.type.tag == "SgClassType":
+                if name_of(entity.type).lower() in types:
+                    return True
+            elif (
+                "associate" in entity.flags
+                and entity.value is not None
+                and self._may_be_of(entity.value, types)
+            ):
+                return True
+        return any(entity is None for entity in entities) and name_of(last_part(value)).lower() in types
 
     def _is_function(self, name: Element) -> bool:
         return name.tag == "SgFunctionRefExp" and bool(self.passings(parent(name)))
