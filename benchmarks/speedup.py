@@ -13,7 +13,6 @@ import subprocess
 import sys
 from argparse import ArgumentParser
 from hashlib import sha256
-from itertools import count
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -24,13 +23,13 @@ from xevolver.project.languages import is_source
 from xevolver.project.verify.comparison import ROUNDING, first_difference
 from xevolver.project.verify.workshop import Failure, Status, Workshop
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 OPTIMISED = ["-O3", "-march=native"]
 EXACT = ["-O0", "-ffp-contract=off"]
 POLLY = ["clang", "-mllvm", "-polly"]
 DIRECTIVE = re.compile(r"^[ \t]*([!cC*]\$xev|#pragma xev) .*\n", re.MULTILINE)
 MOST_RUNS = 15
-NOT_IN_A_RESULT = ("kernels", "work", "only", "again", "prepare")
+NOT_IN_A_RESULT = ("kernels", "work", "only", "again", "prepare", "budget", "seconds")
 
 
 def arguments():
@@ -159,11 +158,10 @@ class Project:
         }
         (self.folder / "xev.toml").write_text(tomlkit.dumps(config))
 
-    def generate(self):
-        options = self.options
-        if options.budget:
+    def generate(self, budget):
+        if budget:
             system = "--system=tuned"
-            words = ["tune", system, f"--budget={options.budget}", *shlex.split(options.tune_options)]
+            words = ["tune", system, f"--budget={budget}", *shlex.split(self.options.tune_options)]
         else:
             system = "--system=untuned"
             words = ["verify", system]
@@ -185,45 +183,83 @@ class Project:
         compilers = {"gcc": gcc(self.kernel)} | ({"polly": POLLY} if is_c(self.kernel) else {})
         return {name: self.built(compiler, self.sources) for name, compiler in compilers.items()}
 
-    def times(self, programs):
-        """Each round runs the programs that have not had their share of time."""
-        runs = {name: [] for name in programs}
+    def timed(self, folder):
         with Workshop(Harness(time=self.options.time), self.folder) as workshop:
-            for turn in count():
-                spent = {name: sum(run.wall for run in runs[name]) for name in runs}
-                due = [name for name in runs if not turn or spent[name] < self.options.seconds]
-                if not due or turn == MOST_RUNS:
-                    break
-                for name in due[::-1] if turn % 2 else due:
-                    runs[name].append(workshop.run(programs[name], "./app", is_timed=True))
+            return workshop.run(folder, "./app", is_timed=True)
+
+    def times(self, programs, first):
+        """Each round runs the programs that have not had their share of time. `first` is GCC's."""
+        runs = {name: [] for name in programs}
+        if first.wall >= self.options.seconds:
+            runs["gcc"].append(first)
+        for turn in range(MOST_RUNS):
+            for name in reversed(runs) if turn % 2 else runs:
+                if not runs[name] or sum(run.wall for run in runs[name]) < self.options.seconds:
+                    runs[name].append(self.timed(programs[name]))
         for run in runs.get("xevolver", []):
-            if difference := first_difference(runs["gcc"][0].output, run.output, ROUNDING):
+            if difference := first_difference(first.output, run.output, ROUNDING):
                 raise Failure(Status.WRONG, str(difference))
         return {name: [run.seconds for run in runs[name]] for name in runs}
 
     def result(self):
-        """The seconds of each program's runs, by its name."""
-        stored = self.folder / "result.json"
-        settings = {name: value for name, value in vars(self.options).items() if name not in NOT_IN_A_RESULT}
+        """The budget that it was tuned with, and the seconds of each program's runs, by its name."""
+        options, stored = self.options, self.folder / "result.json"
+        settings = {name: value for name, value in vars(options).items() if name not in NOT_IN_A_RESULT}
         key = {"format": FORMAT_VERSION, "sources": self.sources, **settings}
-        if stored.exists() and not self.options.again:
+        if stored.exists() and not options.again:
             result = json.loads(stored.read_text())
-            if result["key"] == key:
-                return result["times"]
+            if result["key"] == key and usable_budget(options.budget, result["wall"]) <= result["budget"]:
+                return result["budget"], result["times"]
         self.write()
         programs = self.baselines()
-        self.generate()
+        first = self.timed(programs["gcc"])
+        budget = usable_budget(options.budget, first.wall)
+        self.generate(budget)
         name = self.kernel.name
         generated = (self.folder / "xevolver" / name).read_text("latin-1")
         if DIRECTIVE.sub("", generated) != DIRECTIVE.sub("", self.sources[name]):
             programs["xevolver"] = self.built(gcc(self.kernel), self.sources | {name: generated})
-        times = self.times(programs)
-        stored.write_text(json.dumps({"key": key, "times": times}))
-        return times
+        times = self.times(programs, first)
+        stored.write_text(json.dumps({"key": key, "budget": budget, "wall": first.wall, "times": times}))
+        return budget, times
+
+
+def usable_budget(budget, wall):
+    """Zero if it would not even cover the original, one variant and their checks."""
+    return budget if budget >= 2.5 * wall + 5 else 0
 
 
 def print_row(*cells):
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def print_table(projects):
+    """Returns whether any failed."""
+    ratios = {"gcc": [], "polly": [], "better": []}
+    titles = ["Tuning, s", "GCC, s", "Polly, s", "Xevolver, s", "Over GCC", "Over Polly", "Over the better"]
+    print_row("Kernel", *titles)
+    print_row("---", *["--:"] * len(titles))
+    for project in projects:
+        try:
+            budget, times = project.result()
+        except Failure as failure:
+            print_row(project.kernel.name, "", "", "", "failed", "", "", "")
+            print(f"{project.kernel}: error: {failure.message}", file=sys.stderr)
+            continue
+        seconds = {name: median(runs) for name, runs in times.items()}
+        cells = [f"{seconds[name]:#.3g}" if name in seconds else "" for name in ("gcc", "polly")]
+        cells.append(f"{seconds['xevolver']:#.3g}" if "xevolver" in seconds else "unchanged")
+        ours = seconds.pop("xevolver", seconds["gcc"])
+        over = {name: time / ours for name, time in (seconds | {"better": min(seconds.values())}).items()}
+        for name, ratio in over.items():
+            ratios[name].append(ratio)
+        cells += (f"{over[name]:.2f}" if name in over else "" for name in ratios)
+        print_row(project.kernel.name, f"{budget:g}", *cells)
+    measured = len(ratios["gcc"])
+    for title, summarise in ((f"Geometric mean of {measured}", geometric_mean), ("Least", min)):
+        cells = [f"**{summarise(own):.2f}**" if own else "" for own in ratios.values()]
+        print_row(f"**{title}**", "", "", "", "", *cells)
+    return measured < len(projects)
 
 
 def main():
@@ -242,31 +278,7 @@ def main():
             except Failure as failure:
                 sys.exit(f"{kernel}: error: {failure.message}")
         return
-    ratios = {"gcc": [], "polly": [], "better": []}
-    print_row("Kernel", "GCC, s", "Polly, s", "Xevolver, s", "Over GCC", "Over Polly", "Over the better")
-    print_row("---", *["--:"] * 6)
-    for kernel in chosen:
-        try:
-            seconds = {
-                name: median(runs) for name, runs in Project(kernel, options, objects).result().items()
-            }
-        except Failure as failure:
-            print_row(kernel.name, "", "", "failed", "", "", "")
-            print(f"{kernel}: error: {failure.message}", file=sys.stderr)
-            continue
-        cells = [f"{seconds['gcc']:#.3g}", f"{seconds['polly']:#.3g}" if "polly" in seconds else ""]
-        cells.append(f"{seconds['xevolver']:#.3g}" if "xevolver" in seconds else "unchanged")
-        ours = seconds.pop("xevolver", seconds["gcc"])
-        over = {name: time / ours for name, time in (seconds | {"better": min(seconds.values())}).items()}
-        for name, ratio in over.items():
-            ratios[name].append(ratio)
-        print_row(kernel.name, *cells, *(f"{over[name]:.2f}" if name in over else "" for name in ratios))
-    measured = len(ratios["gcc"])
-    for title, summarise in ((f"Geometric mean of {measured}", geometric_mean), ("Least", min)):
-        print_row(
-            f"**{title}**", "", "", "", *(f"**{summarise(r):.2f}**" if r else "" for r in ratios.values())
-        )
-    sys.exit(measured < len(chosen))
+    sys.exit(print_table([Project(kernel, options, objects) for kernel in chosen]))
 
 
 if __name__ == "__main__":
