@@ -127,6 +127,13 @@ def test_lines_that_vary_are_reported_and_can_be_ignored(workspace):
     assert "gives no output to compare" in command(workspace, "verify", status=1)
 
 
+def test_a_reported_time_is_left_out_but_not_the_rest_of_its_line(workspace):
+    printing(workspace, 'printf("%8.1f s, sum %d\\n", 5.0 - 10 * cost, sum);', time=r"(\S+) s,")
+    command(workspace, "verify")
+    printing(workspace, 'printf("%8.1f s, sum %d\\n", 5.0, cost);', time=r"(\S+) s,")
+    assert "the original gives '0', the transformed program '-1'" in command(workspace, "verify", status=1)
+
+
 def test_result_files_are_compared(workspace):
     body = 'fwrite(&cost, 4, 1, fopen("out.bin", "w")); puts("done");'
     printing(workspace, body, results=["*.bin"])

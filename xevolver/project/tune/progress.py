@@ -9,8 +9,10 @@ from statistics import quantiles
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from xevolver.project.tune.results import SWITCH, Result, Trial
+from xevolver.project.tune.results import SWITCH, Answers, Result, Trial
 from xevolver.project.tune.tuner import Budget, Tuner
+
+_LISTED_CHOICES = 4
 
 
 class Bar:
@@ -72,12 +74,19 @@ def _best(tuner: Tuner) -> str:
     )
 
 
+def _brief(answers: Answers) -> str:
+    if len(answers.asked) <= _LISTED_CHOICES:
+        return str(answers)
+    changed = "".join(f"{name} = {value}, " for name, value in answers.departures.items())
+    return f"{changed}otherwise as untuned" if changed else "as untuned"
+
+
 def summary(result: Result) -> Iterator[str]:
     counts = ", ".join(f"{n} {status}" for status, n in Counter(t.status for t in result.trials).items())
     yield f"trials: {counts or 'none, as no choice changes the code'}"
     for site in result.sites:
         share = f" ({site.speed_up:.2f}x)" if site.speed_up and not site.answers.is_off else ""
-        yield f"{site.key.file}:{site.line}: {site.key.directive}: {site.answers}{share}"
+        yield f"{site.key.file}:{site.line}: {site.key.directive}: {_brief(site.answers)}{share}"
     for finalist in result.finalists if result.cycle else ():
         quartiles = ", ".join(f"{seconds:.4g}" for seconds in quantiles(finalist.samples, method="inclusive"))
         yield f"{finalist}: quartiles of {quartiles} s over {len(finalist.samples)} layouts"

@@ -134,7 +134,8 @@ class Search:
                     move, steps = Move(site, name, value), _steps(choice, value)
                     nearness = 1 / (1 + abs(steps or rank)) + 1 / (1 + rank)
                     novelty = 1 / (1 + self._changes[site, name])
-                    yield move, weight * nearness * novelty * self._record(move) * self._trend(move, choice)
+                    record = self._record(move, is_guessed=name not in own.departures)
+                    yield move, weight * nearness * novelty * record * self._trend(move, choice)
 
     def _weight(self, site: int) -> float:
         seen = [
@@ -145,13 +146,16 @@ class Search:
         # One change that does nothing says little of a site with many choices.
         return min(1.0, max(_LEAST_WEIGHT, _UNKNOWN_WEIGHT / (1 + len(seen)) ** 2, *seen))
 
-    def _record(self, move: Move) -> float:
+    def _record(self, move: Move, is_guessed: bool = True) -> float:
         """By what the same change has done before: here, or to a lesser degree at another site."""
         factor = 1.0
         for trial in self.trials:
             gain = _gain(trial)
             if move in trial.moves:
-                factor *= 4 if gain > _NOISE else 0.5 if gain > -_NOISE or len(trial.moves) > 1 else 0.1
+                if gain > _NOISE:  # Unless another value has beaten it since, it may add to later gains.
+                    factor *= 4 if is_guessed else 0.1
+                else:
+                    factor *= 0.5 if gain > -_NOISE or len(trial.moves) > 1 else 0.1
             elif move.name != SWITCH and gain > _NOISE and any(m[1:] == move[1:] for m in trial.moves):
                 factor *= 2
         return factor

@@ -152,7 +152,8 @@ def _take_time(pattern: str, output: Output) -> float | None:
 
     for name, data in output.items():
         output[name] = re.sub(pattern.encode(), taken, data, flags=re.MULTILINE)
-        if times:
+        if times:  # The blanks round a time vary with its digits.
+            output[name] = TIME.join(part.strip(b" ") for part in output[name].split(TIME))
             return sum(times) if 0 <= sum(times) < math.inf else None
     return None
 
