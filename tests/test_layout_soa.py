@@ -63,6 +63,7 @@ program main
   type(body), allocatable :: spare(:)
   type(body), pointer :: at => null(), view(:)
   integer :: i, k
+  character(80) :: text
   <declarations>
   allocate (all(0:3), c(2)%b(4))
   do i = 0, 3
@@ -117,6 +118,8 @@ def test_each_use_keeps_its_meaning(workspace, statements):
             "all%v(2) = 4; all(1)%v = 2; all(2) = all(1); print *, all(2)%v, total(all), all%v(2)",
         ),
         ("real :: v(0:1)", "all(1)%v = [1, 2]; call push(all, 3); print *, all(1)%v(0), all(1)%v + 1"),
+        ("integer :: w = 5", "allocate (c(1)%b(2), stat=k, errmsg=text); print *, c(1)%b%w"),
+        ("integer :: w = 5", "all%w = 1; allocate (all(2), stat=k); print *, all%w"),
         ("character(4) :: s", "all%s = 'abcdef'; all(1)%s(2:3) = 'x'; print *, all%s, all(1)%s(:2)"),
         ("integer :: w = 5", "all(1)%w = 6; print *, all%w, c(2)%b%w; few = all(1:); print *, few%w"),
     ],
@@ -141,7 +144,7 @@ def test_other_components(workspace, fields, statements):
         ("few = all(1:)", "", "namelist /n/ few", "NAMELIST"),
         ("", "real, allocatable :: w(:)", "", "allocatable or a pointer"),
         ("print *, lbound(all(1)%v)", "real :: v(0:1)", "", "lower bounds"),
-        ("allocate (c(1)%b(2), stat=k)", "integer :: w = 5", "", "default"),
+        ("", "integer :: w(2) = [5, 6]", "", "default"),
         ("!$ all(1)%x = 2", "", "", "cannot be changed"),
     ],
 )
@@ -207,3 +210,9 @@ def test_fixed_form_interfaces_and_nested_types(workspace):
 
 def test_a_new_array_can_be_permuted(workspace):
     assert "print *, p_r(:,2)" in compared(workspace, STACKED, more="!$xev layout permute(p_r, 2,1)", call="")
+
+
+def test_defined_output_needs_the_structure(workspace):
+    interface = "  interface write(formatted)\n    module procedure show\n  end interface\ncontains\n"
+    text = STACKED.replace("contains\n", interface)
+    assert "may read or write" in refusal(workspace, text, more="", call="print *, p(1)")

@@ -60,6 +60,12 @@ class Fields(Splitting):
         types = [names.type_of(entity) for entity in inner]
         return not is_defined and all(type and type.definition is not None for type in types)
 
+    def defined_transfers(self) -> Iterator[Element]:
+        """The interfaces that give derived types their own input and output."""
+        roots = (file.program.root for file in self.names.project.mentioning("formatted", "unformatted"))
+        interfaces = (interface for root in roots for interface in root.iter("SgInterfaceStatement"))
+        return (interface for interface in interfaces if "formatted)" in name_of(interface).lower())
+
     def portable(self, code: Element, at: Element) -> Element:
         """A copy of part of a component's declaration, which has the same meaning here."""
         names, new = self.names, Expr(code).copy()

@@ -14,6 +14,7 @@ from xevolver.api import (
     Statement,
     Symbol,
     assignment,
+    branch,
     node,
     replace,
     statement_of,
@@ -265,6 +266,8 @@ class Structures(Fields):
             hint = "name the elements in a loop"
             raise Refusal(f"{names.text(use)} is needed here as it is stored", use, hint)
         elif outer.tag == "SgExprListExp" and transfer_of(use) is not None and not use.get("paren"):
+            for interface in self.defined_transfers():
+                raise Refusal(f"a procedure may read or write {names.text(use)}", [use, interface])
             self._require_steady(use, use)
             yield self.repeated(use, fields, part)
         elif type := self._constructor(use):
@@ -391,31 +394,26 @@ class Structures(Fields):
 
     def _defaults(self) -> Iterator[Edit]:
         """ALLOCATE gave each component its default value."""
-        names = self.names
         made: dict[Element, list[Statement]] = {}
         for entity, fields in self.family.items():
-            for use in map(own_designator, names.references(entity)):
-                if not (is_allocated(use) and statement_of(use).tag == "SgAllocateStatement"):
-                    continue
-                for field in (field for field in fields if default_of(field) is not None):
-                    value = default_of(field)
-                    assert value is not None
-                    if (
-                        names.rank(value) != 0
-                        or len(statement_of(use).xpath("*[not(self::PreprocessingInfo)]")) > 1
-                    ):
-                        hint = "assign the value in a statement"
-                        raise Refusal(
-                            f"{entity.name} would lose the default of {name_of(field)}", [use, field], hint
-                        )
-                    if use.tag == "SgDotExp":
-                        self._require_steady(use[0], use)
-                    array = with_subscripts(Expr(self._array(use, field, [])), None)
-                    made.setdefault(statement_of(use), []).append(
-                        assignment(array, Expr(self.portable(value, use)))
-                    )
-        for statement, stores in made.items():
-            yield replace(Statement(statement), lambda old, stores=stores: [old, *stores])  # type: ignore[misc]
+            for use in map(own_designator, self.names.references(entity)):
+                if is_allocated(use) and statement_of(use).tag == "SgAllocateStatement":
+                    made.setdefault(statement_of(use), []).extend(self._default_stores(use, fields))
+        for statement, stores in (pair for pair in made.items() if pair[1]):
+            options = [option for option in statement[1:] if option.tag != "PreprocessingInfo"]
+            status = next((o for o in options if self.names.program(o).integer_type(o, o)), None)
+            after = stores if status is None else [branch(Expr(status).compared("==", 0), stores, [])]
+            yield replace(Statement(statement), lambda old, after=after: [old, *after])  # type: ignore[misc]
+
+    def _default_stores(self, use: Element, fields: list[Element]) -> Iterator[Statement]:
+        for field, value in ((field, value) for field in fields if (value := default_of(field)) is not None):
+            if self.names.rank(value) != 0:
+                message = f"{self.names.text(use)} would lose the default of {name_of(field)}"
+                raise Refusal(message, [use, field], "assign the value in a statement")
+            if use.tag == "SgDotExp":
+                self._require_steady(use[0], use)
+            array = with_subscripts(Expr(self._array(use, field, [])), None)
+            yield assignment(array, Expr(self.portable(value, use)))
 
 
 def _is_whole(designator: Element) -> bool:
