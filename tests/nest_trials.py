@@ -44,6 +44,7 @@ class Trials:
     language: type[Language]
     folder: Path
     system: str | None = None
+    nests: type[Nest] = Nest
     applied: Counter[str] = field(default_factory=Counter)
     refused: Counter[str] = field(default_factory=Counter)
     causes: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -57,7 +58,7 @@ class Trials:
         pairs, crashes = {}, []
         for seed in seeds:
             name = f"nest{seed}"
-            source = Nest(seed, self.language).procedure(name)
+            source = self.nests(seed, self.language).procedure(name)
             try:
                 before, after = (self._automatic if self.system else self._transformed)(source)
             except Exception:

@@ -54,6 +54,7 @@ class Planner:
     def __init__(
         self, units: Sequence[Unit], meetings: Meetings, nest: Nest, name: str, may_skew: bool
     ) -> None:
+        units = [unit for unit in units if not unit.points.is_empty()]
         self.units, self.meetings, self.nest, self.name, self.may_skew = units, meetings, nest, name, may_skew
         users = [temporary for unit in units for temporary in unit.temporaries]
         self._shared = {
@@ -67,7 +68,7 @@ class Planner:
 
     def plan(self) -> Plan | None:
         """None if it is the source's order."""
-        pieces = [Piece(unit, unit.points) for unit in self.units if not unit.points.is_empty()]
+        pieces = [Piece(unit, unit.points) for unit in self.units]
         steps = self._steps(Place(pieces, edges_of(self.units, self.meetings, self.nest))) if pieces else []
         return Plan(steps, self._cells) if self._is_changed else None
 

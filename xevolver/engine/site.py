@@ -179,12 +179,15 @@ class Site:
 
     def type_of(self, expression: Expr) -> str | None:
         """The spelling of a scalar's type, if it is known."""
-        is_in_tree = expression.element.getroottree().getroot() is self.program.root
-        return self._writer.type_spelling(expression.element, expression.element if is_in_tree else self._at)
+        return self._writer.type_spelling(expression.element, self._place_of(expression))
 
     def in_kind(self, value: Expr, use: Expr) -> Expr:
-        """An integer, converted to the type of a variable that stands in the tree."""
-        return self._writer.in_kind(value, use, use.element)
+        """An integer, converted to the type of a variable."""
+        return self._writer.in_kind(value, use, self._place_of(use))
+
+    def _place_of(self, expression: Expr) -> Element:
+        is_in_tree = expression.element.getroottree().getroot() is self.program.root
+        return expression.element if is_in_tree else self._at
 
     def fresh(self, stem: str, type: Expr | str, length: int = 0) -> Expr:
         """A new, declared variable. `type` is a type's spelling, or an expression of that type.
