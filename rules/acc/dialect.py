@@ -51,6 +51,7 @@ _OPENMP = {
 }
 COMPUTE = re.compile(r"(?i)acc ?(parallel|kernels|serial)|omp ?target(?! ?(data|enter|exit|update))")
 """Matches the spelling of a construct whose code runs on the device."""
+FETCH = re.compile(r"(?i)(^|\$)(acc update self|omp target update from)")
 
 
 class Dialect:

@@ -1,11 +1,11 @@
 """The rules that `acc parallel` requests for the procedures that it calls, and for their module data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from xevolver.api import Procedure, Refusal, Rewrite, Site, Statement, Symbol, replace, rule, view
+from xevolver.api import Edit, Expr, Procedure, Refusal, Rewrite, Site, Statement, Symbol, replace, rule, view
 
-from .dialect import Dialect, is_routine_mark
+from .dialect import FETCH, Dialect, is_routine_mark
 from .transfers import Line, placed
 from .uses import Uses
 
@@ -101,7 +101,8 @@ def mirror(procedure: Procedure, name: str, site: Site, module: str = "") -> Rew
     if not procedure.body:
         return None
     site = site.at(procedure.body[0])
-    uses, edits = Uses(site, follows_globals=False), []
+    uses = Uses(site, follows_globals=False)
+    edits = list(_before_fetches(procedure, name, module, site))
     for statement, own in uses.by_statement(procedure.body):
         own = [
             use
@@ -123,6 +124,23 @@ def mirror(procedure: Procedure, name: str, site: Site, module: str = "") -> Rew
         after = _update("to host if present", name, module, statement, site) if is_changed else []
         edits.append(replace(statement, placed([*before, statement, *after], site)))
     return edits or None
+
+
+def _before_fetches(procedure: Procedure, name: str, module: str, site: Site) -> Iterator[Edit]:
+    """A data region has not copied the variable in, so it would fetch an old value. The host's is current."""
+    lines = procedure.element.xpath(".//PreprocessingInfo | .//SgPragmaDeclaration")
+    for position, line in enumerate(lines):
+        if not FETCH.search(line.text or "".join(line.xpath("SgPragma/@pragma"))):
+            continue
+        at = Statement(next(line.iterancestors()))
+        directive = "".join(site.program.threading_in(lines[position:])[:1])
+        for word in re.findall(r"\w+", directive.partition("(")[2]):
+            if _is_named(site.facts.symbol_at(word, at), name, module, site):
+                [holder] = placed([Dialect(site).spell("to device if present", [word])], site)
+                new = holder.pragmas[-1] if site.is_c else holder.element[-1]
+                new.attrib.update({"pos": line.get("pos")} if line.get("pos") else {})
+                yield replace(Expr(line), [Expr(new), Expr(line)])
+                break
 
 
 def _is_named(symbol: Symbol, name: str, module: str, site: Site) -> bool:
