@@ -55,6 +55,7 @@ def test_the_report_stands_alone_and_shows_source_as_text(workspace):
     _, page = reported(workspace)
     assert page.findtext(".//h1/span").startswith("1.54")
     assert [row[2].text[:4] for row in page.find(".//table").findall("tr")[1:]] == ["1.38", "1.15"]
+    assert page.xpath("//*[@class='choice']/text()") == ["saving = 50", "kind = fine"]
     assert "+  cost -= 50;" in page.xpath("//pre/*[@class='new']/text()")
     assert markup[:-4] in page.find(".//pre").text_content()
     assert "not like that" in page.find(".//details").text_content()
