@@ -145,3 +145,13 @@ def test_a_callee_that_is_compiled_on_its_own_gets_its_directive(workspace):
     assert "acc declare create(gain)" in workspace.read("dst/laws.f90")
     outputs = [f"dst/{name}" for name in names]
     assert run_with_shadows(workspace, outputs).printed == printed_on_host([f"src/{name}" for name in names])
+
+
+def test_a_file_on_its_own_knows_that_another_has_declared_its_variable(workspace):
+    module, main = (PROGRAMS / "declared.f90").read_text().split("\nprogram ")
+    sources = [workspace.write("src/table.f90", module), workspace.write("src/main.f90", f"program {main}")]
+    workspace.write("xev.toml", '[project]\nsources = ["src"]\n')
+    for source in sources:
+        assert workspace.drive("dst", "-t", source, "--system", "gpu").exit_code == 0
+    outputs = [f"dst/{source.name}" for source in sources]
+    assert run_with_shadows(workspace, outputs).printed == printed_on_host(sources)
