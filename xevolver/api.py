@@ -9,6 +9,7 @@ from xevolver.analysis.polynomial import Polynomial
 from xevolver.analysis.rows import Rows, Span
 from xevolver.analysis.sharing import Sharing
 from xevolver.analysis.storage import Storage
+from xevolver.engine.call_graph import CallEdge, CallGraph
 from xevolver.engine.edits import Edit, replace, request
 from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import CallSite, File, Project
@@ -47,6 +48,8 @@ __all__ = [
     "AnyLoop",
     "Assignment",
     "Call",
+    "CallEdge",
+    "CallGraph",
     "CallSite",
     "Counted",
     "Dependence",

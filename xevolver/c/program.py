@@ -152,11 +152,9 @@ class CProgram(Program):
             return Callee(name, Purity.UNKNOWN, self, bodies[0], has_body=True)
         return Callee(name or "through a pointer", Purity.UNKNOWN, origin=self.symbol(name, at).origin)
 
-    def is_external(self, call: Element) -> bool:
+    def is_external(self, call: Element, at: Element) -> bool:
         name = "" if len(call[0]) else call[0].get("name", "")
-        flags = (
-            self.symbol(name, call).flags if name and name not in self.hidden.macros.definitions else set()
-        )
+        flags = self.symbol(name, at).flags if name and name not in self.hidden.macros.definitions else set()
         return "parameter" in flags or flags == {"unknown"}
 
     def _may_be_replaced(self, function: Element) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from xevolver.engine.call_graph import CallGraph
 from xevolver.engine.edits import Request
 from xevolver.tree.diagnostics import Location, Place, locate
-from xevolver.tree.expr import Expr
+from xevolver.tree.expr import Expr, node
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.views import Procedure, Statement, statement_of, view
 from xevolver.tree.vocabulary import PROCEDURES, UNPARSED, Element
@@ -116,9 +117,24 @@ class Project:
             if self.file_of(known):
                 return [known]
             return [found for found in self.procedures(known.name) if found.full_name == known.full_name]
-        if callee.formula is not None or not program.is_external(at):
+        if callee.formula is not None or not program.is_external(at, within.element if within else at):
             return []
         return [found for found in self.procedures(callee.name) if self._is_linked(found, file)]
+
+    def procedures_meant(self, name: str, within: Statement) -> list[Procedure]:
+        """The definitions that a name stands for in a statement. None if it is a variable's."""
+        file = self.file_of(within)
+        assert file, "the statement must stand in a file's tree"
+        symbol = file.program.symbol(name, within.element)
+        kinds = {"parameter", "unknown"} if file.is_c else {"procedure", "external"}
+        if not symbol.flags & kinds:
+            return []
+        head = node("SgFunctionRefExp", name=name, kind="2")
+        return self.callees(Expr(node("SgFunctionCallExp", head, node("SgExprListExp"))), within) or []
+
+    def call_graph(self) -> CallGraph:
+        """It parses every file."""
+        return CallGraph(self)
 
     def _is_linked(self, procedure: Procedure, caller: File) -> bool:
         home = self.file_of(procedure)
@@ -128,10 +144,10 @@ class Project:
     def calls(self, code: Statement) -> list[CallSite]:
         """Those that are written in it, but for intrinsics."""
         heads = code.element.iter("SgFunctionCallExp", "SgPntrArrRefExp")
-        calls = (Expr(e) for e in heads if e.tag == "SgFunctionCallExp" or self._may_be_call(e))
+        calls = (Expr(e) for e in heads if e.tag == "SgFunctionCallExp" or self.may_be_call(e))
         return [CallSite(call, found) for call in calls if (found := self.callees(call)) is not None]
 
-    def _may_be_call(self, reference: Element) -> bool:
+    def may_be_call(self, reference: Element) -> bool:
         """In Fortran, `f(x)` stays an array element while a module without source might declare it."""
         parent = next(reference.iterancestors())
         is_stored = parent.tag == "SgAssignOp" and parent[0] is reference

@@ -142,8 +142,8 @@ class FortranProgram(Program):
     def callee(self, call: Element, at: Element) -> Callee | None:
         return callee_of(call, self.scopes.at(at), self._program_of)
 
-    def is_external(self, call: Element) -> bool:
-        symbol = self.symbol(call[0].get("name", ""), call) if not len(call[0]) else None
+    def is_external(self, call: Element, at: Element) -> bool:
+        symbol = self.symbol(call[0].get("name", ""), at) if not len(call[0]) else None
         if symbol is None or symbol.flags & {"dummy", "pointer", "generic"}:
             return False
         return "maybe" in symbol.flags or "unknown" not in symbol.flags

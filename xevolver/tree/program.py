@@ -157,7 +157,7 @@ class Program(ABC):
         """None if what looks like a call is an array element, or the other way round."""
 
     @abstractmethod
-    def is_external(self, call: Element) -> bool:
+    def is_external(self, call: Element, at: Element) -> bool:
         """Whether the linker finds the procedure, by the name that the call gives."""
 
     @abstractmethod

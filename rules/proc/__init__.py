@@ -1,0 +1,1 @@
+"""Rules that rewrite procedures and their calls, across the whole program."""
