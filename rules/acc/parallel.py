@@ -35,7 +35,7 @@ _FEW_GANGS = 8
 _NO_DIRECTIVE = re.compile("(?!)")
 
 
-@rule("acc parallel")
+@rule("acc parallel", requests_anywhere=True)
 def parallel(loop: Loop, site: Site, project: Project, *, extent: str = "") -> Rewrite:
     """Run a loop nest on the device. `extent('x[0:n]')` gives what the subscripts do not tell.
 

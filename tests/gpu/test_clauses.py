@@ -148,7 +148,7 @@ def test_a_callee_that_is_compiled_on_its_own_gets_its_directive(workspace):
 
 
 def test_a_file_on_its_own_knows_that_another_has_declared_its_variable(workspace):
-    module, main = (PROGRAMS / "declared.f90").read_text().split("\nprogram ")
+    module, main = re.sub("! .*|.*acc data", "", (PROGRAMS / "declared.f90").read_text()).split("\nprogram ")
     sources = [workspace.write("src/table.f90", module), workspace.write("src/main.f90", f"program {main}")]
     workspace.write("xev.toml", '[project]\nsources = ["src"]\n')
     for source in sources:

@@ -41,6 +41,7 @@ class Rule:
     """Those after the target, with their annotations resolved."""
     is_whole_program: bool = False
     encloses: bool = False
+    requests_anywhere: bool = False
 
     @property
     def makes_requests(self) -> bool:
@@ -122,13 +123,16 @@ def _without_none(annotation: Any) -> Any:
     return others[0] if len(others) == 1 and type(None) in typing.get_args(annotation) else annotation
 
 
-def rule(name: str, *, whole_program: bool = False, encloses: bool = False) -> Callable[[Function], Function]:
+def rule(
+    name: str, *, whole_program: bool = False, encloses: bool = False, requests_anywhere: bool = False
+) -> Callable[[Function], Function]:
     """Make a function the rule for `!$xev NAME(arguments)`. The name is `module rule`, or one word.
 
     The first parameter is the target, and its annotation says what that must be. Parameters annotated
     `Site`, `Facts` or `Project` are supplied. The docstring should show the code before and after.
     A `whole_program` rule may edit any file, and is applied before the others. One that `encloses`
     needs the finished code of its target and of the callees, so it comes last in a stack of directives.
+    With `requests_anywhere`, its requests may go to any procedure, and not only to callees.
     """
 
     def register(function: Function) -> Function:
@@ -147,7 +151,13 @@ def rule(name: str, *, whole_program: bool = False, encloses: bool = False) -> C
         if not isinstance(name, str) or not 1 <= len(name.split()) <= 2:
             raise TypeError('write @rule("module name") or @rule("tag")')
         made = Rule(
-            " ".join(name.lower().split()), function, target, tuple(parameters[1:]), whole_program, encloses
+            " ".join(name.lower().split()),
+            function,
+            target,
+            tuple(parameters[1:]),
+            whole_program,
+            encloses,
+            requests_anywhere,
         )
         function.xevolver_rule = made  # type: ignore[attr-defined]
         return function

@@ -65,6 +65,7 @@ class WholeProgram:
         """The files with whole-program directives."""
         self.askers = {path for path in rules if any(rule.makes_requests for rule in rules[path])}
         """Those whose rules may have requests."""
+        self._far_askers = {path for path in rules if any(rule.requests_anywhere for rule in rules[path])}
         self.readers = {path for path in rules if any(rule.encloses for rule in rules[path])}
         """Those whose rules look into their callees."""
         self.errors: dict[Path, str] = {}
@@ -108,7 +109,8 @@ class WholeProgram:
         for file in reached:
             names = list(_unit_names(file))
             reached += [other for other in files.values() if other not in reached and other.mentions(names)]
-        return reached
+        far = (files[path] for path in sorted(self._far_askers) if reached and path in files)
+        return list(dict.fromkeys([*reached, *far]))
 
     def settle(self, outcomes: Sequence["Outcome"], asked: set[Path]) -> None:
         """Meet their requests, and fail those that are right only together with one that has failed."""
