@@ -35,12 +35,12 @@ class Workspace:
     def drive(self, *arguments):
         return self.invoke(xevdriver, *arguments)
 
-    def printed(self, *sources_and_flags):
+    def printed(self, *sources_and_flags, arguments=()):
         """What the program prints, built with every run-time check."""
         environment = {**os.environ, "OMP_NUM_THREADS": "3"}
         words = list(map(str, sources_and_flags))
         compiler, *options = C if words[0].endswith(".c") else FORTRAN
-        for command in ([compiler, *words, *options, "-o", "app"], ["./app"]):
+        for command in ([compiler, *words, *options, "-o", "app"], ["./app", *arguments]):
             done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, timeout=60)
             assert done.returncode == 0, done.stderr.decode(errors="replace")
         return done.stdout

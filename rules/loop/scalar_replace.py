@@ -75,6 +75,8 @@ def is_holdable(access: Access, loop: Loop, site: Site, but_for: Collection[Symb
     is_fixed = not any(
         read.writes or (read.symbol not in but_for and facts.changes(loop, read)) for read in address
     )
+    names = (Expr(name) for name in access.element.iter("SgVarRefExp", "SgFunctionRefExp"))
+    names = (name for name in names if not name.name or facts.symbol(name) not in but_for)
     is_operand = next(access.element.iterancestors()).tag not in (
         "SgAddressOfOp",
         "SgPointerAssignOp",
@@ -84,7 +86,7 @@ def is_holdable(access: Access, loop: Loop, site: Site, but_for: Collection[Symb
         is_fixed
         and is_operand
         and _is_plain_value(access, facts)
-        and facts.means_the_same(element, access.statement, loop.element)
+        and all(facts.means_the_same(name, access.statement, loop.element) for name in names)
         and not facts.is_local_to(access.symbol, loop)
         and site.type_of(element) is not None
     )

@@ -19,6 +19,7 @@ Vector = tuple[int, ...]
 _MOST_SKEWED_UNITS = 12
 _MOST_SKEW = 6
 _MOST_TRIES = 300
+_MOST_OPERATIONS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +199,11 @@ def _scheduled(
         )
         order = order.union(isl.UnionMap.from_map(named))
     constraints = isl.ScheduleConstraints.on_domain(domain).set_validity(order).set_proximity(order)
-    top = constraints.compute_schedule().get_root().child(0)
+    try:
+        with nest.bounded(_MOST_OPERATIONS):
+            top = constraints.compute_schedule().get_root().child(0)
+    except isl.Error:
+        return
     if isl.schedule_node_type(top.get_type()) != isl.schedule_node_type.band:
         return
     band = top.band_get_partial_schedule()

@@ -3,7 +3,8 @@
 The loop at depth n has the coordinate `xn`: its index, negated if it counts down. So every level rises.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import islpy as isl
@@ -75,6 +76,18 @@ class Nest:
         if depth < 2:
             raise Refusal("there is only one loop to order", root)
 
+    @contextmanager
+    def bounded(self, operations: int) -> Iterator[None]:
+        """isl gives up after so many steps, which makes the limit the same on every machine."""
+        outer = self.context.get_max_operations()
+        self.context.reset_operations()
+        self.context.set_max_operations(operations)
+        try:
+            yield
+        finally:
+            self.context.reset_operations()
+            self.context.set_max_operations(outer)
+
     def points(self, levels: Levels, *constraints: str) -> isl.Set:
         names = ", ".join(parameter.name for parameter in self.parameters.values())
         known = " and ".join(["0 = 0", *(c for level in levels for c in level.constraints), *constraints])
@@ -90,7 +103,11 @@ class Nest:
         for statement in levels[-1].loop.body:
             if level := self._inner_level(statement, levels):
                 self._enter((*levels, level))
-            elif statement.element.tag not in _NOTHING or self.facts.accesses([statement]):
+            elif (
+                statement.element.tag not in _NOTHING
+                or statement.comments
+                or self.facts.accesses([statement])
+            ):
                 self.leaves.append(Leaf(statement, levels))
 
     def _is_short(self, loop: Loop) -> bool:

@@ -15,7 +15,7 @@ from .planner import Planner
 from .scalars import Scalars
 from .units import Unit, units_of
 
-_MOST_OPERATIONS = 60_000_000
+_MOST_OPERATIONS = 12_000_000
 """isl's steps for one plan and its code."""
 _MOST_UNITS = 40
 _MOST_OVERLAPS = 60
@@ -88,9 +88,9 @@ class Nests:
     ) -> list[Statement] | None:
         units, meetings = cut_at_turning_points(units, meetings, nest)
         with suppress(Refusal, isl.Error):
-            return self._written(Planner(units, meetings, nest, name, may_skew=True))
+            return self._written(Planner(units, meetings, nest, name, is_bold=True))
         self._context.reset_operations()
-        return self._written(Planner(units, meetings, nest, name, may_skew=False))
+        return self._written(Planner(units, meetings, nest, name, is_bold=False))
 
     def _written(self, planner: Planner) -> list[Statement] | None:
         plan, site = planner.plan(), self.site

@@ -11,7 +11,7 @@ import islpy as isl
 from xevolver.api import Access
 
 from .nest import Nest, shared_depth
-from .units import Reference, Unit
+from .units import Unit
 
 Edges = dict[tuple[Unit, Unit], isl.Map]
 """For two units, the points of the first that must precede points of the second."""
@@ -101,11 +101,8 @@ def _parts(unit: Unit, units: Sequence[Unit], meetings: Meetings, nest: Nest) ->
     last = unit.depth - 1
     in_one_loop = nest.pairs(unit.depth, unit.depth, *(f"x{n} = y{n}" for n in range(last)))
     in_one_loop = in_one_loop.intersect_domain(unit.points).intersect_range(unit.points)
-
-    def are(test: "bool", references: Sequence[Reference]) -> set[Access]:
-        return {a for one in references if (one.strides[last] == 0) == test for a in one.accesses}
-
-    fixed, moving = are(True, unit.references), are(False, unit.references)
+    fixed = {access for one in unit.references if not one.strides[last] for access in one.accesses}
+    moving = {access for one in unit.references for access in one.accesses} - fixed
     for write, read, points in meetings.get((unit, unit), ()):
         if not (write.writes and write in moving and read in fixed and not read.writes):
             continue

@@ -52,10 +52,11 @@ class Place:
 
 class Planner:
     def __init__(
-        self, units: Sequence[Unit], meetings: Meetings, nest: Nest, name: str, may_skew: bool
+        self, units: Sequence[Unit], meetings: Meetings, nest: Nest, name: str, is_bold: bool
     ) -> None:
+        """Unless it `is_bold`, it neither skews nor jams, which is what makes plans fail or grow."""
         units = [unit for unit in units if not unit.points.is_empty()]
-        self.units, self.meetings, self.nest, self.name, self.may_skew = units, meetings, nest, name, may_skew
+        self.units, self.meetings, self.nest, self.name, self.is_bold = units, meetings, nest, name, is_bold
         users = [temporary for unit in units for temporary in unit.temporaries]
         self._shared = {
             temporary: own
@@ -153,7 +154,7 @@ class Planner:
 
     def _skewed(self, place: Place) -> list[Row]:
         known = [*place.fixed, *place.open]
-        band = bands.whole_band(place.units, known, place.edges, self.nest) if self.may_skew else []
+        band = bands.whole_band(place.units, known, place.edges, self.nest) if self.is_bold else []
         return (
             band if band and self._choose(deepest(place.units), f"skew {len(known) + 1}", True, False) else []
         )
@@ -193,7 +194,7 @@ class Planner:
             tiles[row] = 0 if is_alone else model.tile_size(row, row is inner, is_wanted, most, is_shared)
             room //= tiles[row] if row in owning else 1
         self._is_changed |= not is_shared and any(tiles[row] for row in band)
-        shape = None if inner is None or is_shared else model.shape(inner, tiles)
+        shape = None if inner is None or is_shared else model.shape(inner, tiles, self.is_bold)
         return self._tile_loops(
             replace(place, open=model.rows, tiles=tiles, shape=shape), [r for r in band if tiles[r]]
         )

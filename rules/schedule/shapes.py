@@ -20,8 +20,8 @@ _STRIDED = 8
 """What an element that is far from the last one costs, where its neighbour costs 1."""
 _SERIAL = 6
 """What it costs that each trip waits for the one before."""
-_LONG_TILES = (256, 512, 128, 1024, 64, 2048)
-_SHORT_TILES = (48, 24, 96, 192, 8)
+_LONG_TILES = (256, 1024, 512, 128, 64, 2048)
+_SHORT_TILES = (48, 24, 8, 96, 192)
 _LEAST_TILES = (32, 16, 12, 4, 2, 1)
 _FACTORS = (4, 2, 8, 3, 6, 1)
 _MOST_JAMMED_REFERENCES = 320
@@ -57,6 +57,7 @@ class Model:
         self._main = [unit for unit in units if unit.body == lead.body]
         self._edges = {pair: edge for pair, edge in edges.items() if set(pair) <= set(self._main)}
         self._directions = {row: direction(lead, row, self._all) for row in rows}
+        self._is_skewed = any(row.level_of(lead) is None for row in rows)
         self.by_cost = sorted(rows, key=lambda row: (self._cost(row), -rows.index(row)))
 
     def choose(self, what: str, *options: Option) -> Option:
@@ -100,22 +101,24 @@ class Model:
 
     def gains_from_tiles(self, inner: Row) -> bool:
         others = [row for row in self.rows if row is not inner]
-        is_skewed = any(row.level_of(self.lead) is None for row in self.rows)
         is_crossed = any(abs(stride) > 1 for stride in self._strides(inner).values())
         is_reused = any(self._reuse(row, inner) for row in others)
-        return bool(others) and (is_crossed or (len(others) > 1 and (is_reused or is_skewed)))
+        return bool(others) and (is_crossed or (len(others) > 1 and (is_reused or self._is_skewed)))
 
     def tile_size(self, row: Row, is_inner: bool, is_wanted: bool, most: int | None, is_shared: bool) -> int:
         """0 leaves the row whole, unless there is a `most`. A shared tile keeps data for the next loop."""
-        short = sorted(_SHORT_TILES, key=lambda size: not is_shared or size != _SHORT_TILES[1])
-        sizes = [*_LONG_TILES, *short[:1]] if is_inner else [*short, *_LONG_TILES[:2]]
+        sizes = [*_LONG_TILES, *_SHORT_TILES[:1]] if is_inner else [*_SHORT_TILES, *_LONG_TILES[:2]]
+        if is_inner and self._is_skewed:  # Its rows start anywhere in a cache line, so their ends are dear.
+            sizes.insert(0, _LONG_TILES[1])
+        elif not is_inner and (is_shared or self._is_skewed):
+            sizes.insert(0, _SHORT_TILES[1 + (len(self.rows) > 3)])
         if most is not None:
             sizes = [size for size in sizes if size <= most] or [s for s in _LEAST_TILES if s <= most] or [1]
         elif not is_shared or is_inner:
             sizes.insert(int(is_wanted) * 2, 0)
         return self.choose(f"tile {row.name}", *sizes)
 
-    def shape(self, inner: Row, tiles: Mapping[Row, int]) -> Shape:
+    def shape(self, inner: Row, tiles: Mapping[Row, int], may_jam: bool) -> Shape:
         others = [row for row in self.rows if row is not inner]
         is_serial = self.is_serial(inner)
         usable = (row for row in reversed(others) if self._directions[row] and self._directions[inner])
@@ -123,14 +126,17 @@ class Model:
         def merit(row: Row) -> tuple[int, int, bool]:
             return -self._reuse(row, inner), sum(map(abs, self._directions[row] or ())), self.is_serial(row)
 
-        candidates = sorted(usable, key=merit)[:2]
+        candidates = sorted(usable, key=merit)[: 2 * may_jam]
         size = sum(len(unit.accesses) + 1 for unit in self._main)
         jammed: dict[Row, int] = {}
         for row in candidates:
             room = _MOST_JAMMED_REFERENCES // (size * prod(jammed.values()))
             fitting = [f for f in _FACTORS if f == 1 or (f <= room and not tiles.get(row, 0) % f)]
             is_wanted = self._reuse(row, inner) or (is_serial and not jammed)
-            factor = self.choose(f"jam {row.name}", *([] if is_wanted else [1]), *fitting)
+            # A vector loop keeps a register for each copy, and two rows of four would need too many.
+            is_first_of_two = not is_serial and not jammed and self._reuse(candidates[-1], inner)
+            best = [1] if not is_wanted else [2] * bool(is_first_of_two and row is not candidates[-1])
+            factor = self.choose(f"jam {row.name}", *(f for f in best if f in fitting), *fitting)
             jammed |= {row: factor} if factor > 1 else {}
         if len(others) > 1 and self.choose("swap outer", False, True):
             others.reverse()

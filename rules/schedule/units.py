@@ -65,7 +65,7 @@ def units_of(nest: Nest, scalars: Scalars) -> list[Unit]:
     for leaves in _runs(nest, scalars):
         statements, levels = statements_of(leaves), leaves[0].levels
         accesses = nest.facts.accesses(statements)
-        if accesses or not all(map(nest.facts.declares, statements)):
+        if accesses or any(s.comments or not nest.facts.declares(s) for s in statements):
             temporaries = [t for t in scalars.temporaries if not set(leaves).isdisjoint(t.leaves)]
             shared = [access for access in accesses if not scalars.is_private(access)]
             references = _references(shared, statements, levels, nest)

@@ -88,6 +88,11 @@ class Statement:
         return self.element.tag == UNPARSED
 
     @property
+    def comments(self) -> list[Element]:
+        """The comment and cpp lines that hang on it."""
+        return [line for line in self.element.iterchildren(COMMENT) if (line.text or "").strip()]
+
+    @property
     def is_leftover(self) -> bool:
         return bool(self.element.get("leftover"))
 
