@@ -125,7 +125,7 @@ class Bodies:
             return [new]
         entities = zip(declared, new.element.iterchildren("SgInitializedName"), strict=True)
         values = ((symbol, entity.find("SgAssignInitializer/*")) for symbol, entity in entities)
-        stores = [
+        stores: list[Statement] = [
             assignment(self._cell(own[s], point, counters), Expr(v)) for s, v in values if v is not None
         ]
         for store in stores[:1]:
