@@ -59,7 +59,11 @@ class Bodies:
         for reference in (reference for reference in unit.references if held and reference in run.held):
             assert held
             first = reference.accesses[0]
-            element = site.substituted(Expr(first.element), values, replacing)
+            # It is loaded before the copy has set its holders.
+            plain = {
+                level.index: value.expression() for level, value in zip(unit.levels, indices, strict=True)
+            }
+            element = site.substituted(Expr(first.element), plain, replacing)
             scalar = self._hold(
                 site.text(element), element, Expr(first.element), first.variable.name, reference.writes, held
             )
