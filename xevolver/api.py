@@ -18,6 +18,7 @@ from xevolver.engine.rule import Rewrite, rule
 from xevolver.engine.site import Label, Site
 from xevolver.engine.strides import Stride, Strides
 from xevolver.engine.versioning import versioned
+from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, is_member, is_subscript, node
 from xevolver.tree.linear import Linear
@@ -91,6 +92,7 @@ __all__ = [
     "WhileLoop",
     "assignment",
     "branch",
+    "branches_of",
     "conflict",
     "is_member",
     "is_subscript",

@@ -1,0 +1,1 @@
+"""Rules for the loop of an interpreter."""
