@@ -14,6 +14,7 @@ lint: $(VENV)/has-lint
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-cache
 
 # make bench FOLDERS="path/to/sources ..."
 bench: $(VENV)/has-bench

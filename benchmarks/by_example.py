@@ -12,9 +12,10 @@ from tempfile import TemporaryDirectory
 import click
 from sources import fortran_files
 
+from xevolver.engine.source import write_tree
 from xevolver.fortran.library import Library
 from xevolver.project.config import Config
-from xevolver.project.languages import Source, write_tree
+from xevolver.project.languages import Source
 from xevolver.project.transform import Transformer
 
 RULES = {

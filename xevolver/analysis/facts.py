@@ -414,6 +414,10 @@ class Facts(ProcedureFacts, Surroundings):
         ]
         return self._dependences(*loops).between(kept, directions, within)
 
+    def carried(self, loop: Loop) -> Iterator[Dependence]:
+        """Those that keep its iterations in order, though each has its own temporaries."""
+        return self.dependences(loop, "<", ignoring=self.dead_temporaries(loop))
+
     def conflicts(self, loop: Loop, accesses: Iterable[Access]) -> Iterator[Dependence]:
         """Each ordered pair of these that may touch the same memory, whatever the user has forced."""
         settled = list(map(self._changes(loop).settled, accesses))

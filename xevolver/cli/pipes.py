@@ -75,7 +75,7 @@ def _is_parsed(root: "Element") -> bool:
 def _printable(root: "Element") -> "Element":
     if not _is_parsed(root):
         return root
-    from xevolver.tgen.parsed import unparsed
+    from xevolver.project.by_example.parsed import unparsed
     from xevolver.tgen.renaming import configured
 
     return unparsed(root, STDIN, configured(None))
@@ -122,8 +122,8 @@ def src2xml(
 @version_option
 def xml2src(outfile: Path | None, reformat: bool) -> None:
     """Print the tree on standard input as source, to OUTFILE or standard output."""
+    from xevolver.engine.source import write_tree
     from xevolver.project.files import write_atomically
-    from xevolver.project.languages import write_tree
 
     with _tree_on_stdin() as root:
         source = write_tree(_printable(root), reformat)
@@ -169,7 +169,7 @@ def _executed(sheet: "Stylesheet", root: "Element", options: dict[str, tuple[str
         if result.find(f".//{REQUEST}") is None:
             return result
     if is_parsed:
-        from xevolver.tgen.parsed import parsed, plain
+        from xevolver.project.by_example.parsed import parsed, plain
 
         result, root = plain(result, STDIN), plain(root, STDIN)
     source = Source.of_tree(root, library_from(options, []))

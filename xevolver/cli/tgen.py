@@ -34,11 +34,11 @@ def _write(path: Path, data: bytes, *inputs: Path) -> None:
 @version_option
 def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
     """Compile a file of rules by example to a stylesheet, by default beside it."""
-    from xevolver.tgen.stylesheet import generate
+    from xevolver.project.by_example.stylesheet import generate
 
     with reporting(str(rules)):
         if before:
-            from xevolver.tgen.draft import draft
+            from xevolver.project.by_example.draft import draft
 
             _write(output or Path("-"), draft(before, rules), before, rules)
             return
@@ -52,7 +52,7 @@ def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
 @version_option
 def xev_modgen(rules: Path, module: Path) -> None:
     """Add a file of rules by example to a module, which `!$xev use(MODULE)` then finds."""
-    from xevolver.tgen.modules import SUFFIX, add_to_module
+    from xevolver.project.by_example.modules import SUFFIX, add_to_module
 
     if module.suffix != SUFFIX:
         raise click.UsageError(f"a module's name ends in {SUFFIX}")
@@ -68,8 +68,8 @@ def xev_modgen(rules: Path, module: Path) -> None:
 @version_option
 def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str, ...]) -> None:
     """Write a source file's tree, with its directives parsed into clauses and blocks."""
+    from xevolver.project.by_example.parsed import parse
     from xevolver.project.languages import Source
-    from xevolver.tgen.parsed import parse
     from xevolver.tgen.renaming import configured
     from xevolver.tree.xmlio import dump
 
@@ -85,8 +85,8 @@ def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str,
 @version_option
 def xevunparse(file: Path, output: Path, config: str | None) -> None:
     """Write the source of a tree from xevparse."""
-    from xevolver.project.languages import write_tree
-    from xevolver.tgen.parsed import unparsed
+    from xevolver.engine.source import write_tree
+    from xevolver.project.by_example.parsed import unparsed
     from xevolver.tgen.renaming import configured
     from xevolver.tree.diagnostics import file_errors
     from xevolver.tree.xmlio import load

@@ -166,7 +166,7 @@ def explain(place: str, as_json: bool, files: tuple[Path, ...], **options: tuple
 
 
 def _explain_patterns(source: "Source", files: tuple[Path, ...], line: int | None, as_json: bool) -> None:
-    from xevolver.project.examples import pattern_reports
+    from xevolver.project.by_example.passes import pattern_reports
     from xevolver.tree.text import encode
 
     if as_json:

@@ -147,9 +147,9 @@ class Stylesheet:
         self.examples: RuleSet | None = None
         """These run first, and call `apply` if they need it."""
         if (examples := root.find(EXAMPLES)) is not None:
-            from xevolver.tgen import ruleset, stylesheet
+            from xevolver.tgen import ruleset, stored
 
-            self.examples = ruleset.RuleSet(stylesheet.stored_rules(examples, self.path), self)
+            self.examples = ruleset.RuleSet(stored.stored_rules(examples, self.path), self)
         imported = (Stylesheet(other, library, within=(*within, path)) for other in imports.generated)
         self.stages: list[Stylesheet] = [*(stage for sheet in imported for stage in sheet.stages), self]
         """What to run, in order: the rules by example that it imports or includes, and then itself."""

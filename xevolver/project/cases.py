@@ -4,9 +4,10 @@ import difflib
 from collections.abc import Iterator
 from pathlib import Path
 
+from xevolver.engine.source import write_tree
 from xevolver.fortran.library import Library
 from xevolver.project.config import Config
-from xevolver.project.languages import Source, write_tree
+from xevolver.project.languages import Source
 from xevolver.project.transform import Transformer
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.text import decode

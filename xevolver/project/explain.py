@@ -146,14 +146,10 @@ def parallel_report(loop: AnyLoop, program: Program) -> LoopReport:
     if report.dependences:
         report.obstacle = "it carries a dependence"
         lenient = Site(program, loop.element, Assumptions(reassociate=True))
-        if not any(_carried(loop, lenient)):
+        if not any(lenient.facts.carried(loop)):
             report.parallel_if_reassociated = True
             report.reductions = sorted(symbol.name for symbol in lenient.facts.reductions(loop))
     return report
-
-
-def _carried(loop: Loop, site: Site) -> Iterator[Dependence]:
-    return site.facts.dependences(loop, "<", ignoring=site.facts.dead_temporaries(loop))
 
 
 def _add_dependences(report: LoopReport, loop: Loop, site: Site) -> None:
@@ -167,7 +163,7 @@ def _add_dependences(report: LoopReport, loop: Loop, site: Site) -> None:
     def end(access: Access) -> End:
         return End(locate(access.statement).line, facts.describe(access))
 
-    found = list(islice(_carried(loop, site), _MOST_DEPENDENCES + 1))
+    found = list(islice(facts.carried(loop), _MOST_DEPENDENCES + 1))
     report.more_dependences = len(found) > _MOST_DEPENDENCES
     described = (
         Carried(_KINDS[d.source.writes, d.sink.writes], end(d.source), end(d.sink), (*outer, *_directions(d)))

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.fortran.form import Form, is_fortran
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import Location, XevError, file_errors
@@ -45,18 +46,6 @@ def has_directive(data: bytes, path: PurePath) -> bool:
 def unknown_language() -> XevError:
     hint = "for Fortran, give -ffree-form or -ffixed-form"
     return XevError("its suffix does not say that it is Fortran or C", Location(), hint)
-
-
-def is_c_tree(root: Element) -> bool:
-    return root.get("lang") == "2"
-
-
-def write_tree(root: Element, reformat: bool = False) -> bytes:
-    if is_c_tree(root):
-        from xevolver.c.write.printer import write_source
-    else:
-        from xevolver.fortran.write.printer import write_source
-    return write_source(root, reformat)
 
 
 class Source(ABC):

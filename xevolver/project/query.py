@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from xevolver.project.languages import is_c_tree
+from xevolver.engine.source import is_c_tree
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.vocabulary import PRAGMA, Element
 

@@ -11,20 +11,21 @@ from xevolver.engine.automatic import Finding
 from xevolver.engine.fulfil import FrontEnd, fulfil
 from xevolver.engine.placed import Directive, comment_lines, directives_in
 from xevolver.engine.registry import Registry
+from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.engine.steps import Planner
 from xevolver.engine.stylesheets import Stylesheets
 from xevolver.engine.tuning import SiteKey, Tuning, Visitor
 from xevolver.engine.xslt import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
-from xevolver.project.languages import Source, is_c_tree, is_source, write_tree
+from xevolver.project.languages import Source, is_source
 from xevolver.project.previews import Previews
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 if TYPE_CHECKING:
-    from xevolver.project.examples import Examples
+    from xevolver.project.by_example.passes import Examples
     from xevolver.project.trace import Trace
 
 
@@ -33,11 +34,11 @@ def load_stylesheets(path: Path) -> list[Stylesheet]:
     if path.suffix.lower() in SUFFIXES:
         return Stylesheet(path, library_path()).stages
     if path.suffix == ".xmod":
-        from xevolver.tgen.modules import stylesheets_of
+        from xevolver.project.by_example.modules import stylesheets_of
 
         return stylesheets_of(path)
     if path.suffix == ".xml" or is_source(path):
-        from xevolver.tgen.stylesheet import generate
+        from xevolver.project.by_example.stylesheet import generate
 
         return Stylesheet(path, library_path(), generate(path, path.parent)).stages
     cause = "a rule file must be Python (.py) or XSLT (.xsl, .json), Fortran, C or a module (.xmod)"
@@ -124,7 +125,7 @@ class Transformer:
         uses = [directive for directive in directives_in(root) if _is_use(directive) and not self.is_alone]
         if not uses and not self.by_example:
             return None
-        from xevolver.project.examples import Examples, with_modules
+        from xevolver.project.by_example.passes import Examples, with_modules
 
         sheets = with_modules(self.by_example, uses, source, self.planner.registry, self._load)
         examples = Examples(sheets, source, is_c_tree(root))

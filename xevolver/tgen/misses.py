@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from xevolver.engine.source import Origin
 from xevolver.tgen.folded import CLAUSE, DIRECTIVE, TERMS, fold, spell
 from xevolver.tgen.matcher import Match
 from xevolver.tgen.rules import Rule
@@ -12,9 +13,6 @@ from xevolver.tgen.shapes import HOLE, LISTS, SLOT
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import NULL, Element
-
-if TYPE_CHECKING:
-    from xevolver.project.languages import Source
 
 
 class Trial(NamedTuple):
@@ -28,7 +26,7 @@ class Trial(NamedTuple):
         return f"the pattern at {self.rule.place.path}:{self.rule.place.line} {verdict}"
 
 
-def trials(rules: RuleSet, root: Element, source: "Source") -> Iterator[Trial]:
+def trials(rules: RuleSet, root: Element, source: Origin) -> Iterator[Trial]:
     """Each pattern, at each place that has the kind of its first item. Contexts are left aside."""
     root = deepcopy(root)
     matcher, program = rules.matcher_for(root, source), source.program(root)

@@ -4,10 +4,11 @@ import operator
 from collections.abc import Callable
 from copy import deepcopy
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from xevolver.analysis.facts import Assumptions
+from xevolver.analysis.flow import JumpKind
 from xevolver.engine.site import Site
+from xevolver.engine.source import Origin
 from xevolver.tgen.shapes import LISTS, ORIGIN
 from xevolver.tgen.values import Caught, word_in
 from xevolver.tree.diagnostics import Refusal
@@ -15,9 +16,6 @@ from xevolver.tree.expr import Expr
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, view
 from xevolver.tree.vocabulary import Element
-
-if TYPE_CHECKING:
-    from xevolver.project.languages import Source
 
 QUESTIONS = {"type": (1,), "rank": (1,), "pure": (0,), "invariant": (0, 1), "independent": (0,)}
 """How many arguments each takes."""
@@ -33,7 +31,7 @@ def _squeezed(text: str) -> str:
 class Questions:
     """Numbers the tree's elements, and keeps a copy that the rules do not touch."""
 
-    def __init__(self, root: Element, source: "Source") -> None:
+    def __init__(self, root: Element, source: Origin) -> None:
         twin = deepcopy(root)
         self._twins = list(twin.iter())
         for number, element in enumerate(root.iter()):
@@ -97,6 +95,11 @@ class Questions:
         return 0 if site.type_of(Expr(twin)) else None
 
     def _is_independent(self, loop: AnyLoop) -> bool:
-        from xevolver.project.explain import parallel_report
-
-        return parallel_report(loop, self.program).parallel
+        facts = Site(self.program, loop.element, Assumptions()).facts
+        if not isinstance(loop, Loop) or facts.count_obstacle(loop) or any(facts.carried(loop)):
+            return False
+        try:
+            facts.require_movable_body(loop, allowed={JumpKind.NEXT})
+        except Refusal:
+            return False
+        return True

@@ -8,7 +8,7 @@ from lxml import etree
 
 from xevolver.engine.directives import Argument, Clause
 from xevolver.engine.placed import Directive
-from xevolver.project.languages import write_tree
+from xevolver.engine.source import Origin, write_tree
 from xevolver.tgen.checks import place_of
 from xevolver.tgen.folded import fold, hang, unfold
 from xevolver.tgen.fresh import FreshNames
@@ -24,7 +24,6 @@ from xevolver.tree.vocabulary import BLOCK, UNNAMED_PROGRAM, Element
 
 if TYPE_CHECKING:
     from xevolver.engine.xslt import Stylesheet
-    from xevolver.project.languages import Source
 
 _MOST_GROWTH = 50_000
 """The elements that repeated passes may add, beyond doubling the tree."""
@@ -72,11 +71,11 @@ class RuleSet:
 
         return [rule for rule in self.rules if rule.words & words or is_named(rule)]
 
-    def matcher_for(self, root: Element, source: "Source") -> Matcher:
+    def matcher_for(self, root: Element, source: Origin) -> Matcher:
         self._matcher.questions = Questions(root, source) if self._asks else None
         return self._matcher
 
-    def apply(self, root: Element, source: "Source", messages: list[str], is_first: bool = True) -> Element:
+    def apply(self, root: Element, source: Origin, messages: list[str], is_first: bool = True) -> Element:
         """After the first time, only the rules that directives trigger are tried."""
         self.has_fired = self.has_new_directives = False
         if (root.get("lang") == "2") != self.is_c:
@@ -95,7 +94,7 @@ class RuleSet:
             self.has_fired = self.has_new_directives = True
         return root
 
-    def _repeated(self, root: Element, source: "Source", messages: list[str], repeat: Element) -> Element:
+    def _repeated(self, root: Element, source: Origin, messages: list[str], repeat: Element) -> Element:
         most, size, text = int(repeat.get("most", "")), size_of(root), write_tree(root)
         hint = "a rule matches what it makes; give it a condition, or raise the bound with repeat(N)"
         for count in range(1, most + 2):
@@ -110,7 +109,7 @@ class RuleSet:
             root = source.rebuilt(root)
         raise cause
 
-    def _pass(self, root: Element, source: "Source", messages: list[str], is_first: bool) -> Element:
+    def _pass(self, root: Element, source: Origin, messages: list[str], is_first: bool) -> Element:
         matcher = self.matcher_for(root, source)
         program, fresh = source.program(root), FreshNames(matcher.questions)
         fold(program)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from lxml import etree
 
+from xevolver.engine.source import write_tree
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source, write_tree
+from xevolver.project.languages import Source
 from xevolver.tgen.folded import DIRECTIVE, fold, unfold
 from xevolver.tgen.matcher import is_expression
 from xevolver.tgen.ruleset import keep_only

@@ -5,9 +5,9 @@ from pathlib import Path
 from lxml import etree
 
 from xevolver.engine.xslt import Stylesheet, library_path
+from xevolver.project.by_example.stylesheet import generate, script_error
 from xevolver.project.files import write_atomically
 from xevolver.tgen.search import module_folders
-from xevolver.tgen.stylesheet import generate, script_error
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.expr import node
 from xevolver.tree.vocabulary import Element

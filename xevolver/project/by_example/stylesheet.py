@@ -1,7 +1,6 @@
 """The stylesheet that `xevtgen` writes: the compiled patterns, and the XSLT that the rule file includes."""
 
 import os
-from copy import deepcopy
 from pathlib import Path
 from urllib.parse import quote
 
@@ -15,18 +14,17 @@ from xevolver.tgen.checks import place_of
 from xevolver.tgen.compiler import compile_rules
 from xevolver.tgen.rewriter import MODE, mode_key
 from xevolver.tgen.shapes import HOLE
+from xevolver.tgen.stored import VERSION
 from xevolver.tree.diagnostics import Location, XevError, file_errors, locate
-from xevolver.tree.vocabulary import COMMENT, Element
+from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import dump
-
-VERSION = 1
 
 
 def read_rule_file(path: Path) -> Source:
     """Source, or what `xevparse` has made of it."""
     if path.suffix.lower() != ".xml":
         return Source.of_file(path, Library())
-    from xevolver.tgen.parsed import source_of
+    from xevolver.project.by_example.parsed import source_of
 
     with file_errors(path):
         data = path.read_bytes()
@@ -94,13 +92,3 @@ def _call_mode(sheet: Element, key: str) -> None:
     for position, name in enumerate(parameters):
         _xsl(call, "with-param", name=name, select=f"string(@{MODE}_{position})")
         _xsl(onward, "with-param", name=name, select=f"${name}")
-
-
-def stored_rules(examples: Element, path: str) -> Element:
-    where = Location(path, examples.sourceline, 1)
-    if examples.get("version") != str(VERSION) or examples.find("rules") is None:
-        raise XevError("these rules are not in a format that this Xevolver reads", where, "run xevtgen again")
-    rules = deepcopy(examples[0])
-    for element in rules.iter():
-        element.text, element.tail = element.text if element.tag == COMMENT else None, None
-    return rules

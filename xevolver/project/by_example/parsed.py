@@ -1,8 +1,9 @@
 """The XML of `xevparse`: the file's tree, reshaped and with its directives folded, inside one block."""
 
 from xevolver import __version__
+from xevolver.engine.source import is_c_tree
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source, is_c_tree
+from xevolver.project.languages import Source
 from xevolver.tgen.folded import CLAUSE, CLAUSES, DIRECTIVE, TARGET, fold, unfold, words_of
 from xevolver.tgen.renaming import Sentinels
 from xevolver.tgen.reshaped import reshape, restore

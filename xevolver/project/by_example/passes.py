@@ -7,11 +7,11 @@ from xevolver.engine.apply import MAX_ROUNDS
 from xevolver.engine.placed import Directive, directives_in
 from xevolver.engine.registry import Registry
 from xevolver.engine.xslt import Stylesheet
+from xevolver.project.by_example.modules import find_module
 from xevolver.project.languages import Source
 from xevolver.project.transform import load_stylesheets
 from xevolver.tgen.checks import place_of
 from xevolver.tgen.misses import Trial, trials
-from xevolver.tgen.modules import find_module
 from xevolver.tgen.rules import Rule
 from xevolver.tgen.ruleset import RuleSet, require_bounded_growth, size_of
 from xevolver.tree.diagnostics import Location, XevError
