@@ -10,7 +10,7 @@ from xevolver.analysis.rows import Rows, Span
 from xevolver.analysis.sharing import Sharing
 from xevolver.analysis.storage import Storage
 from xevolver.engine.call_graph import CallEdge, CallGraph
-from xevolver.engine.edits import Edit, replace, request
+from xevolver.engine.edits import Edit, insert, replace, request
 from xevolver.engine.main_program import MainProgram
 from xevolver.engine.project import CallSite, File, Project
 from xevolver.engine.ranges import Counted, Ranges
@@ -94,6 +94,7 @@ __all__ = [
     "branch",
     "branches_of",
     "conflict",
+    "insert",
     "is_member",
     "is_subscript",
     "node",

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from xevolver.engine.attempt import Rewritten
-from xevolver.engine.edits import Change, Replacement, Request, flattened
+from xevolver.engine.edits import Change, Insertion, Replacement, Request, flattened
 from xevolver.engine.site import Site
-from xevolver.engine.splice import splice
+from xevolver.engine.splice import put_beside, splice
 from xevolver.tree.expr import Expr
 from xevolver.tree.vocabulary import Element
 
@@ -22,7 +22,12 @@ def commit(rewritten: Rewritten) -> list[Spliced]:
     old, new, site, edits = rewritten
     for change in (edit for edit in edits if isinstance(edit, Change)):
         change.make()
-    replacements = [edit for edit in edits if isinstance(edit, Replacement)]
+    for insertion in (edit for edit in edits if isinstance(edit, Insertion)):
+        file = site.project.file_of(insertion.old)
+        assert file
+        file.is_edited = True
+        put_beside(insertion.old.element, insertion.where, list(flattened(insertion.new)))
+    replacements = [e for e in edits if isinstance(e, Replacement) and not isinstance(e, Insertion)]
     replacements.sort(key=lambda edit: -_depth(edit.old.element))
     inner = [edit for edit in replacements if not old or _depth(edit.old.element) >= _depth(old[0])]
     spliced = [done for edit in inner for done in _made(edit, site)]

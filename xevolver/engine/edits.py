@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from xevolver.tree.expr import Expr
 from xevolver.tree.views import Procedure, Statement
@@ -19,6 +19,13 @@ Code: TypeAlias = Expr | Statement | Iterable["Code"]
 class Replacement:
     old: Expr | Statement
     new: Code | Callable[[Any], Code]
+
+
+@dataclass(frozen=True)
+class Insertion(Replacement):
+    """It leaves `old` as it is."""
+
+    where: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,14 @@ def replace(old: Expr | Statement, new: Code | Callable[[Any], Code]) -> Edit:
     as they have left it. An item of a list, such as an argument, may become several or none.
     """
     return Replacement(old, new)
+
+
+def insert(new: Iterable[Statement], where: Literal["before", "after", "into"], old: Statement) -> Edit:
+    """Statements beside one of any file, in the same #if branch, or at the start of a procedure's body.
+
+    Insertions are made before any code is replaced.
+    """
+    return Insertion(old, list(new), where)
 
 
 def request(file: "File", procedure: Procedure, directive: str) -> Edit:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 
 from xevolver.engine.remarks import keep_remarks
-from xevolver.tree.cpp import lines_beside, put_lines_around
+from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.expr import variables_in
 from xevolver.tree.parallel import without_default_none
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Statement, block_of, directives_before, statements_of, view
-from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, Element
+from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, PRAGMA, CommentType, Element
 from xevolver.tree.writer import Fresh
 
 _FOR_DEVICE = re.compile(r"(?i)(!\$)?(acc|omp (end )?(declare )?target)\b")
@@ -43,6 +43,30 @@ def _carried(first: Element, last: Element, block: Element) -> list[Element]:
     around = (*directives_before(first), *lines_beside(first, BEFORE), *lines_beside(last, AFTER))
     made = (line for line in around if not line.get("line") and _identity(line) in kept)
     return [line for line in made if _FOR_DEVICE.match(_identity(line)[1] or "")]
+
+
+def put_beside(old: Element, where: str, new: Sequence[Statement]) -> None:
+    """See `insert`. Remarks and xev directives stay with the old statement."""
+    block = block_of(new)
+    if where == "into":
+        next(old.iterfind(f"SgFunctionDefinition/{BLOCK}"))[:0] = list(block)
+        return
+    parent = next(old.iterancestors())
+    if where == "after":
+        put_lines_around(block, [], lines_beside(old, AFTER))
+        position = parent.index(old) + 1
+    else:
+        holders = [*directives_before(old), old]
+        lines = [line for holder in holders for line in lines_beside(holder, BEFORE)]
+        while lines and comment_type(lines[-1]) <= CommentType.BLANK and not _is_conditional(lines[-1]):
+            lines.pop()
+        put_lines_around(block, lines, [])
+        position = parent.index(holders[0])
+    parent[position:position] = list(block)
+
+
+def _is_conditional(line: Element) -> bool:
+    return bool(re.match(r"\s*[!cC*]\$\s", line.text or ""))
 
 
 def splice(
