@@ -20,6 +20,7 @@ from xevolver.engine.strides import Stride, Strides
 from xevolver.engine.versioning import versioned
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import Refusal
+from xevolver.tree.expansion import LooseCode
 from xevolver.tree.expr import Expr, is_member, is_subscript, node
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
@@ -68,6 +69,7 @@ __all__ = [
     "Linear",
     "Loop",
     "LoopDirectives",
+    "LooseCode",
     "MainProgram",
     "Overlap",
     "Part",
