@@ -5,6 +5,7 @@ from xevolver.api import Access, Loop, Refusal, Rewrite, Site, Statement, Stride
 
 from .band import Band, depth_of, nested_loops
 from .reorder import reordered
+from .work import is_short
 
 _MOST_LOOPS = 5
 _LINE = 8
@@ -19,7 +20,16 @@ def locality(outer: Loop, site: Site) -> Rewrite:
       do j = 1, m          ->      do i = 1, n
         a(i,j) = b(i,j)              a(i,j) = b(i,j)
     """
-    return best_order(outer, site, lambda loops: memory_costs(loops, site))
+    return best_order(outer, site, lambda loops: _costs_as_unrolled(loops, site))
+
+
+def _costs_as_unrolled(loops: Sequence[Loop], site: Site) -> list[float]:
+    """A short loop that is innermost stays there: farther out, it would repeat a sweep of memory."""
+    costs = memory_costs(loops, site)
+    return [
+        -1.0 - n if is_short(loop, site) else cost
+        for n, (loop, cost) in enumerate(zip(loops, costs, strict=True))
+    ]
 
 
 def memory_costs(loops: Sequence[Loop], site: Site) -> list[float]:

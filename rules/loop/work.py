@@ -6,6 +6,7 @@ from xevolver.api import AnyLoop, Loop, Site, Statement
 
 _CALL = 20
 """What a call of an intrinsic function counts for."""
+_FEW_TRIPS = 5
 
 
 def constant_trips(loop: Loop, site: Site) -> int | None:
@@ -16,6 +17,12 @@ def constant_trips(loop: Loop, site: Site) -> int | None:
         (site.ranges.linear(range.stop) - site.ranges.linear(range.start)).expression(), loop
     )
     return None if span is None or not range.step.value else max(span // range.step.value + 1, 0)
+
+
+def is_short(loop: Loop, site: Site) -> bool:
+    """The compiler unrolls an innermost loop that is so short, which then counts as a statement."""
+    trips = (constant_trips(inner, site) for inner in loop.loops())
+    return all(count is not None and count <= _FEW_TRIPS for count in trips)
 
 
 def operations(code: Statement | Sequence[Statement], site: Site) -> int | None:

@@ -19,9 +19,19 @@ def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
     return [f"reduction({operator}:{sharing.listed(symbols)})" for operator, symbols in by_operator.items()]
 
 
-def data_clauses(loop: Loop, sharing: Sharing, site: Site) -> list[str]:
-    # In Fortran the index of every DO loop inside is private in any case.
-    implied = set() if site.is_c else {site.facts.symbol(inner.index) for inner in loop.loops()}
+def require_reduction_names(sharing: Sharing, site: Site) -> None:
+    """In Fortran, `reduction(max:x)` means whatever `max` means there."""
+    for symbol, operator in () if site.is_c else sharing.reductions.items():
+        name = _FORTRAN_OPERATORS.get(operator, operator)
+        if name.isalpha() and site.key(site.text(site.intrinsic(name))) != f"{name}()":
+            needed = f"the clause for {sharing.names[symbol].name} needs the intrinsic {name}"
+            raise Refusal(f"{needed}, which a name here hides", hint="rename it")
+
+
+def data_clauses(loop: Loop, sharing: Sharing, site: Site, lists_indices: bool = False) -> list[str]:
+    # In Fortran the index of a DO loop inside is private in any case, until that loop gets a directive.
+    is_listed = site.is_c or lists_indices
+    implied = set() if is_listed else {site.facts.symbol(inner.index) for inner in loop.loops()}
     lists = {
         "private": [symbol for symbol in sharing.private if symbol not in implied],
         "firstprivate": sharing.firstprivate,
@@ -62,4 +72,12 @@ def completed(
         statements.append(assignment(loop.index, site.ranges.final(range)))
     if not tests:
         return statements
-    return [branch(reduce(and_, tests), statements, [old.as_leftover() for old in site.copy([loop])])]
+    old = [statement.as_leftover() for statement in site.copy([loop])]
+    absent = [sharing.names[symbol] for symbol in sharing.reductions if "allocatable" in symbol.flags]
+    if not absent:
+        return [branch(reduce(and_, tests), statements, old)]
+    # The loop may not reach an array that is not allocated, but a clause and SIZE always do.
+    fits = site.fresh("fits", "logical")
+    allocated = reduce(and_, (site.intrinsic("allocated", name) for name in absent))
+    testing = [assignment(fits, allocated), branch(fits, [assignment(fits, reduce(and_, tests))])]
+    return [*testing, branch(fits, statements, old)]

@@ -4,9 +4,10 @@ from xevolver.api import Loop, Refusal, Rewrite, Site, Strides, rule
 
 from ..loop import checks
 from ..loop.work import constant_trips
-from .clauses import completed, data_clauses, own_directive
+from .clauses import completed, data_clauses, own_directive, require_reduction_names
 
 _THREADED = re.compile(r"(?i)omp parallel ?(do|for)(?! ?simd)")
+_TEAM = re.compile(r"(?i)omp.*\b(parallel|task|teams)")
 _FEWEST_TRIPS = 8
 
 
@@ -33,8 +34,21 @@ def simd(loop: Loop, site: Site) -> Rewrite:
             raise Refusal(f"each lane would need its own copy of {sharing.names[symbol].name}", loop)
     if own:
         return site.directed(loop, _THREADED.sub(r"\g<0> simd", own), replacing=True)
-    new = site.directed(loop, " ".join(["omp simd", *data_clauses(loop, sharing, site)]))
-    return completed(loop, new, sharing, site)
+    require_reduction_names(sharing, site)
+    clauses = [*_index_clauses(loop, site), *data_clauses(loop, sharing, site)]
+    return completed(loop, site.directed(loop, " ".join(["omp simd", *clauses])), sharing, site)
+
+
+def _index_clauses(loop: Loop, site: Site) -> list[str]:
+    """Fortran makes a plain DO loop's index private to each thread, but not a SIMD loop's."""
+    constructs, name = site.facts.threading_around(loop), loop.index.name
+    listing = re.compile(rf"(?i)private ?\([^)]*\b{re.escape(name)}\b|default ?\( ?(first)?private")
+    if site.is_c or not any(map(_TEAM.match, constructs)) or any(map(listing.search, constructs)):
+        return []
+    if site.ranges.leaves_index(loop):
+        hint = f"add private({name}) to the directive that starts them"
+        raise Refusal(f"the threads would share {name}, which is read after the loop", loop, hint)
+    return [f"private({name})"]
 
 
 def _suits_lanes(loop: Loop, site: Site) -> bool:

@@ -1,6 +1,8 @@
 """The code for a plan. Its loops count in 64 bits, so that no tile or skewed bound overflows."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import and_
 
 import islpy as isl
 
@@ -14,6 +16,7 @@ from .plan import Plan, Run, Sweep
 from .syntax import Expressions, Syntax, kind_of, operands, operator_of
 
 _MOST_NODES = 1500
+_MOST_START = (1 << 31) - 1
 
 
 class Generator:
@@ -52,7 +55,21 @@ class Generator:
         like = next(iter(self._values.values()), None) or self._counter(f"{self.nest.root.index.name}_at")
         self._expressions = Expressions(self.site, self._values.__getitem__, like)
         known = [s for parameter in self.nest.parameters.values() for s in self._evaluation(parameter)]
-        return [*known, *self._node(self.syntax.tree), *self._indices()]
+        new = [*self._node(self.syntax.tree), *self._indices()]
+        if tests := [test for parameter in self.nest.parameters.values() for test in self._room(parameter)]:
+            old = [statement.as_leftover() for statement in self.site.copy([self.nest.root])]
+            new = [branch(reduce(and_, tests), new, old)]
+        return [*known, *new]
+
+    def _room(self, parameter: Parameter) -> list[Expr]:
+        if not parameter.is_unbounded:
+            return []
+        type, value = (
+            self.site.facts.integer_type(parameter.value, self.nest.root),
+            self._values[parameter.name],
+        )
+        least = -_MOST_START if type and type.is_signed else 0
+        return [value.compared(">=", least), value.compared("<=", _MOST_START)]
 
     def _evaluation(self, parameter: Parameter) -> list[Statement]:
         """One that may fail is evaluated only if the source would have reached it."""
@@ -77,7 +94,9 @@ class Generator:
         levels = {
             level.index: level for level in self.nest.levels if not site.facts.is_local_to(level.index, root)
         }
-        if any(site.facts.is_read_after(index, root) for index in levels):
+        # In Fortran, being a DO loop's index is what makes them private to a thread.
+        is_threaded = not site.is_c and site.facts.threading_around(root)
+        if is_threaded or any(site.facts.is_read_after(index, root) for index in levels):
             return [self._emptied(self.nest.levels[0])]
         naming = "(void){index};" if site.is_c else "{index} = 0"
         unused = (level.loop for level in levels.values() if not level.loop.declares_index)

@@ -13,10 +13,8 @@ from xevolver.api import Expr, Linear, Loop, Refusal, Site, Statement, Symbol
 
 from ..loop import checks
 from ..loop.band import depth_of
-from ..loop.work import constant_trips
+from ..loop.work import is_short
 
-_FEW_TRIPS = 5
-"""The compiler unrolls an innermost loop that is so short, which then counts as a statement."""
 _MOST_LEVELS = 8
 _NOTHING = ("SgLabelStatement", "SgNullStatement")
 
@@ -58,6 +56,8 @@ class Parameter:
     value: Expr
     places: list[Levels] = field(default_factory=list)
     """The levels around each header that reads it."""
+    is_unbounded: bool = False
+    """It is in a lower bound, and as wide as the new counters: an empty range may have it at their limit."""
 
 
 class Nest:
@@ -70,7 +70,7 @@ class Nest:
         self._enter((self._level(root, ()),))
         depth = max((len(leaf.levels) for leaf in self.leaves), default=0)
         for leaf in self.leaves:
-            hidden = (depth_of(loop) for loop in leaf.statement.loops() if not self._is_short(loop))
+            hidden = (depth_of(loop) for loop in leaf.statement.loops() if not is_short(loop, site))
             if len(leaf.levels) + max(hidden, default=0) > depth:
                 raise Refusal("most of the work is in loops that cannot be moved out of this", leaf.statement)
         if depth < 2:
@@ -110,12 +110,8 @@ class Nest:
             ):
                 self.leaves.append(Leaf(statement, levels))
 
-    def _is_short(self, loop: Loop) -> bool:
-        trips = constant_trips(loop, self.site)
-        return trips is not None and trips <= _FEW_TRIPS and all(map(self._is_short, list(loop.loops())[1:]))
-
     def _inner_level(self, statement: Statement, around: Levels) -> Level | None:
-        if not isinstance(statement, Loop) or self._is_short(statement) or len(around) == _MOST_LEVELS:
+        if not isinstance(statement, Loop) or is_short(statement, self.site) or len(around) == _MOST_LEVELS:
             return None
         try:
             return self._level(statement, around)
@@ -151,6 +147,9 @@ class Nest:
             constraints.append(f"({own} - ({first})) mod {abs(step)} = 0")
         for key, parameter in read.items():
             self.parameters.setdefault(key, parameter).places.append(around)
+            type = facts.integer_type(parameter.value, loop)
+            is_low = any(key in bound.terms for bound in ranges.operands("max", low))
+            parameter.is_unbounded |= is_low and type is not None and (type.bytes or 8) >= 8
         return Level(loop, facts.symbol(loop.index), step, sign * (start.value or 0), tuple(constraints))
 
     def _require_plain(self, loop: Loop) -> None:

@@ -67,6 +67,8 @@ class Reductions:
                 continue  # It is judged with its test.
             operators.add(self._tested(own) if statement.tag == "SgIfStmt" else self._updated(own))
         operator = operators.pop() if len(operators) == 1 else None
+        if operator in ("min", "max") and uses[0].type_class not in ("integer", "real"):
+            return None
         is_rounded = uses[0].type_class != "integer" and operator in ("+", "*")
         return None if is_rounded and not (self.reassociate and uses[0].type_class == "real") else operator
 

@@ -17,6 +17,8 @@ from xevolver.tree.views import Assignment, If, Loop, Statement, view
 if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
 
+_READ_THREAD_STATE = frozenset({"errno", "fetestexcept", "ieee_get_flag"})
+
 
 @dataclass(frozen=True)
 class Sharing:
@@ -52,17 +54,20 @@ class SharingFinder:
         self._require_fixed_iterations()
         self._require_no_thread_state()
         written = [s for s, uses in self.uses.items() if any(use.writes for use in uses)]
-        own = [s for s in written if not facts.is_local_to(s, loop) and self._can_be_listed(s)]
+        bound = {s for s in written if all(map(self._is_bound, self.uses[s]))}
+        own = [s for s in written if s not in bound and not facts.is_local_to(s, loop)]
+        own = [s for s in own if self._can_be_listed(s)]
         scalars, arrays = facts.private_scalars(loop, [loop.body]), facts.work_arrays(loop, loop)
+        # An array whose elements each belong to one iteration needs no copies.
+        arrays = set(filter(self._is_contended, arrays))
         live = [s for s in own if s in scalars and facts.is_read_after(s, loop)]
         private = [s for s in own if s in scalars | arrays and s not in live]
         last = [s for s in live if self.is_set_alike(s, loop)]
         first = [s for s in last if not facts.always_sets(s, loop.body)]
         operators = facts.reduction_operators(loop, reassociate=reassociate)
         reductions = {s: operators[s] for s in own if s in operators and s not in (*private, *last)}
-        # An array whose elements each belong to one iteration needs no copies.
         reductions = {s: op for s, op in reductions.items() if s.shape is None or self._is_contended(s)}
-        stores = self._require_independence({*private, *last}, reductions)
+        stores = self._require_independence({*private, *last, *bound}, reductions)
         names = {symbol: uses[0].variable for symbol, uses in self.uses.items()}
         return Sharing(private, last, first, reductions, stores, names)
 
@@ -90,6 +95,18 @@ class SharingFinder:
             is_kept = self.program.is_shared(symbol) or self.program.keeps_value(symbol)
             if is_kept and symbol not in UNKNOWN_MEMORY and self.facts.is_thread_private(symbol):
                 raise Refusal(f"each thread has its own {symbol.name}", self.uses.get(symbol, [self.loop])[0])
+        named = self.facts.procedure_of(self.loop).element.xpath(
+            ".//SgVarRefExp/@name | .//SgFunctionRefExp/@name"
+        )
+        for reader in sorted(_READ_THREAD_STATE.intersection(map(self.program.key, named))):
+            if reader != "errno" or self.facts.calls(self.loop):
+                raise Refusal(f"{reader} would miss the errors of the other threads", self.loop)
+
+    def _is_bound(self, use: Access) -> bool:
+        """Whether it names the index of a FORALL or an array constructor, which lives only there."""
+        headers = "ancestor::SgImpliedDo[ancestor::SgAggregateInitializer] | ancestor::SgForAllStatement/*[1]"
+        names = use.element.xpath(f"({headers})/SgAssignOp/*[1]/@name")
+        return not use.is_hidden and use.symbol.name in map(self.program.key, names)
 
     def _is_in_macro(self, use: Access) -> bool:
         """A clause reaches a name in a macro, but none in a callee, a statement function or an ASSOCIATE."""
@@ -98,6 +115,8 @@ class SharingFinder:
     def _can_be_listed(self, symbol: Symbol) -> bool:
         uses = self.uses[symbol]
         if symbol is self.index or "listed" in symbol.flags:
+            return False
+        if "allocatable" in symbol.flags and symbol.shape is None:
             return False
         if any(use.is_hidden and not self._is_in_macro(use) for use in uses):
             return False
@@ -159,7 +178,7 @@ class SharingFinder:
     def _stores_of_one_value(self, symbol: Symbol) -> list[Statement]:
         """All the uses of a variable that the loop never reads, if they store one unchanging scalar."""
         stores, values = [], set()
-        for use in self.uses[symbol]:
+        for use in self.uses.get(symbol, ()):
             store = view(use.statement)
             if (
                 not isinstance(store, Assignment)
