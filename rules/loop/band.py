@@ -110,11 +110,20 @@ class Band:
         dead = {symbol for symbol in scalars - kept if not facts.is_read_after(symbol, self.outer)}
         return kept | dead | (facts.work_arrays(self.innermost, self.outer) if self.is_perfect else set())
 
-    def require_none(self, directions: Iterable[Sequence[str]], action: str, hint: str) -> None:
-        """No dependence in the innermost body may have one of these directions."""
+    def require_none(
+        self, directions: Iterable[Sequence[str]], action: str, hint: str, at_once: Loop | None = None
+    ) -> None:
+        """No dependence in the innermost body may have one of these directions.
+
+        If iterations will run `at_once` under that loop's directives, they share each work array not listed.
+        """
+        private = self.private
+        if at_once:
+            listed = self.facts.directives(at_once).private
+            private = {s for s in private if s.shape is None or s.name.lower() in listed}
         for wrong in directions:
             for dependence in self.facts.dependences(
-                self.outer, *wrong, ignoring=self.private, among=self.innermost.body
+                self.outer, *wrong, ignoring=private, among=self.innermost.body
             ):
                 raise self.facts.broken_dependence(dependence, action, hint)
 
@@ -125,9 +134,8 @@ class Band:
                 order[: place + 1]
             ) != list(range(place + 1)):
                 wrong = ["!" if n == moved else "=" if n in order[:place] else "*" for n in range(len(order))]
-                self.require_none(
-                    [wrong], "its directive", "remove the directive, or keep that loop where it is"
-                )
+                hint = "remove the directive, or keep that loop where it is"
+                self.require_none([wrong], "its directive", hint, at_once=self.loops[place])
 
     def _require_distributable(self) -> None:
         pieces = [*self.leading, self.innermost.body, *reversed(self.trailing)]

@@ -29,7 +29,7 @@ def collapse(outer: Loop, site: Site, depth: int = 2) -> Rewrite:
     directed = next((loop for loop in band.loops if facts.directives(loop).lines), None)
     if directed:
         carried = ([*"=" * level, "<"] for level in range(depth))
-        band.require_none(carried, "the directive on the one loop", "remove the directive")
+        band.require_none(carried, "the directive on the one loop", "remove the directive", at_once=directed)
 
     counted = [ranges.counted(loop) for loop in band.loops]
     counts = [site.fresh(f"{loop.index.name}_trips", site.wide_integer) for loop in band.loops]

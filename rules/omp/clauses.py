@@ -13,19 +13,13 @@ _FORTRAN_OPERATORS = {"&": "iand", "|": "ior", "^": "ieor", "&&": ".and.", "||":
 def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
     by_operator: dict[str, list[Symbol]] = {}
     for symbol, operator in sharing.reductions.items():
-        by_operator.setdefault(
-            operator if site.is_c else _FORTRAN_OPERATORS.get(operator, operator), []
-        ).append(symbol)
-    return [f"reduction({operator}:{sharing.listed(symbols)})" for operator, symbols in by_operator.items()]
-
-
-def require_reduction_names(sharing: Sharing, site: Site) -> None:
-    """In Fortran, `reduction(max:x)` means whatever `max` means there."""
-    for symbol, operator in () if site.is_c else sharing.reductions.items():
-        name = _FORTRAN_OPERATORS.get(operator, operator)
-        if name.isalpha() and site.key(site.text(site.intrinsic(name))) != f"{name}()":
+        name = operator if site.is_c else _FORTRAN_OPERATORS.get(operator, operator)
+        # In Fortran, `reduction(max:x)` means whatever `max` means there.
+        if not site.is_c and name.isalpha() and site.key(site.text(site.intrinsic(name))) != f"{name}()":
             needed = f"the clause for {sharing.names[symbol].name} needs the intrinsic {name}"
             raise Refusal(f"{needed}, which a name here hides", hint="rename it")
+        by_operator.setdefault(name, []).append(symbol)
+    return [f"reduction({operator}:{sharing.listed(symbols)})" for operator, symbols in by_operator.items()]
 
 
 def data_clauses(loop: Loop, sharing: Sharing, site: Site, lists_indices: bool = False) -> list[str]:

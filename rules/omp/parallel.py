@@ -4,7 +4,7 @@ from xevolver.api import Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement,
 
 from ..loop import checks
 from ..loop.work import constant_trips, operations
-from .clauses import completed, data_clauses, own_directive, require_reduction_names
+from .clauses import completed, data_clauses, own_directive
 
 _SIMD = re.compile(r"(?i)omp simd")
 _WORTH_THREADS = 10_000
@@ -33,7 +33,6 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
     sharing = facts.sharing(loop, reassociate=not site.is_automatic)
     if site.is_automatic and not _is_worth_threads(loop, site):
         raise Refusal("it is parallel, but too short for threads to pay", loop)
-    require_reduction_names(sharing, site)
     construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
     clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_tuning(loop, site)]
     new = site.directed(

@@ -4,7 +4,7 @@ from xevolver.api import Loop, Refusal, Rewrite, Site, Strides, rule
 
 from ..loop import checks
 from ..loop.work import constant_trips
-from .clauses import completed, data_clauses, own_directive, require_reduction_names
+from .clauses import completed, data_clauses, own_directive
 
 _THREADED = re.compile(r"(?i)omp parallel ?(do|for)(?! ?simd)")
 _TEAM = re.compile(r"(?i)omp.*\b(parallel|task|teams)")
@@ -34,7 +34,6 @@ def simd(loop: Loop, site: Site) -> Rewrite:
             raise Refusal(f"each lane would need its own copy of {sharing.names[symbol].name}", loop)
     if own:
         return site.directed(loop, _THREADED.sub(r"\g<0> simd", own), replacing=True)
-    require_reduction_names(sharing, site)
     clauses = [*_index_clauses(loop, site), *data_clauses(loop, sharing, site)]
     return completed(loop, site.directed(loop, " ".join(["omp simd", *clauses])), sharing, site)
 

@@ -23,7 +23,9 @@ def collapse_short(outer: Loop, site: Site, *, below: int = 32) -> Rewrite:
             return None
         raise Refusal(obstacle, outer)
     carried = ([*"=" * level, "<"] for level in range(len(loops)))
-    Band(loops, site).require_none(carried, "one vector loop", "`loop collapse` keeps the order")
+    Band(loops, site).require_none(
+        carried, "one vector loop", "`loop collapse` keeps the order", at_once=loops[-1]
+    )
     return collapse(outer, site, len(loops))
 
 

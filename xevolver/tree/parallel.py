@@ -73,6 +73,8 @@ class LoopDirectives:
     """The words in them, in lower case."""
     copied: set[str] = field(default_factory=set)
     """Variables that each loop would copy in afresh."""
+    private: set[str] = field(default_factory=set)
+    """Variables of which each thread or lane has its own."""
     obstacle: str = ""
     """Why the loop cannot become two."""
 
@@ -119,6 +121,7 @@ def _obstacles_in(directive: Foreign, result: LoopDirectives) -> Iterator[str]:
         return
     for clause, argument in _CLAUSE.findall(directive.body[construct.end() :].lower()):
         keeps_data = clause == "map" and not re.search(r"\b(from|alloc)\s*:", argument)
+        result.private |= _words(argument) if clause.endswith("private") else set()
         if clause in ("firstprivate", "copyin"):
             result.copied |= _words(argument)
         elif (clause, argument.strip()) == ("default", "private"):  # It would empty a rule's own variables.
