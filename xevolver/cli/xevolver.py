@@ -72,7 +72,8 @@ def cmake_dir() -> None:
     help="Also list this Python file's rules.",
 )
 @click.option("--system", metavar="NAME", help="Also list this system's rules.")
-def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None) -> None:
+@click.option("--markdown", is_flag=True, help="Print a reference page.")
+def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None, markdown: bool) -> None:
     """List the rules, or those with NAME in theirs, each with its code before and after."""
     from textwrap import indent
 
@@ -86,6 +87,11 @@ def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None) -
         found = [rule for rule in registry.all() if name in rule.name]
         if not found:
             raise registry.unknown(name)
+        if markdown:
+            from xevolver.project.reference import reference_page
+
+            click.echo(reference_page(found))
+            return
         click.echo(
             "\n\n".join(
                 f"{click.style(rule.usage, bold=True)}\n{indent(rule.documentation, '    ')}"

@@ -1,0 +1,4 @@
+FFLAGS = -O3
+
+mixing: src/mixing.f90
+	$(FC) $(FFLAGS) $< -o $@
