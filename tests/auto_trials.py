@@ -27,6 +27,7 @@ class AutoNest(Nest):
         self.answers.seed(seed)
         self.is_wild = self.sometimes(0.2)
         self.depth = self.pick([2, 3, 3])
+        self.carrier = self.language.cell("w", "1") if seed % 3 == 1 else "t"
         self.is_stencil = self.sometimes(0.25)
 
     def chain(self):
@@ -72,17 +73,17 @@ class AutoNest(Nest):
         span = span or self.span(outer)
         self.language.open(indices[-1])
         starts = not carries and self.sometimes(0.3)
-        body = [self.update("t", indices)] * starts
+        body = [self.update(self.carrier, indices)] * starts
         carries |= starts
         for _ in range(self.pick([1, 1, 1, 2])):
             if len(indices) < self.depth:
                 body += [self.store(indices)] * self.sometimes(0.15)
                 body.append(self.loop(indices, carries=carries))
             elif carries and self.sometimes(0.6):
-                body.append(self.update("t", indices, "3*t"))
+                body.append(self.update(self.carrier, indices, f"3*{self.carrier}"))
             else:
-                body.append(self.store(indices, *["t"] * carries))
-        body += [self.store(indices, "t")] * starts
+                body.append(self.store(indices, *[self.carrier] * carries))
+        body += [self.store(indices, self.carrier)] * starts
         return self.language.loop(indices[-1], span, body)
 
     def procedure(self, name):

@@ -9,6 +9,7 @@ from .nest import Nest
 from .plan import Copy, Plan, Run, in_storage_order
 from .scalars import Temporary
 from .units import Unit
+from .work_arrays import WorkArrays
 
 Fresh = Callable[[str, Expr | str, int], Expr]
 
@@ -27,6 +28,7 @@ class Bodies:
         self.plan, self.nest, self.site, self.facts, self.fresh = plan, nest, nest.site, nest.facts, fresh
         self._variables: dict[object, Expr] = {}
         self._copied: set[int] = set()
+        self.work_arrays = WorkArrays(nest.site, fresh)
 
     def _variable(self, key: object, stem: str, type: Expr, length: int = 0) -> Expr:
         if key not in self._variables:
@@ -34,19 +36,19 @@ class Bodies:
         return self._variables[key]
 
     def of(self, run: Run, values: Sequence[Linear], held: Held | None) -> list[Statement]:
-        """`values` are the coordinates and the counters of the run's point."""
+        """`values` are the coordinates of the run's point, and then where each of its tiles starts."""
         depth = run.piece.unit.depth
         return [s for copy in run.copies for s in self._copy(run, copy, values[:depth], values[depth:], held)]
 
     def _copy(
-        self, run: Run, copy: Copy, point: Sequence[Linear], counters: Sequence[Linear], held: Held | None
+        self, run: Run, copy: Copy, point: Sequence[Linear], origins: Sequence[Linear], held: Held | None
     ) -> list[Statement]:
         unit, site = copy.unit, self.site
         point = [value + shift for value, shift in zip(point, copy.shift, strict=True)]
         indices = [value * level.sign for value, level in zip(point, unit.levels, strict=True)]
         before, values, replacing = self._indices(unit, indices)
-        for temporary in unit.temporaries:
-            cell = self._cell(temporary, point, counters)
+        for temporary in (temporary for temporary in unit.temporaries if not temporary.elements):
+            cell = self._cell(temporary, point, origins)
             if held and temporary in run.held and not cell.name:
                 writes = any(
                     a.writes and a.symbol is temporary.symbol for a in self.facts.accesses(unit.statements)
@@ -56,6 +58,11 @@ class Bodies:
                 )
             own = [leaf.statement for leaf in temporary.leaves if leaf.statement in unit.statements]
             replacing |= {u: cell for u in self.facts.uses(temporary.symbol, own) if u.tag == "SgVarRefExp"}
+        for array in (temporary for temporary in unit.temporaries if temporary.elements):
+            count, place = self._place(array, point, origins)
+            for access in (access for access in array.elements if count and access in unit.accesses):
+                subscript = site.substituted(Expr(access.subscripts[0]), values, replacing)
+                replacing[access.element] = self.work_arrays.element(array, count, place, subscript)
         for reference in (reference for reference in unit.references if held and reference in run.held):
             assert held
             first = reference.accesses[0]
@@ -72,7 +79,7 @@ class Bodies:
         self._copied.add(unit.position)
         statements = []
         for old, new in zip(unit.statements, copies, strict=True):
-            statements += self._without_declaration(old, new, unit, point, counters)
+            statements += self._without_declaration(old, new, unit, point, origins)
         return [*before, *site.scoped(statements)]
 
     def _indices(
@@ -98,17 +105,22 @@ class Bodies:
             values[level.index] = value
         return before, values, converted
 
-    def _cell(self, temporary: Temporary, point: Sequence[Linear], counters: Sequence[Linear]) -> Expr:
+    def _place(
+        self, temporary: Temporary, point: Sequence[Linear], origins: Sequence[Linear]
+    ) -> tuple[int, Expr]:
+        """How many cells it has, or 0 for just one, and which is this point's."""
         axes = in_storage_order(self.plan.cells.get(temporary, ()))
-        length = prod(axis.size for axis in axes) if axes else 0
-        cells = self._variable(
-            temporary, f"{temporary.symbol.name}_{'each' if axes else 'now'}", temporary.variable, length
-        )
         place = Linear({})
         for axis in axes:
-            place = place * axis.size + point[axis.level] + axis.constant - counters[axis.counter] * axis.size
+            place = place * axis.size + point[axis.level] + axis.constant - origins[axis.counter]
+        return prod(axis.size for axis in axes) if axes else 0, place.expression()
+
+    def _cell(self, temporary: Temporary, point: Sequence[Linear], origins: Sequence[Linear]) -> Expr:
+        count, place = self._place(temporary, point, origins)
+        stem = f"{temporary.symbol.name}_{'each' if count else 'now'}"
+        cells = self._variable(temporary, stem, temporary.variable, count)
         source = "{cells}[{place}]" if self.site.is_c else "{cells}({place})"
-        return self.site.expression(source, cells=cells.name, place=place.expression()) if axes else cells
+        return self.site.expression(source, cells=cells.name, place=place) if count else cells
 
     def _hold(self, key: str, element: Expr, type: Expr, stem: str, writes: bool, held: Held) -> Expr:
         if key not in held.scalars:
@@ -120,7 +132,7 @@ class Bodies:
         return held.scalars[key]
 
     def _without_declaration(
-        self, old: Statement, new: Statement, unit: Unit, point: Sequence[Linear], counters: Sequence[Linear]
+        self, old: Statement, new: Statement, unit: Unit, point: Sequence[Linear], origins: Sequence[Linear]
     ) -> list[Statement]:
         """A declaration of temporaries becomes assignments to their cells."""
         declared = self.facts.declared_by(old)
@@ -130,7 +142,7 @@ class Bodies:
         entities = zip(declared, new.element.iterchildren("SgInitializedName"), strict=True)
         values = ((symbol, entity.find("SgAssignInitializer/*")) for symbol, entity in entities)
         stores: list[Statement] = [
-            assignment(self._cell(own[s], point, counters), Expr(v)) for s, v in values if v is not None
+            assignment(self._cell(own[s], point, origins), Expr(v)) for s, v in values if v is not None
         ]
         for store in stores[:1]:
             store.element.extend(new.comments)

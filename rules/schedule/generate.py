@@ -6,7 +6,7 @@ from operator import and_
 
 import islpy as isl
 
-from xevolver.api import Expr, Range, Refusal, Statement, assignment, branch
+from xevolver.api import Expr, Linear, Range, Refusal, Statement, assignment, branch
 
 from ..loop.guards import guard
 from ..vector.spelling import Compiler, Hint, Kind
@@ -55,11 +55,13 @@ class Generator:
         like = next(iter(self._values.values()), None) or self._counter(f"{self.nest.root.index.name}_at")
         self._expressions = Expressions(self.site, self._values.__getitem__, like)
         known = [s for parameter in self.nest.parameters.values() for s in self._evaluation(parameter)]
-        new = [*self._node(self.syntax.tree), *self._indices()]
+        new = self._bodies.work_arrays.around([*self._node(self.syntax.tree), *self._indices()], self._old)
         if tests := [test for parameter in self.nest.parameters.values() for test in self._room(parameter)]:
-            old = [statement.as_leftover() for statement in self.site.copy([self.nest.root])]
-            new = [branch(reduce(and_, tests), new, old)]
+            new = [branch(reduce(and_, tests), new, self._old())]
         return [*known, *new]
+
+    def _old(self) -> list[Statement]:
+        return [statement.as_leftover() for statement in self.site.copy([self.nest.root])]
 
     def _room(self, parameter: Parameter) -> list[Expr]:
         if not parameter.is_unbounded:
@@ -122,7 +124,17 @@ class Generator:
         if kind == "for":
             return self._loop(node)
         values = [self._expressions.linear(value) for value in operands(node.user_get_expr())[1:]]
-        return self._bodies.of(self._run(node), values, held)
+        run = self._run(node)
+        depth = run.piece.unit.depth
+        origins = [self._origin(f"c{n}", counter) for n, counter in enumerate(values[depth:])]
+        return self._bodies.of(run, [*values[:depth], *origins], held)
+
+    def _origin(self, name: str, counter: Linear) -> Linear:
+        """isl leaves out a loop that has one trip."""
+        sweep = self._sweeps[name]
+        if name not in self._values:
+            return counter * sweep.size
+        return self.site.ranges.linear(self._values[name]) + sweep.offset
 
     def _run(self, call: isl.AstNode) -> Run:
         return self.syntax.runs[operands(call.user_get_expr())[0].get_id().get_name()]

@@ -118,7 +118,9 @@ class Kernels:
         together = {(a, b): loops[a].apply_range(loops[b].reverse()) for a, b in product(units, repeat=2)}
         inside = {pair: self.edges[pair].intersect(together[pair]) for pair in together if pair in self.edges}
         along = direction(lead, self.inner, self.rows) or ()
-        temporaries = {temporary for unit in units for temporary in unit.temporaries}
+        temporaries = {
+            temporary for unit in units for temporary in unit.temporaries if not temporary.elements
+        }
         steady = {temporary for temporary in temporaries if not any(along[: len(temporary.owner)])}
         held: set[Reference | Temporary] = {*self._held(units, along, together), *steady}
         has_loops = any(True for unit in units for statement in unit.statements for _ in statement.loops())

@@ -38,6 +38,9 @@ def meetings_of(units: Sequence[Unit], nest: Nest) -> Meetings:
     for conflict in nest.facts.conflicts(nest.root, (access for unit in units for access in unit.accesses)):
         first, second = homes[conflict.source.statement], homes[conflict.sink.statement]
         points = relation(conflict.relation(first.depth, second.depth))
+        for work in (work for work in first.temporaries if work.symbol is conflict.source.symbol):
+            same = (f"x{n} = y{n}" for n in range(len(work.owner)))
+            points = points.intersect(nest.pairs(first.depth, second.depth, *same))
         found.setdefault((first, second), []).append(Meeting(conflict.source, conflict.sink, points))
     return found
 
@@ -47,7 +50,7 @@ def edges_of(units: Sequence[Unit], meetings: Meetings, nest: Nest) -> Edges:
     for first, second in product(units, repeat=2):
         distinct = {id(meeting.points): meeting.points for meeting in meetings.get((first, second), ())}
         relations = list(distinct.values())
-        for temporary in first.temporaries:
+        for temporary in (temporary for temporary in first.temporaries if not temporary.elements):
             if temporary in second.temporaries and _is_written(temporary.symbol, (first, second), nest):
                 same = (f"x{n} = y{n}" for n in range(len(temporary.owner)))
                 relations.append(nest.pairs(first.depth, second.depth, *same))

@@ -21,6 +21,7 @@ from .plan import Axis, Copy, Piece, Plan, Run, Step, in_storage_order, sweep
 from .scalars import Temporary
 from .shapes import Model, Shape
 from .units import Unit
+from .work_arrays import MOST_COPIES
 
 _MOST_CELLS = 8192
 """For all temporaries of a tile, which lie on the stack."""
@@ -186,10 +187,12 @@ class Planner:
         owning = [row for row in band if any(self._owning_level(row, t) is not None for t in waiting)]
         used = max((prod(axis.size for axis in place.axes.get(t, ())) for t in waiting), default=1)
         room = _MOST_CELLS // (used * max(len(waiting), 1))
+        has_arrays = any(temporary.elements for temporary in waiting)
+        room = min(room, MOST_COPIES[self.nest.site.is_c] // used) if has_arrays else room
         tiles = dict(place.tiles)
         for row in sorted(band, key=lambda row: row is not inner):
             later = sum(other not in tiles and other is not row for other in owning)
-            most = room // 8**later if row in owning else None
+            most = room // (1 if has_arrays else 8**later) if row in owning else None
             is_alone = len(model.rows) == 1 and not is_shared and most is None
             tiles[row] = 0 if is_alone else model.tile_size(row, row is inner, is_wanted, most, is_shared)
             room //= tiles[row] if row in owning else 1

@@ -1,23 +1,25 @@
-"""Scalars that hold a value only within one iteration, and so need not keep iterations in order."""
+"""Scalars and work arrays that hold values only within one iteration, and so do not order iterations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from xevolver.api import Access, Expr, Refusal, Statement, Symbol
 
-from .nest import Leaf, Levels, Nest, statements_of
+from .nest import Leaf, Levels, Nest, shared_depth, statements_of
 
 
 @dataclass(frozen=True, eq=False)
 class Temporary:
-    """A life of a scalar that gets storage of its own: a cell for each iteration that is under way."""
+    """A life of a variable that gets storage of its own: a cell for each iteration that is under way."""
 
     symbol: Symbol
     variable: Expr
     owner: Levels
     """Each iteration of these has its own value."""
     leaves: list[Leaf]
+    elements: Sequence[Access] = ()
+    """For a work array, all its accesses. Each iteration gets a whole copy."""
 
 
 class Scalars:
@@ -38,6 +40,8 @@ class Scalars:
                 self.private.add(symbol)
             elif is_declared or symbol in self._indices:
                 raise Refusal(f"{symbol.name} carries a value out of its place", nest.root)
+            elif symbol.shape is not None:
+                self.temporaries += self._work_array(symbol)
 
     def is_private(self, access: Access) -> bool:
         return (
@@ -89,6 +93,23 @@ class Scalars:
         self.temporaries += temporaries
         return lives is not None
 
+    def _work_array(self, array: Symbol) -> list[Temporary]:
+        site, users = self.nest.site, self._users(array)
+        accesses = [access for leaf in users for access in self._accesses[leaf] if access.symbol is array]
+        named = set(self.facts.uses(array, statements_of(users)))
+        is_by_element = {access.element[0] for access in accesses if _is_one_element(access)} == named
+        if not is_by_element or not all(
+            _is_one_element(a) and site.type_of(Expr(a.element)) for a in accesses
+        ):
+            return []
+        if array.holder or (site.is_c and "dummy" in array.flags):
+            return []
+        for depth in range(shared_depth([leaf.levels for leaf in users]), 0, -1):
+            owner = users[0].levels[:depth]
+            if array in self.facts.work_arrays(owner[-1].loop, self.nest.root):
+                return [Temporary(array, Expr(accesses[0].element), owner, users, accesses)]
+        return []
+
     def _lives(self, symbol: Symbol, users: list[Leaf], depth: int) -> list[tuple[Levels, list[Leaf]]] | None:
         """The users, by the values that they share. None if one outlasts an iteration at this depth."""
         facts, lives = self.facts, []
@@ -120,6 +141,14 @@ class Scalars:
             return None
         uses = (Expr(use) for use in self.facts.uses(symbol, statements) if use.tag == "SgVarRefExp")
         return next((use for use in uses if self.nest.site.type_of(use)), None)
+
+
+def _is_one_element(access: Access) -> bool:
+    """Of an array of one dimension, and in a place where no neighbour can be reached from it."""
+    if access.is_hidden or len(access.parts) != 1 or access.element.tag != "SgPntrArrRefExp":
+        return False
+    is_ranged = access.element.xpath(".//SgSubscriptExpression | .//SgPntrArrRefExp | parent::SgAddressOfOp")
+    return len(access.subscripts) == 1 and not is_ranged and access.element[0].tag == "SgVarRefExp"
 
 
 def _is_stored(access: Access) -> bool:

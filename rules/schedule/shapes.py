@@ -74,6 +74,8 @@ class Model:
             moving = [n for n in range(len(temporary.owner)) if along[n]]
             is_dense = all(self._dense.get(temporary, n) == n for n in moving)
             found[temporary] = bool(moving) if is_dense else _STRIDED
+            if temporary.elements and not moving:  # It goes along the array, whose copies are interleaved.
+                found[temporary] = 1
         return found
 
     def is_serial(self, row: Row) -> bool:

@@ -68,7 +68,8 @@ def units_of(nest: Nest, scalars: Scalars) -> list[Unit]:
         if accesses or any(s.comments or not nest.facts.declares(s) for s in statements):
             temporaries = [t for t in scalars.temporaries if not set(leaves).isdisjoint(t.leaves)]
             shared = [access for access in accesses if not scalars.is_private(access)]
-            references = _references(shared, statements, levels, nest)
+            copied = {temporary.symbol for temporary in temporaries}
+            references = _references([a for a in shared if a.symbol not in copied], statements, levels, nest)
             units.append(
                 Unit(len(units), levels, statements, nest.points(levels), shared, references, temporaries)
             )

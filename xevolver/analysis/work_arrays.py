@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from xevolver.analysis.access import Access
+from xevolver.analysis.coverage import is_covered
 from xevolver.analysis.dependence import Dependences, is_satisfiable
 from xevolver.analysis.polynomial import Polynomial
 from xevolver.tree.expr import Expr
@@ -23,11 +24,14 @@ class WorkArrays:
         """For all the accesses to one array, in source order. Leave out stores that an #if may drop."""
         if any(access.is_hidden or len(access.parts) != 1 for access in accesses):
             return False
+        stores = [access for access in accesses if access.writes and self._is_plain_store(access)]
         writes: list[Access] = []
         for access in accesses:
             if access.writes:
-                writes += [access] * self._is_plain_store(access)
-            elif not access.bounds_only and not any(self._covers(write, access) for write in writes):
+                writes += [access] * (access in stores)
+            elif access.bounds_only or any(self._covers(write, access) for write in writes):
+                continue
+            elif not is_covered(access, stores, writes, self.dependences):
                 return False
         return bool(writes)
 
