@@ -66,10 +66,16 @@ def _token(mark: str, at: int) -> Token:
     return Token(_TYPES[mark], _SLOTS[mark] % at if mark in _SLOTS else WORD[mark], 0, at, "")
 
 
+class ClosureDecl(c_ast.FuncDecl):  # type: ignore[misc]
+    """Parameters that follow the word `closure`."""
+
+
 class Grammar(CParser):  # type: ignore[misc]
     """One run of marks. Bodies of structs and of statement expressions have been emptied."""
 
-    def __init__(self, marks: str, at_file_scope: bool = False) -> None:
+    def __init__(self, marks: str, at_file_scope: bool = False, closures: tuple[int, ...] = ()) -> None:
+        """`closures` are the opening brackets that followed that word."""
+        self.closures = closures
         self._dialect, self.clex = "legacy", _LEXER
         self.marks = marks
         self.tokens: list[Token] = list(map(_token, marks, range(len(marks))))
@@ -289,16 +295,18 @@ class Grammar(CParser):  # type: ignore[misc]
         """Parameters, or else the arguments of a macro that stands for a declarator."""
         start, saved = self.at, self.tokens[:]
         state = self.is_definition, self.expects_prototype
-        names = _BARE_NAMES.match(self.marks, self._peek().column)
+        is_closure = self._peek().column in self.closures
+        names = None if is_closure else _BARE_NAMES.match(self.marks, self._peek().column)
         may_be_macro = isinstance(base_decl, c_ast.TypeDecl)
         is_list = names and NAME in names[0] and (self.is_definition or (may_be_macro and not state[1]))
         self.is_definition = self.expects_prototype = False
         try:
             if not is_list:
                 try:
-                    return super()._parse_function_decl(base_decl)
+                    found = super()._parse_function_decl(base_decl)
+                    return ClosureDecl(found.args, found.type, found.coord) if is_closure else found
                 except ParseError:
-                    if not may_be_macro or state[0]:
+                    if not may_be_macro or state[0] or is_closure:
                         raise
                     self.at, self.tokens = start, saved
             self.expect("(")

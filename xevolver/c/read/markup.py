@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pycparser import c_ast
 from pycparser.c_parser import ParseError
 
-from xevolver.c.read.grammar import Node
+from xevolver.c.read.grammar import ClosureDecl, Node
 from xevolver.c.read.operators import BINARY, PREFIX, SCALAR_TYPES, STORAGE_CODES, STRING_FLAGS, scalar_tag
 from xevolver.c.read.tokens import CHARACTERS
 from xevolver.tree.text import escape_attribute
@@ -13,6 +13,7 @@ from xevolver.tree.text import escape_attribute
 Described = tuple[str, str, Sequence[Node | str]]
 """A tag, its attributes, and children that are nodes or XML."""
 
+CLOSURE = ' closure="1"'
 _BINARY_TAGS = {sign: tag for tag, (sign, _) in BINARY.items()}
 _PREFIX_TAGS = {sign: tag for tag, sign in PREFIX.items()}
 _WITH_MODE = ("-", "++", "--")
@@ -226,7 +227,11 @@ def _function_type(node: Node, result: str) -> str:
         tag = type[: min(type.find(end) % len(type) for end in " />")]
         types += tag + attribute("parameter", name) + attributes + type[len(tag) :]
     listed = element("SgFunctionParameterTypeList", "", types)
-    return element("SgFunctionType", ' no_params="1"' * (node.args is None), result + listed)
+    return element("SgFunctionType", function_form(node), result + listed)
+
+
+def function_form(function: Node) -> str:
+    return ' no_params="1"' * (function.args is None) + CLOSURE * isinstance(function, ClosureDecl)
 
 
 def parameters(function: Node) -> list[tuple[str, str, str]]:

@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from xevolver.c.read.extents import TAGGED_BODY, matching
 from xevolver.c.read.scanner import Scanner
 from xevolver.c.read.shapes import SEPARATOR, Parts, Shape, doubtful_names, shape_of
-from xevolver.c.read.tokens import NAME, TYPE_NAME, Marks, marks_of
+from xevolver.c.read.tokens import NAME, QUALIFIERS, SCALARS, TYPE_NAME, Marks, marks_of
 from xevolver.tree.text import escape_attribute
 
 _STRUCT = re.compile(rf"[{marks_of('struct', 'union')}]{TAGGED_BODY}")
 _BODY = re.compile(rf"(?P<struct>{_STRUCT.pattern})|\(\{{")
+_QUALIFIERS = rf"[{marks_of(*QUALIFIERS)}]*"
+_BEFORE_CLOSURE = re.compile(
+    rf"(?:\(\*[*{marks_of(*QUALIFIERS)}]*[nT]?(?:\[[^][]*\])*\)|[nT*}}{marks_of(*SCALARS)}]{_QUALIFIERS}(?P<name>n))\Z"
+)
 _QUOTED = re.compile("[\"']")
 
 InnerBody = Callable[[str, str], str]
@@ -51,6 +55,26 @@ class Names:
                 marks = "".join(map(self.marks.__getitem__, tokens))
         return marks
 
+    def without_closures(self, tokens: list[str]) -> tuple[list[str], tuple[int, ...]]:
+        """The tokens but for the keyword in `void f closure (int)`, and where each one stood.
+
+        It is a keyword only between a declarator and its parameters. In `API T closure(int)` and
+        `void CALL closure(int)`, a type or a name like a macro's comes before a function of that name.
+        """
+        kept: list[str] = []
+        places = []
+        for token, following in zip(tokens, [*tokens[1:], ""], strict=True):
+            is_candidate = (token, following) == ("closure", "(")
+            found = is_candidate and _BEFORE_CLOSURE.search("".join(map(self.marks.__getitem__, kept)))
+            if found and not (found["name"] and self._may_precede_name(kept[-1])):
+                places.append(len(kept))
+            else:
+                kept.append(token)
+        return kept, tuple(places)
+
+    def _may_precede_name(self, word: str) -> bool:
+        return (word.isupper() and len(word) > 1) or word.startswith("__") or word in self._outside_types
+
     @contextmanager
     def scope(self) -> Iterator[None]:
         """A variable hides a type of its name only until the end of its block."""
@@ -75,7 +99,11 @@ class Phrase:
         filled: dict[int, str] = {}
         if has_braces := scanner.marks.find("{", first, last) >= 0:
             tokens = self._without_bodies(role, first, last, scanner, inner_body, filled)
-        self.shape = shape_of(role, names.marks_for(tokens))
+        tokens, closures = names.without_closures(tokens) if "closure" in tokens else (tokens, ())
+        for gap in closures:
+            filled = {at - (at > gap): xml for at, xml in filled.items()}
+            self.members_slot -= self.members_slot > gap
+        self.shape = shape_of(role, names.marks_for(tokens), closures)
         is_quoted = _QUOTED.search(scanner.text, scanner.starts[first], scanner.ends[last])
         self.slots = [_slot(each) if each[-1] in "\"'" else each for each in tokens] if is_quoted else tokens
         if self.shape:

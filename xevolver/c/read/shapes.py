@@ -53,14 +53,16 @@ def doubtful_names(marks: str) -> tuple[int, ...]:
 
 
 @lru_cache(maxsize=1 << 15)
-def shape_of(role: str, marks: str) -> Shape | None:
+def shape_of(role: str, marks: str, closures: tuple[int, ...] = ()) -> Shape | None:
     """None if the tokens cannot play this role."""
-    parser = _Parser(marks, at_file_scope=role == "external")
+    parser = _Parser(marks, role == "external", closures)
     try:
         template = SEPARATOR.join(_ROLES[role](parser))
         parser.finish()
     # pycparser asserts, and follows links that are not there, on some input that is not C.
     except (ParseError, RecursionError, AssertionError, AttributeError, IndexError):
+        return None
+    if template.count(markup.CLOSURE) < len(closures):
         return None
     kept = set(map(int, _SLOT.findall(template)))
     if not kept.issuperset([found.start() for found in _NEEDS_SLOT.finditer(marks)]):
@@ -79,8 +81,8 @@ def _joined(parts: Parts) -> str:
 
 
 class _Parser(Grammar):
-    def __init__(self, marks: str, at_file_scope: bool) -> None:
-        super().__init__(marks, at_file_scope)
+    def __init__(self, marks: str, at_file_scope: bool, closures: tuple[int, ...]) -> None:
+        super().__init__(marks, at_file_scope, closures)
         self.types: list[int] = []
         self.objects: list[int] = []
 
@@ -195,7 +197,7 @@ class _Parser(Grammar):
             for name, extra, type in listed
         )
         children = element("SgFunctionParameterList", "", "".join(names)) + body
-        attributes += ' no_params="1"' * (node.type.args is None)
+        attributes += markup.function_form(node.type)
         return ["SgFunctionDeclaration", attributes, children + markup.type_of(node.type.type, not body)]
 
     def definition(self) -> Parts:

@@ -273,7 +273,8 @@ def _qualifiers(node: Element) -> list[str]:
 
 
 def parameter_list(function: Element, listed: list[str]) -> str:
-    return f"({', '.join(listed) or 'void' * (function.get('no_params') != '1')})"
+    keyword = " closure " * (function.get("closure") == "1")
+    return f"{keyword}({', '.join(listed) or 'void' * (function.get('no_params') != '1')})"
 
 
 def specifiers(node: Element) -> str:
