@@ -6,6 +6,7 @@ from xevolver.api import (
     Access,
     Assignment,
     Element,
+    Refusal,
     Region,
     Rewrite,
     Site,
@@ -38,12 +39,25 @@ def data(region: Region, site: Site, *, extent: str = "") -> Rewrite:
         block for datum in used if datum for block in (datum.blocks if site.is_c else datum.blocks[-1:])
     )
     kept = [datum for datum in blocks if _is_worth_keeping(datum, span)]
+    if not blocks:
+        _require_followed_calls(span)
     while kept := sizes.usable(kept):
         try:
             return sizes.around(kept, attaches=site.is_c)
         except Unsuitable as error:
             kept = [datum for datum in kept if datum not in {d.blocks[-1] for d in error.data}]
     return None
+
+
+def _require_followed_calls(span: Span) -> None:
+    """With no kernel in sight, the region would do nothing where it was meant to."""
+    for statement in (inner for outer in span.statements for inner in outer.walk()):
+        is_unseen = any(use.is_unseen for use in span.uses.get(statement.element, ()))
+        if is_unseen and span.site.facts.procedure_calls(statement):
+            hint = "give the callees' files among the sources"
+            raise Refusal(
+                "no kernel is seen in the region, and this call cannot be followed", statement, hint
+            )
 
 
 def _is_worth_keeping(datum: Datum, span: Span) -> bool:

@@ -13,14 +13,29 @@ _LINE = 8
 
 
 @rule("loop locality")
-def locality(outer: Loop, site: Site) -> Rewrite:
+def locality(outer: Loop, site: Site, *, keep_parallel: bool = False) -> Rewrite:
     """Put nested loops in the legal order that walks through memory best.
 
     do i = 1, n                  do j = 1, m
       do j = 1, m          ->      do i = 1, n
         a(i,j) = b(i,j)              a(i,j) = b(i,j)
+
+    With `keep_parallel`, a parallel outermost loop gives way only to another.
     """
-    return best_order(outer, site, lambda loops: _costs_as_unrolled(loops, site))
+    must_be_parallel = keep_parallel and _is_parallel(outer, site)
+    return best_order(
+        outer,
+        site,
+        lambda loops: _costs_as_unrolled(loops, site),
+        lambda loop: not must_be_parallel or _is_parallel(loop, site),
+    )
+
+
+def _is_parallel(loop: Loop, site: Site) -> bool:
+    try:
+        return all(symbol.shape is None for symbol in site.facts.sharing(loop).reductions)
+    except Refusal:
+        return False
 
 
 def _costs_as_unrolled(loops: Sequence[Loop], site: Site) -> list[float]:
@@ -52,7 +67,10 @@ def _cost(accesses: Sequence[Access], strides: Strides, site: Site) -> float:
 
 
 def best_order(
-    outer: Loop, site: Site, costs_of: Callable[[Sequence[Loop]], Sequence[float]]
+    outer: Loop,
+    site: Site,
+    costs_of: Callable[[Sequence[Loop]], Sequence[float]],
+    may_lead: Callable[[Loop], bool] = lambda loop: True,
 ) -> list[Statement] | None:
     """The nest in the legal order with the cheapest loops innermost. None if it has that order."""
     loops = nested_loops(outer, min(depth_of(outer), _MOST_LOOPS))
@@ -65,7 +83,8 @@ def best_order(
 
     better = sorted((order for order in permutations(present) if cost(order) < cost(present)), key=cost)
     refusals = []
-    for order in better:
+    leaders = {depth for depth in {order[0] for order in better} if may_lead(loops[depth])}
+    for order in (order for order in better if order[0] in leaders):
         if order[0] == 0 and site.is_automatic:
             return None  # The loops inside get their own turn.
         end = 1 + max(place for place, depth in enumerate(order) if place != depth)

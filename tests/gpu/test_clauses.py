@@ -155,3 +155,29 @@ def test_a_file_on_its_own_knows_that_another_has_declared_its_variable(workspac
         assert workspace.drive("dst", "-t", source, "--system", "gpu").exit_code == 0
     outputs = [f"dst/{source.name}" for source in sources]
     assert run_with_shadows(workspace, outputs).printed == printed_on_host(sources)
+
+
+def test_a_recurrence_stays_inside_the_kernel(workspace):
+    workspace.write(
+        "product.f90",
+        """\
+        subroutine multiply(n, a, x, y)
+          real :: a(n, n), x(n), y(n)
+          !$xev kernel
+          do i = 1, n
+            do j = 1, n
+              y(i) = y(i) + a(i, j)*x(j)
+            end do
+          end do
+        end
+        """,
+    )
+    assert workspace.drive("dst", "-t", "product.f90", "--system", "gpu").exit_code == 0
+    assert "copy(y)\n  do i = 1, n\n    !$acc loop seq\n" in workspace.read("dst/product.f90")
+
+
+def test_a_region_with_no_kernel_in_sight_is_refused(workspace):
+    workspace.write("main.f90", "program main\n!$xev acc data\ndo i = 1, 9\ncall sweep\nend do\nend\n")
+    assert "main.f90:4:1: error: cannot apply acc data: no kernel" in workspace.failure(
+        "dst", "-t", "main.f90"
+    )

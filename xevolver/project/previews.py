@@ -1,6 +1,7 @@
 """What a procedure will be once its directives are applied, for rules that depend on their callees."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from xevolver.engine.apply import Applier
@@ -21,9 +22,23 @@ class Previews:
     """Each file is read once more, and its procedures are transformed there as they are asked for."""
 
     def __init__(
-        self, library: Library, planner: Planner, is_auto: bool, left_over: LeftOver, tuned: Tuned | None
+        self,
+        library: Library,
+        planner: Planner,
+        is_auto: bool,
+        left_over: LeftOver,
+        output_of: Callable[[bytes, Path], bytes],
+        tuned: Tuned | None,
     ) -> None:
-        """`left_over` tells, for a tree, which directives are not for Python rules, if it can."""
+        """`left_over` tells, for a tree, which directives are not for Python rules.
+
+        Where other kinds of rule may change the file anywhere it cannot, and `output_of` is asked.
+        """
+        self._output_of = output_of
+        self._outputs: dict[Path, Program | None] = {}
+        self._circles = 0
+        """How often an output was wanted that depends on itself."""
+        self._circular: set[Path] = set()
         self.library, self.planner, self.is_auto, self.left_over = library, planner, is_auto, left_over
         self._tuning = Tuning(tuned) if tuned else None
         self._files: dict[Path, tuple[Program, Callable[[Directive], bool] | None]] = {}
@@ -33,9 +48,12 @@ class Previews:
         """None if it fails, has several definitions, or is needed for its own transformation."""
         try:
             program, is_left = self._read(path.resolve())
-            units = map(Procedure, program.root.iter(*PROCEDURES))
-            found = [unit for unit in units if unit.has_body and unit.full_name == full_name]
-            if len(found) != 1 or is_left is None:
+            if is_left is None:
+                output = self._output(path.resolve())
+                found = _definitions(output, full_name) if output else []
+                return (output, found[0]) if output and len(found) == 1 else None
+            found = _definitions(program, full_name)
+            if len(found) != 1:
                 return None
             unit = found[0].element
 
@@ -53,6 +71,23 @@ class Previews:
             return None
         return (program, found[0]) if self._is_finished[unit] else None
 
+    def _output(self, path: Path) -> Program | None:
+        """None also if it needs itself, or a file that does: it might then differ from the real output."""
+        if path in self._circular:
+            self._circles += 1
+            return None
+        if path not in self._outputs:
+            circles, self._outputs[path] = self._circles, None
+            self._circular.add(path)
+            with suppress(XevError):
+                source = Source.of(self._output_of(self.library.read(path), path), path, self.library)
+                self._outputs[path] = program = source.program(source.tree())
+                program.preview = self.finished
+            if self._circles > circles:
+                return None
+            self._circular.remove(path)
+        return self._outputs[path]
+
     def _read(self, path: Path) -> tuple[Program, Callable[[Directive], bool] | None]:
         if path not in self._files:
             source = Source.of(self.library.read(path), path, self.library)
@@ -63,3 +98,8 @@ class Previews:
             if self.is_auto and is_left:
                 Applier(program, self.planner, is_left).tag_nests()
         return self._files[path]
+
+
+def _definitions(program: Program, full_name: str) -> list[Procedure]:
+    units = map(Procedure, program.root.iter(*PROCEDURES))
+    return [unit for unit in units if unit.has_body and unit.full_name == full_name]

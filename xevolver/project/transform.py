@@ -1,7 +1,7 @@
 """One file's way from source to output: directives, then stylesheets, then the directives that those emit."""
 
 from collections.abc import Callable, Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,7 +60,9 @@ class Transformer:
         self.library = library
         self.system = system
         self._is_auto = system.auto and not is_alone
-        self._previews = Previews(library, self.planner, system.auto, self._left_in_preview, system.tuned)
+        self._previews = Previews(
+            library, self.planner, system.auto, self._left_in_preview, self._output_in_preview, system.tuned
+        )
         self.tuning = Tuning(system.tuned) if system.tuned else None
         self.findings: list[Finding] = []
         """What `kernel` and `--auto` have done, for the caller to take after each file."""
@@ -165,6 +167,12 @@ class Transformer:
         return (
             None if self.stylesheets.sheets or self._examples(root, source) else self._left_over(root, None)
         )
+
+    def _output_in_preview(self, data: bytes, path: Path) -> bytes:
+        """It leaves no trace in the run's summary, warnings or tuning."""
+        twin = copy(self)
+        twin.findings, twin.tuning = [], Tuning(self.system.tuned) if self.system.tuned else None
+        return twin.transform(data, path, [])
 
     def _is_for_stylesheet(self, directive: Directive) -> bool:
         is_bound = any(clause.name in self.planner.tags for clause in directive.clauses[:1])
