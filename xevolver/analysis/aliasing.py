@@ -1,8 +1,15 @@
 """Whether two accesses may touch the same memory."""
 
+from typing import TYPE_CHECKING, cast
+
 from xevolver.analysis.access import ANY_TARGET, EVERYTHING, FILES, OUTSIDE, UNKNOWN_MEMORY, Access
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
+from xevolver.tree.vocabulary import Element
+
+if TYPE_CHECKING:
+    from xevolver.analysis.pointers.query import Pointers
+    from xevolver.c.program import CProgram
 
 SubscriptPairs = list[tuple[int, int]]
 """Positions among the subscripts of one access and of another."""
@@ -16,6 +23,7 @@ class Aliasing:
         self.distinct = distinct
         self._reachable: dict[Symbol, bool] = {}
         self._alone: dict[Access, bool] = {}
+        self._pointers: dict[Element, Pointers] = {}
 
     def is_reachable(self, symbol: Symbol) -> bool:
         """Whether a procedure that is not passed the variable could still touch it."""
@@ -35,8 +43,11 @@ class Aliasing:
             self._alone[access] = not (is_open or is_global or access.is_indirect)
         return self._alone[access]
 
-    def overlap(self, first: Access, second: Access) -> SubscriptPairs | None:
-        """The subscripts that must be equal for them to overlap. None if they never do."""
+    def overlap(self, first: Access, second: Access, loop: Element | None = None) -> SubscriptPairs | None:
+        """The subscripts that must be equal for them to overlap. None if they never do.
+
+        With a `loop` that changes neither's pointer, only one run of that counts.
+        """
         if first.symbol is not second.symbol and self._is_alone(first) and self._is_alone(second):
             return None
         if EVERYTHING in (first.symbol, second.symbol):
@@ -57,7 +68,22 @@ class Aliasing:
         if FILES in (first.symbol, second.symbol) or not self._share_storage(first, second):
             return None
         names = frozenset(self.program.key(access.variable.name) for access in (first, second))
-        return None if names in self.distinct else []
+        return None if names in self.distinct or self._point_apart(first, second, loop) else []
+
+    def _point_apart(self, first: Access, second: Access, loop: Element | None) -> bool:
+        """The last resort, since it reads the whole program."""
+        if not self.program.is_c or ANY_TARGET in (first.symbol, second.symbol):
+            return False
+        function, other = (
+            next(a.statement.iterancestors("SgFunctionDeclaration"), None) for a in (first, second)
+        )
+        if function is None or function is not other:
+            return False
+        if function not in self._pointers:
+            from xevolver.analysis.pointers.query import Pointers
+
+            self._pointers[function] = Pointers(cast("CProgram", self.program), function)
+        return self._pointers[function].are_apart(first, second, loop)
 
     def _share_storage(self, first: Access, second: Access) -> bool:
         one, other = first.symbol, second.symbol

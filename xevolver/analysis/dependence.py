@@ -120,7 +120,7 @@ class Dependences:
     def between(
         self, accesses: Sequence[Access], directions: Sequence[str], within: int | None
     ) -> Iterator[Dependence]:
-        """Each ordered pair that may conflict in those directions."""
+        """Each ordered pair that may conflict in those directions. The accesses must be `settled`."""
         kinds: dict[object, list[Access]] = {}
         for access in accesses:
             kinds.setdefault(access.kind, []).append(access)
@@ -128,7 +128,7 @@ class Dependences:
         for one, sources in kinds.items():
             for other, sinks in kinds.items():
                 positions = (
-                    self.aliasing.overlap(sources[0], sinks[0])
+                    self.aliasing.overlap(sources[0], sinks[0], self.loop.element)
                     if sources[0].writes or sinks[0].writes
                     else None
                 )

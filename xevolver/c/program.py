@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 from xevolver.c import pragmas
 from xevolver.c.blocks import unwrap_bodies, wrap_bodies
@@ -43,6 +45,8 @@ class CProgram(Program):
         wrap_bodies(root)
         self.root = root
         self.headers = headers
+        self.whole_program: Callable[[], tuple[Any, Path] | None] = lambda: None
+        """Gives the analysis of all files' pointers, and this file's path in it, if there is one."""
         self.expander = self.hidden = HiddenCode(headers)
         self.scopes = Scopes(root, self.hidden)
         self.types = Inference(self.scopes)

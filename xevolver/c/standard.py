@@ -18,6 +18,10 @@ PURE_BUILTINS = frozenset(
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
 """They change nothing of the program's, and read what their arguments point to."""
 ALLOCATORS = frozenset({"malloc", "calloc", "aligned_alloc"})
+KEEP_NO_POINTER = OUTPUT | frozenset(
+    "atof atoi atol fopen free memcmp memset perror snprintf sprintf strcmp strlen strncmp".split()
+)
+"""They store no pointer, and remember none of their arguments."""
 PREDEFINED = frozenset("__FILE__ __LINE__ __func__ __FUNCTION__ __PRETTY_FUNCTION__".split())
 HEADERS = {
     **dict.fromkeys(PURE, ("math.h", "tgmath.h", "complex.h")),

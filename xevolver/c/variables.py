@@ -46,7 +46,7 @@ class Variables:
     def symbol(self, name: str, at: Element) -> Symbol:
         bindings = self.scopes.bindings(name, at)
         binding = None if self.hidden.macros.is_constant(name) else next(bindings, None)
-        is_local = binding is not None and binding.home is not None and "extern" not in self._storage(binding)
+        is_local = binding is not None and binding.home is not None and "extern" not in self.storage(binding)
         key = (name, binding.declarations[0].statement) if binding and is_local else name
         if key not in self._symbols:
             type = self.types.of_name(name, at)
@@ -112,7 +112,7 @@ class Variables:
                 return False
         return True
 
-    def _storage(self, binding: Binding) -> set[str]:
+    def storage(self, binding: Binding) -> set[str]:
         holders = (next(entity.iterancestors(), entity) for entity, _ in binding.declarations)
         return {word for holder in holders for word in self.types.words(holder)}
 
@@ -146,7 +146,7 @@ class Variables:
         own = uses.seen.get(name, [])
         if home.tag == "SgFunctionDeclaration":
             symbol.flags |= {"dummy", "value"}
-        if "static" in self._storage(binding):
+        if "static" in self.storage(binding):
             symbol.flags.add("save")
         if uses.has_unseen_text or name in uses.in_text or any(self._exposes(use, type) for use in own):
             symbol.flags.add("target")

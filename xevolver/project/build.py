@@ -19,6 +19,7 @@ from xevolver.project.driver import Driver
 from xevolver.project.files import Job, files_under, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
+from xevolver.project.pointers import pointers_of
 from xevolver.project.stage import Stage, is_staged
 from xevolver.project.summary import summary
 from xevolver.tree.diagnostics import Location, XevError
@@ -104,6 +105,8 @@ class Build:
         driver = None
         if work := {job.source.resolve(): job for own in jobs.values() for job in own}:
             driver = self._driver(list(work.values()), self._for_analysis(flags, sources, found))
+            is_tracked = every or self.command.is_whole_program or all(map(self.command.depfiles, sources))
+            pointers_of(driver.transformer.library).takes_files_alone = not is_tracked
             outputs = self._outputs(driver)
             if not every:
                 self._name_others(driver, outputs)

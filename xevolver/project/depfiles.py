@@ -14,7 +14,7 @@ class Record:
     def __init__(
         self, driver: Driver, sources: Sequence[Path], depfile: Path | None, stamp: Path | None
     ) -> None:
-        self._depfile, self._stamp = depfile, stamp
+        self._driver, self._depfile, self._stamp = driver, depfile, stamp
         flags = driver.flags
         found = Dependencies(Library(driver.inputs, flags.include_folders))
         shared = settings_of(
@@ -47,6 +47,8 @@ class Record:
 
     def finish(self, has_succeeded: bool) -> None:
         if self._depfile:
+            for job in self._driver.jobs:  # Only the run shows which files have asked about pointers.
+                self._rules[self._stamp or job.output] += self._driver.depends_on(job.source)
             write_depfile(self._depfile, self._rules)
         if self._stamp:
             set_stamp(self._stamp, has_succeeded)

@@ -12,6 +12,7 @@ from xevolver.project.config import Config, System
 from xevolver.project.files import Job, files_under, plan_jobs, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source, unknown_language
+from xevolver.project.pointers import files_of, pointers_of
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.text import decode
 
@@ -35,6 +36,8 @@ class Outcome:
     output: bytes = b""
     findings: list["Finding"] = field(default_factory=list)
     requests: list["Request"] = field(default_factory=list)
+    follows_pointers: bool = False
+    """A rule has asked where its pointers may point, which any C file may decide."""
 
     @property
     def change(self) -> tuple[bytes, bytes] | None:
@@ -83,6 +86,7 @@ class Driver:
         others = {path.resolve(): path for path in (*project, *known) if path.is_file()}
         self.inputs = [*asked.values(), *(path for key, path in others.items() if key not in asked)]
         """The program's files, whether or not their outputs are asked for."""
+        self._following_pointers: set[Path] = set()
 
     @cached_property
     def transformer(self) -> "Transformer":
@@ -137,12 +141,21 @@ class Driver:
         return sorted({*whole.leaders, *whole.askers}) if whole else []
 
     def depends_on(self, source: Path) -> list[Path]:
-        """What its output depends on through rules that cross files, besides what it includes and uses."""
+        """What its output depends on through rules that cross files, besides what it includes and uses.
+
+        The list is complete once the file is transformed.
+        """
         whole = self._whole_program
         # Any file might begin to pass an array to any other.
         if whole and (whole.leaders or source.resolve() in whole.readers):
             return [file.path for file in whole.workspace.files.values()]
-        return [file.path for file in whole.callers_of([source])] if whole else []
+        callers = [file.path for file in whole.callers_of([source])] if whole else []
+        is_decided_elsewhere = any(path.resolve() in self._following_pointers for path in (source, *callers))
+        return self._all_files if is_decided_elsewhere else callers
+
+    @cached_property
+    def _all_files(self) -> list[Path]:
+        return [file.path for file in files_of(self.transformer.library, self.inputs)]
 
     def _transformed(self, job: Job, data: bytes, messages: list[str]) -> bytes:
         trace = None
@@ -189,6 +202,9 @@ class Driver:
                 requests = whole.new_requests() if whole else []
                 outcome.output = self._transformed(job, outcome.output, outcome.messages)
                 outcome.findings, outcome.requests = findings, requests
+                outcome.follows_pointers = (
+                    job.source.resolve() in pointers_of(self.transformer.library).askers
+                )
         except XevError as error:
             outcome.fail(error.report(str(job.source)))
         except RecursionError:
@@ -247,9 +263,12 @@ class Driver:
                 os.cpu_count() or 1, sum(job.source.stat().st_size for job in work) // _BYTES_WORTH_A_PROCESS
             )
         if min(processes, len(work)) > 1 and hasattr(os, "fork"):
-            yield from self._in_parallel(work, min(processes, len(work)))
+            outcomes = self._in_parallel(work, min(processes, len(work)))
         else:
-            yield from filter(None, map(self._process, work))
+            outcomes = filter(None, map(self._process, work))
+        for outcome in outcomes:
+            self._following_pointers.update([outcome.job.source.resolve()] * outcome.follows_pointers)
+            yield outcome
 
     def _in_parallel(self, work: list[Job], processes: int) -> Iterator[Outcome]:
         from concurrent.futures import ProcessPoolExecutor

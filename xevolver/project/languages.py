@@ -13,6 +13,7 @@ from xevolver.tree.text import decode, encode
 from xevolver.tree.vocabulary import CommentType, Element
 
 if TYPE_CHECKING:
+    from xevolver.analysis.pointers.interpreter import Interpreter
     from xevolver.engine.project import Project
     from xevolver.fortran.library import Library
     from xevolver.fortran.read.notes import PragmaOptions
@@ -149,7 +150,17 @@ class CSource(Source):
     def _program(self, root: Element) -> "Program":
         from xevolver.c.program import CProgram
 
-        return CProgram(root, self.headers)
+        program = CProgram(root, self.headers)
+        program.whole_program = self._whole_program
+        return program
+
+    def _whole_program(self) -> "tuple[Interpreter, Path] | None":
+        from xevolver.project.pointers import pointers_of
+
+        path = self.path.resolve()
+        is_as_read = self.data == self.library.read(self.path)
+        found = pointers_of(self.library).analysis(self.library, path) if is_as_read else None
+        return (found, path) if found else None
 
     def rebuilt(self, root: Element) -> Element:
         return CSource(write_tree(root), self.path, self.library).tree()

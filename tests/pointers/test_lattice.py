@@ -1,0 +1,68 @@
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+FILES = ["main.c", "lattice.c", "step.c"]
+AUTO = ["--auto", "--system", "cpu"]
+THREADS = "#pragma omp parallel for\n    for (int y = 0; y < ny; y++)"
+
+
+@pytest.fixture(autouse=True)
+def example(workspace):
+    shutil.copytree(Path(__file__).parents[2] / "examples/lattice", workspace.folder, dirs_exist_ok=True)
+
+
+def prints_the_same(workspace):
+    before, after = ([f"{folder}/{name}" for name in FILES] for folder in ("src", "dst"))
+    return workspace.printed(*before) == workspace.printed(*after) != b""
+
+
+def test_the_step_runs_on_threads(workspace):
+    assert not any("restrict" in path.read_text() for path in Path("src").iterdir())
+    assert workspace.drive("dst", *AUTO).exit_code == 0
+    assert THREADS in workspace.read("dst/step.c")
+    assert prints_the_same(workspace)
+
+
+def test_overlapping_arguments_leave_it_serial(workspace):
+    workspace.write("src/main.c", workspace.read("src/main.c").replace("lattice.next", "lattice.cells"))
+    assert workspace.drive("dst", *AUTO).exit_code == 0
+    assert workspace.read("dst/step.c") == workspace.read("src/step.c")
+    assert prints_the_same(workspace)
+
+
+@pytest.mark.parametrize("given", [["step.c"], ["step.c", "main.c"], ["step.c", "lattice.c"]])
+def test_part_of_the_program_is_not_enough(workspace, given):
+    Path("xev.toml").unlink()
+    assert workspace.drive("dst", "-t", *(f"src/{name}" for name in given), *AUTO).exit_code == 0
+    assert "omp parallel" not in workspace.read("dst/step.c")
+
+
+def test_a_second_program_counts_too(workspace):
+    second = workspace.read("src/main.c").replace("lattice.next", "lattice.cells")
+    workspace.write("src/in_place.c", second)
+    assert workspace.drive("dst", *AUTO).exit_code == 0
+    assert "omp parallel" not in workspace.read("dst/step.c")
+
+
+def test_the_depfile_lists_the_callers(workspace):
+    assert workspace.drive("dst", "-t", "src/step.c", *AUTO, "--depfile", "step.d").exit_code == 0
+    assert THREADS in workspace.read("dst/step.c")
+    assert "src/main.c" in workspace.read("step.d")
+
+
+def test_a_file_that_asks_nothing_depends_on_no_other(workspace):
+    loop = "void clear(double *a)\n{\n#pragma xev loop unroll(2)\nfor (int i = 0; i < 8; i++) a[i] = 0;\n}\n"
+    workspace.write("src/clear.c", loop)
+    assert workspace.drive("dst", "-t", "src/clear.c", "--depfile", "clear.d").exit_code == 0
+    assert "main.c" not in workspace.read("clear.d")
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_the_wrapper_trusts_other_files_only_with_a_depfile(workspace, is_tracked):
+    command = ["xevcc", *AUTO, "gcc", "-fopenmp", "-S", "src/step.c", *["-MMD"] * is_tracked]
+    subprocess.run(command, check=True, capture_output=True)
+    assert ("GOMP_parallel" in workspace.read("step.s")) == is_tracked
+    assert not is_tracked or "src/main.c" in workspace.read("step.d")

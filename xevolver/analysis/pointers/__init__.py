@@ -1,0 +1,1 @@
+"""Where the pointers of a whole C program may point. See docs/pointers.md."""
