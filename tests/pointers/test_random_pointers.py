@@ -87,7 +87,7 @@ class Generator:
         parts = [START]
         for self.functions in range(3):
             header = f"static double *f{self.functions}(double *p, double *q, struct box *s)"
-            parts.append(f"{header}\n{{\n{LOCALS}\n{self.block(7)}\nreturn {self.value()};\n}}")
+            parts.append(f"{header}\n{{\n{LOCALS}\n{self.block(5)}\nreturn {self.value()};\n}}")
         calls = "".join(f"f{n}(fresh(), fresh(), boxed(fresh(), fresh())); " for n in range(3))
         parts.append(f"int main(void) {{ for (int run = 0; run < 200; run++) {{ {calls}}} return 0; }}\n")
         return "\n".join(parts)

@@ -21,7 +21,7 @@ class SharedPointers:
     def analysis(self, library: "Library", path: Path) -> "Interpreter | None":
         """Of the sources as whole-program rules have left them. None unless they are a whole program."""
         from xevolver.analysis.pointers.code import Unknowable
-        from xevolver.analysis.pointers.interpreter import Interpreter
+        from xevolver.analysis.pointers.interpreter import interpreted
         from xevolver.analysis.pointers.linker import Linker
 
         self.askers.add(path)
@@ -30,7 +30,7 @@ class SharedPointers:
             files = files_of(library, [path] if self.takes_files_alone else library.inputs)
             try:
                 linker = Linker([file for file in files if file.is_c], [f for f in files if not f.is_c])
-                self._known = {key: Interpreter(linker)}
+                self._known = {key: interpreted(linker)}
             except (Unknowable, RecursionError):
                 self._known = {key: None}
         return self._known[key]

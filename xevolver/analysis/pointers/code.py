@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path as FilePath
 
 from xevolver.analysis.pointers import memory
@@ -161,7 +162,7 @@ class Function:
     needed: dict[str, Element] = field(default_factory=dict)
     """The functions and variables that some file must define, each with a statement that names it."""
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.path}:{self.name}"
 

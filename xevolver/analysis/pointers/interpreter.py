@@ -5,6 +5,7 @@ followed once for each different state of the memory that it can reach.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -26,9 +27,9 @@ from xevolver.analysis.pointers.graph import ENTRY, EXIT
 from xevolver.analysis.pointers.linker import Linker
 from xevolver.analysis.pointers.memory import Place, Region, State
 
-_MOST_STATES = 24
-"""At one point. More are joined into one."""
-_MOST_WORK = 3_000_000
+_MOST_STATES = (24, 3, 1)
+"""At one point, in each attempt. More are joined into one."""
+_MOST_WORK = 1_000_000
 """In edges of the states that instructions are run on."""
 _WORK_OF_A_STEP = 10
 
@@ -46,9 +47,18 @@ class Trace(NamedTuple):
     """Those before each node that it reaches."""
 
 
+def interpreted(linker: Linker) -> "Interpreter":
+    """As exactly as the bound on its work allows."""
+    for most_states in _MOST_STATES[:-1]:
+        with suppress(Unknowable):
+            return Interpreter(linker, most_states)
+    return Interpreter(linker, _MOST_STATES[-1])
+
+
 class Interpreter:
-    def __init__(self, linker: Linker) -> None:
+    def __init__(self, linker: Linker, most_states: int) -> None:
         self.linker = linker
+        self._most_states = most_states
         self._exits: dict[tuple[Function, Entry], list[State]] = {}
         self._work = 0
         self._is_recording = True
@@ -86,7 +96,7 @@ class Interpreter:
                     if any(state <= other for other in known):
                         continue
                     known = [*(other for other in known if not other <= state), state]
-                    if following in joined or len(known) > _MOST_STATES:
+                    if following in joined or len(known) > self._most_states:
                         joined.add(following)
                         known = [state.union(*known)]
                     states[following] = known
@@ -133,18 +143,18 @@ class Interpreter:
             yield _set(state, call.result, memory.UNKNOWN)
             return
 
-        def adopted(region: Region) -> Region:
-            if region.owner != callee.key:
-                return region
-            # A pointer to a variable of a call that has ended points to nothing that can be used.
-            return Region(caller.key, "", (site, *region.sites), region.is_many or not region.sites)
-
         slot = callee.slot("result")
         for after in self._entered(callee, state, arguments[:count], is_threaded):
             after = _aged(after, caller, site)
             after = _set(after, call.result, Load(slot).of(after))
             outer = (place.region for place, _ in after if place.region.owner != callee.key)
             live = memory.reached(after, outer)
+            # A pointer to a variable of the call that has ended points to nothing that can be used.
+            adopted = {
+                region: Region(caller.key, "", (site, *region.sites), region.is_many or not region.sites)
+                for region in live
+                if region.owner == callee.key
+            }
             yield memory.renamed(frozenset(edge for edge in after if edge[0].region in live), adopted)
 
     def _entered(
@@ -171,9 +181,5 @@ def _set(state: State, place: Value, value: memory.Contents) -> State:
 
 def _aged(state: State, function: Function, site: int) -> State:
     """What a site has allocated before is no longer its one latest object."""
-
-    def aged(region: Region) -> Region:
-        is_own = region.sites[:1] == (site,) and region.owner == function.key
-        return region._replace(is_many=True) if is_own else region
-
-    return memory.renamed(state, aged)
+    own = (region for region in memory.regions(state) if region.sites[:1] == (site,))
+    return memory.renamed(state, {r: r._replace(is_many=True) for r in own if r.owner == function.key})

@@ -3,7 +3,7 @@
 A larger set stands for all that a smaller one does, so states join by union. A null pointer has no edge.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 _MOST_STEPS = 13
@@ -144,5 +144,13 @@ def escape(state: State, places: set[Place]) -> State:
     return frozenset({*kept, *((Place(region, _ESCAPED), ANYWHERE) for region in lost)})
 
 
-def renamed(state: State, new: Callable[[Region], Region]) -> State:
-    return frozenset((Place(new(p.region), p.path), Place(new(t.region), t.path)) for p, t in state)
+def regions(state: State) -> set[Region]:
+    return {place.region for edge in state for place in edge}
+
+
+def renamed(state: State, new: Mapping[Region, Region]) -> State:
+    old = {edge for edge in state if edge[0].region in new or edge[1].region in new}
+    return state - old | {
+        (Place(new.get(p.region, p.region), p.path), Place(new.get(t.region, t.region), t.path))
+        for p, t in old
+    }

@@ -79,7 +79,7 @@ class Names:
         return [self.named(word, at) for word in known]
 
     def region(self, symbol: Symbol) -> Region:
-        path, home = self.function.path, symbol.owner
+        path, home = str(self.function.path), symbol.owner
         if isinstance(home, Element) and "save" in symbol.flags:
             # Several of a function's blocks may each have one of this name.
             holder = [home, *home.iterancestors("SgFunctionDeclaration")][-1]
