@@ -29,7 +29,10 @@ class Run(NamedTuple):
 def run(command: str, *arguments: str | Path) -> Run:
     """CPU time and peak memory of a command that is installed beside this Python, or has a full path."""
     program = Path(sys.executable).parent / command
-    process = subprocess.Popen([program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    variables = os.environ | {"XEV_CACHE": "off"}
+    process = subprocess.Popen(
+        [program, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=variables
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     return Run(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, process.returncode == 0)

@@ -9,6 +9,9 @@ from click.testing import CliRunner
 
 from xevolver.cli.xevdriver import xevdriver
 
+# A test that runs a command twice means both runs to do the work. The cache's own tests turn it on.
+os.environ.setdefault("XEV_CACHE", "off")
+
 CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]
 FORTRAN = ["gfortran", *CHECKED, "-fcheck=all", "-ftrapv"]
 C = ["gcc", *CHECKED, "-fsanitize=undefined", "-fno-sanitize-recover", "-lm"]

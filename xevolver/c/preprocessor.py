@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xevolver.tree.text import decode, encode
+from xevolver.tree.watch import asked_again
 
 _DIRECTIVE = re.compile(r"^#(.*)\n?", re.M)
 _MARKER = re.compile(r' \d+ "(.*)"((?: \d)*)')
@@ -27,6 +28,7 @@ class Preprocessed:
     missing: list[str] = field(default_factory=list)
 
 
+@asked_again
 def preprocess(
     lines: str, home: Path, include_folders: Sequence[Path], defines: Sequence[str], unfound: Iterable[str]
 ) -> Preprocessed | None:

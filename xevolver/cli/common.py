@@ -1,8 +1,9 @@
 """What the commands share: options, and how errors end them."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -12,12 +13,27 @@ from xevolver import __version__
 if TYPE_CHECKING:
     from xevolver.project.flags import Flags
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., Any])
 SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
 version_option = click.version_option(__version__, "-v", "--version", message="Xevolver %(version)s")
 
 
-def compiler_options(command: Command) -> Command:
+class Command(click.Command):
+    """It ends with a message, and no traceback, when the system fails it: above all, on a full disk."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        try:
+            return super().main(*arguments, **options)
+        except OSError as error:
+            click.echo(
+                f"{error.filename or self.name}: error: {(error.strerror or str(error)).lower()}", err=True
+            )
+            with suppress(OSError):  # Python would try again to print what is left.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+
+
+def compiler_options(command: Function) -> Function:
     for option in (
         click.option(
             "-f",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
+from xevolver.cli.common import SETTINGS, Command, compiler_options, flags_from, reporting, version_option
 
 if TYPE_CHECKING:
     from xevolver.engine.xslt import Stylesheet
@@ -26,7 +26,7 @@ def _switch(context: click.Context, parameter: click.Parameter, value: str) -> b
     return int(value) != 0 if value.isdecimal() else bool(click.BOOL.convert(value, parameter, context))
 
 
-class _IgnoresRoseOptions(click.Command):
+class _IgnoresRoseOptions(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [argument for argument in args if not argument.startswith("-rose:")])
 
@@ -116,7 +116,7 @@ def src2xml(
         _put_tree(source.tree(pragmas=PragmaOptions(check_fortran_pragma, unparse_fortran_pragma)))
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @click.argument("outfile", required=False, type=Path)
 @click.option("--reformat", is_flag=True, help="Print from the tree alone, ignoring the source text in it.")
 @version_option
@@ -135,7 +135,7 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
             write_atomically(outfile.resolve() if outfile.is_symlink() else outfile, source, like=outfile)
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @click.argument("stylesheet", metavar="RULES.xsl", type=Path)
 @click.option(
     "-L", "--libdir", metavar="PATH", help="Folders to seek imports in. Default: $XEVXML_LIBRARY_PATH."
@@ -198,7 +198,7 @@ def _fulfilled(result: "Element", source: "Source") -> "Element":
     return result
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @compiler_options
 @version_option
 def xmlrebuild(**options: tuple[str, ...]) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
+from xevolver.cli.common import SETTINGS, Command, compiler_options, reporting, version_option
 from xevolver.cli.pipes import library_from
 
 _config_option = click.option("--config", metavar="FILE", help="More sentinels. Default: xevparse.toml.")
@@ -21,7 +21,7 @@ def _write(path: Path, data: bytes, *inputs: Path) -> None:
         write_atomically(path, data, like=path)
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @click.argument("rules", type=Path)
 @click.argument("output", metavar="[OUT.xsl]", required=False, type=Path)
 @click.option(
@@ -46,7 +46,7 @@ def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
         _write(output, generate(rules, output.parent), rules)
 
 
-@click.command("xev_modgen", context_settings=SETTINGS)
+@click.command("xev_modgen", cls=Command, context_settings=SETTINGS)
 @click.argument("rules", type=Path)
 @click.argument("module", metavar="MODULE.xmod", type=Path)
 @version_option
@@ -60,7 +60,7 @@ def xev_modgen(rules: Path, module: Path) -> None:
         add_to_module(rules, module)
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @click.argument("file", type=Path)
 @click.argument("output", metavar="OUT.xml", type=Path)
 @_config_option
@@ -78,7 +78,7 @@ def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str,
         _write(output, dump(parse(source, configured(config))), file)
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @click.argument("file", metavar="IN.xml", type=Path)
 @click.argument("output", type=Path)
 @_config_option

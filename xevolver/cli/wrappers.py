@@ -18,7 +18,7 @@ def wrap() -> NoReturn:
     options = _options()
     command = CompilerCommand(options.command)
     try:
-        if command.compiles or options.generate or options.survey:
+        if command.compiles or options.generate or options.survey or _links_known_objects(command):
             _build(command, options)
         os.execvp(options.command[0], options.command)
     except OSError as error:
@@ -28,14 +28,23 @@ def wrap() -> NoReturn:
         sys.exit(_INTERRUPTED)
 
 
+def _links_known_objects(command: CompilerCommand) -> bool:
+    """Whether the project has a ledger of objects, which a link must consult. Any other starts at once."""
+    is_link = not command.sources and any(word.endswith((".o", ".a")) for word in command.words)
+    return is_link and any((folder / ".xev/objects").is_dir() for folder in (Path.cwd(), *Path.cwd().parents))
+
+
 def _build(command: CompilerCommand, options: Namespace) -> None:
     """Returns only if the command is to run as it is."""
     gc.set_threshold(YOUNG_OBJECTS)
-    from xevolver.project.build import Build
+    from xevolver.project.build import Build, Options
+    from xevolver.project.cache import Cache, cache_folder
     from xevolver.tree.diagnostics import XevError
 
     try:
-        build = Build(command, options.system, options.auto, options.rules, options.sources)
+        own = Options(options.system, options.auto, options.rules, options.sources)
+        build = Build(command, own, Cache(cache_folder()))
+        build.is_summary_full = _is_set("XEV_FULL_SUMMARY")
         if options.survey:
             sys.exit(build.survey(options.survey))
         status = build.generate(options.generate) if options.generate else build.compile()
@@ -44,6 +53,10 @@ def _build(command: CompilerCommand, options: Namespace) -> None:
     if status is not None:
         gc.freeze()
         sys.exit(status)
+
+
+def _is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false", "no", "off")
 
 
 def _options() -> Namespace:
@@ -57,10 +70,10 @@ def _options() -> Namespace:
     add(
         "--auto",
         action="store_true",
-        default=os.environ.get("XEV_AUTO", "").lower() not in ("", "0", "false", "no", "off"),
+        default=_is_set("XEV_AUTO"),
         help="Also take the nests without a directive, as XEV_AUTO=1 does.",
     )
-    add("-r", "--rules", metavar="FILE", type=Path, action="append", default=[], help="A file of rules.")
+    add("-r", "--rules", metavar="FILE", action="append", default=[], help="A file of rules.")
     add("--sources", metavar="PATH", action="append", default=[], help="More of the project.")
     add("--generate", metavar="DIR", type=Path, help="Write the sources under DIR, and run no compiler.")
     add("--survey", metavar="DIR", type=Path, help="List in DIR/crossing the files that may change others.")

@@ -2,17 +2,18 @@
 
 import gc
 import sys
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
 
 from xevolver.cli import YOUNG_OBJECTS
-from xevolver.cli.common import SETTINGS, compiler_options, flags_from, reporting, version_option
+from xevolver.cli.common import SETTINGS, Command, compiler_options, flags_from, reporting, version_option
 
 _TARGET = ("-t", "--target")
 
 
-class _SeveralTargets(click.Command):
+class _SeveralTargets(Command):
     """Lets `-t` take every path up to the next option."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -48,6 +49,10 @@ class _SeveralTargets(click.Command):
 @click.option("--stamp", metavar="FILE", type=Path, help="Touch it on success. It is the depfile's target.")
 @click.option("--diff", is_flag=True, help="Also print what changed.")
 @click.option(
+    "--full-summary", is_flag=True, envvar="XEV_FULL_SUMMARY", help="List every loop, however many there are."
+)
+@click.option("--no-cache", is_flag=True, help="Neither use nor keep results, as XEV_CACHE=off has it.")
+@click.option(
     "-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Processes. Default: as many as pay off."
 )
 @compiler_options
@@ -63,40 +68,50 @@ def xevdriver(
     depfile: Path | None,
     stamp: Path | None,
     diff: bool,
+    full_summary: bool,
+    no_cache: bool,
     jobs: int | None,
     **options: tuple[str, ...],
 ) -> None:
     """Apply the directives in SRC, and write the result under the folder DST."""
     gc.set_threshold(YOUNG_OBJECTS)
+    from xevolver.cli.progress import ProgressBar
+    from xevolver.project.cache import Cache, cache_folder
     from xevolver.project.config import Config
     from xevolver.project.driver import Driver
     from xevolver.project.summary import summary
 
     failed = False
     findings = {}
-    with reporting():
+    bar = ProgressBar()
+    with reporting(), ExitStack() as ending:
+        ending.callback(bar.hide)
         config = Config.find(Path.cwd())
         if not targets and not config.sources:
             raise click.UsageError("name sources with -t, or under [project] in xev.toml")
         chosen = config.system(system, auto)
         flags = flags_from(options, config.flags(chosen))
-        driver = Driver(destination, targets or config.sources, config, chosen, rules, flags, script, trace)
+        cache = Cache(None if no_cache or script or trace else cache_folder())
+        sources = targets or config.sources
+        driver = Driver(destination, sources, config, chosen, rules, flags, script, trace, cache=cache)
+        driver.progress = bar.show
         record = None
         if depfile or stamp:
             from xevolver.project.depfiles import Record
 
-            record = Record(driver, targets or config.sources, depfile, stamp)
-        for outcome in driver.run(jobs):
+            record = Record(driver, sources, depfile, stamp)
+        for outcome in ending.enter_context(closing(driver.run(jobs))):
             failed |= outcome.failed
             findings[outcome.job.source] = outcome.findings
             for message in outcome.messages:
-                click.echo(message, err=True)
+                bar.echo(message)
             if diff and outcome.change:
+                bar.hide()
                 _print_diff(*outcome.change, outcome.job.source, outcome.job.output)
         if record:
             record.finish(not failed)
-    if closing := summary(findings):
-        click.echo(closing, err=True)
+    if text := summary(findings, full_summary):
+        click.echo(text, err=True)
     gc.freeze()  # Spares the interpreter a last collection.
     sys.exit(int(failed))
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from xevolver.cli import pipes, tgen
-from xevolver.cli.common import SETTINGS, compiler_options, reporting, version_option
+from xevolver.cli.common import SETTINGS, Command, compiler_options, reporting, version_option
 from xevolver.cli.shake import shake
 from xevolver.cli.tuning import tune, verify
 from xevolver.cli.xevdriver import xevdriver
@@ -20,7 +20,7 @@ _STANDALONE = (xevdriver, pipes.src2xml, pipes.xml2src, pipes.xsltexec, xsltgen,
 _BY_EXAMPLE = (tgen.xevtgen, tgen.xev_modgen, tgen.xevparse, tgen.xevunparse)
 
 
-class _ListsStandalone(click.Group):
+class _ListsStandalone(Command, click.Group):
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands of their own"):
             formatter.write_dl(

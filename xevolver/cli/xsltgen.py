@@ -4,11 +4,11 @@ import sys
 
 import click
 
-from xevolver.cli.common import SETTINGS, version_option
+from xevolver.cli.common import SETTINGS, Command, version_option
 from xevolver.cli.pipes import STDIN
 
 
-@click.command(context_settings=SETTINGS)
+@click.command(cls=Command, context_settings=SETTINGS)
 @version_option
 def xsltgen() -> None:
     """Print the stylesheet for the JSON definitions on standard input."""

@@ -1,10 +1,11 @@
 """Steps that nobody asked for by name: those of `kernel`, and the nests that `--auto` gives that tag."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from xevolver.engine.attempt import Rewritten, attempt
 from xevolver.engine.commit import commit
+from xevolver.engine.finding import Finding as Finding
 from xevolver.engine.placed import Directive, directives_in
 from xevolver.engine.steps import KERNEL, Step
 from xevolver.engine.targets import aim
@@ -13,19 +14,6 @@ from xevolver.tree.expr import node
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, Region, Statement, view
 from xevolver.tree.vocabulary import BLOCK, PRAGMA, PROCEDURES, Element
-
-
-@dataclass(frozen=True)
-class Finding:
-    """What became of one automatic step on one loop."""
-
-    nest: int | None
-    """The line of the loop that has the tag."""
-    line: int | None
-    rule: str
-    obstacle: str = ""
-    """Why the step was left out. Empty if it was applied."""
-    needs_reassociation: bool = False
 
 
 def apply_where_safe(

@@ -40,10 +40,10 @@ class Library:
         self._modules.clear()
 
     def module_files(self, name: str) -> list[Path]:
-        return next((index[name] for index in self._module_files if name in index), [])
+        return next((index[name] for index in self.module_index if name in index), [])
 
     @cached_property
-    def _module_files(self) -> list[dict[str, list[Path]]]:
+    def module_index(self) -> list[dict[str, list[Path]]]:
         """The files that may define each module: first among the inputs, then in each `-I` folder."""
         places = [self.inputs, *(sorted(folder.glob("*")) for folder in self.include_folders)]
         return [_index_modules(path for path in paths if is_fortran(path)) for paths in places]
@@ -52,7 +52,7 @@ class Library:
         """None if it has no source, or if several files define it and the build's choice is unknown."""
         if name not in self._modules:
             self._modules[name] = None
-            for index in self._module_files:
+            for index in self.module_index:
                 texts = {self.read(path): path for path in index.get(name, ())}
                 found = [
                     scope for text, path in texts.items() for scope in self._modules_in(path, text, name)

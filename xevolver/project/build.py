@@ -1,16 +1,20 @@
 """The sources of one compiler command in the user's build, as the driver transforms them."""
 
+import json
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir, suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
+from xevolver.engine.finding import Finding
 from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library, find_file, read_quietly
+from xevolver.project.cache import Cache
 from xevolver.project.compiler import Compiler
 from xevolver.project.compiler_command import CompilerCommand, Input, with_argument_files
 from xevolver.project.config import FILE_NAME, Config
@@ -19,49 +23,112 @@ from xevolver.project.driver import Driver
 from xevolver.project.files import Job, files_under, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
-from xevolver.project.pointers import pointers_of
+from xevolver.project.ledger import Compiled, Ledger, Recipe, contents_digest
 from xevolver.project.stage import Stage, is_staged
 from xevolver.project.summary import summary
 from xevolver.tree.diagnostics import Location, XevError
-
-if TYPE_CHECKING:
-    from xevolver.engine.automatic import Finding
+from xevolver.tree.watch import digest
 
 _DEFINE = re.compile(rb"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+(?:\(.*?\))?)((?:\\\r?\n|.)*)")
+_OBJECT = re.compile(r"\.(o|obj|lo|os|po)")
+_NAME_OUTPUTS = ("-o", "-MF", "-MT", "-MQ")
+
+
+class Options(NamedTuple):
+    """The wrapper's own."""
+
+    system: str | None
+    auto: bool
+    rules: Sequence[str]
+    sources: Sequence[str]
 
 
 class Build:
-    def __init__(
-        self,
-        command: CompilerCommand,
-        system: str | None,
-        auto: bool,
-        rules: Sequence[Path],
-        sources: Sequence[str],
-    ) -> None:
+    def __init__(self, command: CompilerCommand, options: Options, cache: Cache) -> None:
+        self.options, self._cache = options, cache
         self.command = command
         self.compiler = Compiler(command)
         self.config = Config.find(Path.cwd())
-        self.known = [*(source.path for source in command.sources), *map(Path, with_argument_files(sources))]
+        self.known = [
+            *(source.path for source in command.sources),
+            *map(Path, with_argument_files(options.sources)),
+        ]
         if self.config.path is None:  # A build folder may be outside the project.
             origins = self.known[:1] if command.sources else self.known
             places = (folder / FILE_NAME for path in origins for folder in path.resolve().parents)
             self.config = Config(next(filter(Path.is_file, places), None))
-        self.system = self.config.system(system or None, auto)
-        self.rules = rules
-        self.failed = False
+        self.system = self.config.system(options.system or None, options.auto)
+        self.rules = [*map(Path, options.rules)]
+        self.is_summary_full = False
+        self._failed: set[Path] = set()
+        self._messages: list[str] = []
         self._findings: dict[Path, list[Finding]] = {}
+        self._edited: dict[Path, bytes] = {}
 
     def compile(self) -> int | None:
         """The exit status, or None if the command is to run as it is."""
-        stages = self._stages(every=False)
-        if self.failed or not stages:
-            return 1 if self.failed else None
-        return self.compiler.run(stages)
+        stages = self._reported_stages(every=False)
+        if self._failed:
+            return 1
+        if self._project and not self.command.is_whole_program and not self.command.has("-E"):
+            self._keep_ledger({stage.source: stage for stage in stages})
+        return self.compiler.run(stages) if stages else None
+
+    def _keep_ledger(self, stages: dict[Input, Stage]) -> None:
+        settings = settings_of(self.config, self.system, self.rules)
+        ledger = Ledger(self.config.folder, [*self._project, *settings])
+        own = [
+            self._compiled(source, stages.get(source), target, ledger)
+            for source in self.command.sources
+            if source.path.resolve() in self._project and (target := self._object(source))
+        ]
+        for compiled in own:
+            ledger.require_known(compiled, self._edited)
+        linked = {Path(word).resolve() for word in self.command.words if _OBJECT.fullmatch(Path(word).suffix)}
+        ledger.require_current(own, linked, self._texts_of)
+        for compiled in own:
+            ledger.add(compiled)
+
+    def _object(self, source: Input) -> Path | None:
+        target = Path([f"{source.path.stem}.o", *self.command.values("-o")][-1])
+        return target.resolve() if self.command.has("-c") and _OBJECT.fullmatch(target.suffix) else None
+
+    def _compiled(self, source: Input, stage: Stage | None, target: Path, ledger: Ledger) -> Compiled:
+        words = self.command.words
+        dropped = {at + step for at, word in enumerate(words) if word in _NAME_OUTPUTS for step in (0, 1)}
+        dropped |= {other.position for other in self.command.sources}
+        kept = [(at, word) for at, word in enumerate(words) if at not in dropped]
+        before = [word for at, word in kept if at < source.position]
+        # The depfile's name is gone, but it may matter that there is one.
+        after = [word for _, word in kept[len(before) :]] + ["-MD"] * bool(self.command.values("-MF"))
+        found = Dependencies(Library(include_folders=self._flags(source).include_folders))
+        files = [str(path.resolve()) for path in found.includes(source.path)]
+        listed = stage.inputs if stage and self.command.depfiles(source) else ()
+        return Compiled(
+            ledger.home,
+            str(target),
+            source.name,
+            Recipe(os.getcwd(), json.dumps(self.options), before, after),
+            files,
+            contents_digest(files),
+            _digest_of(stage.outputs if stage else {}),
+            _digest_of(self._edited),
+            [*map(os.path.abspath, listed)],
+        )
+
+    def _texts_of(self, recipe: Recipe, sources: list[str]) -> dict[str, str]:
+        """A digest of what another command would compile now, for each source that does not fail."""
+        with suppress(XevError, OSError), chdir(recipe.folder):
+            command = CompilerCommand([*recipe.before, *sources, *recipe.after])
+            other = Build(command, Options(*json.loads(recipe.options)), self._cache)
+            outputs = {stage.source: stage.outputs for stage in other._stages(every=False)}
+            passed = (source for source in command.sources if source.path not in other._failed)
+            return {source.name: _digest_of(outputs.get(source, {})) for source in passed}
+        return {}
 
     def generate(self, folder: Path) -> int:
-        stages = self._stages(every=True)
-        for stage in () if self.failed else stages:
+        stages = self._reported_stages(every=True)
+        for stage in () if self._failed else stages:
             stage.write(folder.absolute())
         return self._stamped(folder, [path for stage in stages for path in stage.inputs])
 
@@ -73,18 +140,22 @@ class Build:
 
     def _stamped(self, folder: Path, inputs: Iterable[Path]) -> int:
         write_depfile(folder / "stamp.d", {folder.absolute() / "stamp": map(Path.resolve, inputs)})
-        set_stamp(folder / "stamp", not self.failed)
-        return int(self.failed)
+        set_stamp(folder / "stamp", not self._failed)
+        return int(bool(self._failed))
 
     def _stages(self, every: bool) -> list[Stage]:
         """Without `every`, none for a source that no rule can concern."""
         groups: dict[Flags, list[Input]] = {}
         for source in self.command.sources:
             groups.setdefault(self._flags(source), []).append(source)
-        stages = [stage for flags, group in groups.items() for stage in self._group(group, flags, every)]
-        if closing := summary(self._findings):
-            print(closing, file=sys.stderr)
-        return stages
+        return [stage for flags, group in groups.items() for stage in self._group(group, flags, every)]
+
+    def _reported_stages(self, every: bool) -> list[Stage]:
+        try:
+            return self._stages(every)
+        finally:
+            closing = summary(self._findings, self.is_summary_full)
+            sys.stderr.writelines(f"{text}\n" for text in (*self._messages, closing) if text)
 
     def _flags(self, source: Input) -> Flags:
         words = self.command.reading_flags(source)
@@ -106,16 +177,16 @@ class Build:
         if work := {job.source.resolve(): job for own in jobs.values() for job in own}:
             driver = self._driver(list(work.values()), self._for_analysis(flags, sources, found))
             is_tracked = every or self.command.is_whole_program or all(map(self.command.depfiles, sources))
-            pointers_of(driver.transformer.library).takes_files_alone = not is_tracked
-            outputs = self._outputs(driver)
-            if not every:
-                self._name_others(driver, outputs)
-        analysed = Dependencies(driver.transformer.library) if driver else found
+            driver.takes_files_alone = not is_tracked
+            with self.compiler.for_headers():
+                outputs = self._outputs(driver)
+                elsewhere = {source: driver.depends_on(source.path) for source in sources}
+        analysed = Dependencies(driver.library) if driver else found
         for source in sources if every else filter(jobs.get, sources):
             files = found.includes(source.path) if jobs[source] else ()
             own = {path: outputs[path.resolve()] for path in files if path.resolve() in outputs}
             inputs = [*analysed.of(source.path), *settings_of(self.config, self.system, self.rules)]
-            inputs += driver.depends_on(source.path) if driver else ()
+            inputs += elsewhere[source] if driver else ()
             form = "c" if source.is_c else "fixed" if flags.forms.form_of(source.path).fixed else "free"
             yield Stage(source, form, self.command.is_preprocessed(source), flags.defines, found, own, inputs)
 
@@ -166,21 +237,23 @@ class Build:
 
     def _driver(self, jobs: list[Job], flags: Flags) -> Driver:
         known = [*(job.source for job in jobs), *self._project.values(), *_sources_in(self.known)]
-        driver = Driver(Path(), [], self.config, self.system, self.rules, flags, known=known)
+        driver = Driver(
+            Path(), [], self.config, self.system, self.rules, flags, known=known, cache=self._cache
+        )
         driver.jobs = jobs
         return driver
 
     def _outputs(self, driver: Driver) -> dict[Path, bytes]:
         """The text of each file that changes, by its resolved path."""
         outputs = {}
-        with self.compiler.for_headers():
-            for outcome in driver.results(None):
-                self.failed |= outcome.failed
-                self._findings[outcome.job.source] = outcome.findings
-                sys.stderr.writelines(f"{message}\n" for message in outcome.messages)
-                if outcome.change:
-                    outputs[outcome.job.source.resolve()] = outcome.output
-        edited = driver.transformer.library.edited
+        for outcome in driver.results(None):
+            self._failed.update([outcome.job.source] * outcome.failed)
+            self._findings[outcome.job.source] = outcome.findings
+            self._messages += outcome.messages
+            if outcome.change:
+                outputs[outcome.job.source.resolve()] = outcome.output
+        edited = driver.edited
+        self._edited |= edited
         strays = sorted(edited.keys() - self._project.keys())
         if strays and not self.command.is_whole_program:
             raise XevError(
@@ -190,15 +263,11 @@ class Build:
             )
         return edited | outputs
 
-    def _name_others(self, driver: Driver, changed: Iterable[Path]) -> None:
-        """Make cannot know that a new directive has made the objects of other files stale."""
-        own = {job.source.resolve(): job.source for job in driver.jobs}
-        leaders = [own[path] for path in driver.crossing() if path in own]
-        others = ", ".join(os.path.relpath(path) for path in sorted(changed) if path not in own)
-        if leaders and others:
-            hint = "if a directive that changes them is new, compile them again"
-            note = XevError(f"it changes together with {others}", Location(), hint)
-            print(note.report(str(leaders[0]), "note"), file=sys.stderr)
+
+def _digest_of(texts: dict[Path, bytes]) -> str:
+    return digest(
+        *(part for path in sorted(texts, key=Path.resolve) for part in (path.resolve(), texts[path]))
+    )
 
 
 def _sources_in(paths: Iterable[Path]) -> Iterator[Path]:

@@ -20,6 +20,12 @@ class Record:
         shared = settings_of(
             driver.config, driver.system, filter(None, [*driver.rule_files, driver.script_file])
         )
+        # Any other file of the project, or a new one, may gain a directive that changes these.
+        others = [*filter(is_source, driver.others)]
+        busy = {Path.cwd(), *driver.destination.resolve().parents}
+        busy.update(folder for path in filter(None, [depfile, stamp]) for folder in path.resolve().parents)
+        homes = {*filter(Path.is_dir, driver.config.sources), *(path.parent for path in others)}
+        shared += [*others, *sorted(home for home in homes if others and home.resolve() not in busy)]
         self._rules = {
             job.output: [
                 *(found.of(job.source) if job.is_named or is_source(job.source) else [job.source]),

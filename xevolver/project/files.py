@@ -27,12 +27,13 @@ def files_under(folder: Path, skipped: Path | None = None) -> Iterator[Path]:
     while pending:
         current, closed = pending.pop()
         closed |= {current.resolve()}
-        with file_errors(current):
-            entries = sorted(entry for entry in current.iterdir() if entry.name not in _NOT_SOURCES)
-        yield from (entry for entry in entries if entry.is_file())
-        pending += (
-            (entry, closed) for entry in reversed(entries) if entry.is_dir() and entry.resolve() not in closed
-        )
+        with file_errors(current), os.scandir(current) as listing:
+            entries = sorted((e for e in listing if e.name not in _NOT_SOURCES), key=lambda e: e.name)
+        # A link may lead nowhere, or round in a circle.
+        entries = [entry for entry in entries if not entry.is_symlink() or os.path.exists(entry)]
+        yield from (current / entry.name for entry in entries if entry.is_file())
+        folders = (current / entry.name for entry in reversed(entries) if entry.is_dir())
+        pending += ((inner, closed) for inner in folders if inner.resolve() not in closed)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
@@ -59,7 +60,7 @@ def plan_jobs(destination: Path, sources: Iterable[Path], protected: Iterable[Pa
         )
         for job in found:
             other = jobs.setdefault(job.output, job)
-            if other.source.resolve() != job.source.resolve():
+            if other is not job and other.source.resolve() != job.source.resolve():
                 raise XevError(
                     f"its output {job.output} would overwrite that of {other.source}",
                     Location(str(job.source)),
@@ -76,17 +77,30 @@ def plan_jobs(destination: Path, sources: Iterable[Path], protected: Iterable[Pa
     return list(jobs.values())
 
 
+def has_content(path: Path, data: bytes) -> bool:
+    return path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data
+
+
 def write_atomically(path: Path, data: bytes, like: Path | None = None) -> None:
     """An output that is already right keeps its time stamp. A new one gets the permissions of `like`."""
     with file_errors(path):
-        if path.is_file() and path.stat().st_size == len(data) and path.read_bytes() == data:
+        if has_content(path, data):
             return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        temporary = path.with_name(f".xev-{os.getpid()}.tmp")
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        # Hosts that share a folder may have the same process numbers.
+        temporary = path.with_name(f".xev-{os.urandom(8).hex()}.tmp")
         try:
             temporary.write_bytes(data)
             if like and like.exists():
                 temporary.chmod(stat.S_IMODE(like.stat().st_mode) | stat.S_IWUSR)
             temporary.replace(path)
-        finally:
+        except BaseException:
             temporary.unlink(missing_ok=True)
+            raise
+
+
+def state_folder(home: Path) -> Path:
+    """Made if it is missing, and hidden from Git."""
+    write_atomically(home / STATE_FOLDER / ".gitignore", b"*\n")
+    return home / STATE_FOLDER

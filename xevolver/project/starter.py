@@ -10,7 +10,8 @@ from xevolver.fortran.form import is_fortran
 from xevolver.fortran.library import read_quietly
 from xevolver.project.config import FILE_NAME, VERSION
 from xevolver.project.dependencies import INCLUDE
-from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.project.files import write_atomically
+from xevolver.tree.diagnostics import Location, XevError
 
 _BUILD_FOLDER = re.compile(r"\..*|_?build([-_].*)?|CMakeFiles")
 _TAG = re.compile(rb"(?im)^[ \t]*(?:[!c*]\$xev|#[ \t]*pragma[ \t]+xev)[ \t]+(\w+)[ \t]*(?:[!/].*)?\r?$")
@@ -45,8 +46,7 @@ def write_starter(folder: Path) -> str:
         "[system.mine.tags]  # `xevolver rules` lists the steps",
         *([f"{tag} = []" for tag in sorted(tags)] or ['# loop_tag = ["loop unroll(4)"]']),
     ]
-    with file_errors(path), path.open("x", encoding="utf-8", errors="replace") as file:
-        file.write("\n".join(lines) + "\n")
+    write_atomically(path, "\n".join([*lines, ""]).encode(errors="replace"))
     count = f"{len(texts)} source file{'s' * (len(texts) != 1)}"
     return f"Wrote {path}, for {count}. {_next_step(folder, files, texts)}"
 

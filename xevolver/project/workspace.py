@@ -99,6 +99,7 @@ class _SharedModules(Library):
     def __init__(self, workspace: "Workspace") -> None:
         given = workspace.library
         super().__init__(given.inputs, given.include_folders, given.defines, given.forms, given.edited)
+        self.module_index = given.module_index
         self._workspace = workspace
 
     def _modules_in(self, path: Path, data: bytes, name: str) -> list[Scope]:
