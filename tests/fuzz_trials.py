@@ -24,7 +24,9 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.xmlio import dump, load, tidy
 
 ROOT = Path(__file__).parent.parent
-EXAMPLES = [path for top in ("examples", "tests") for path in sorted((ROOT / top).rglob("*.*")) if is_source(path)]
+EXAMPLES = [
+    path for top in ("examples", "tests") for path in sorted((ROOT / top).rglob("*.*")) if is_source(path)
+]
 DIRECTED = [path for path in EXAMPLES if has_directive(path.read_bytes(), path)]
 _HANG_CPU_SECONDS = 20
 

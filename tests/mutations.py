@@ -31,7 +31,9 @@ def misdirected(data, random):
     found = random.choice(list(_DIRECTIVE.finditer(data)))
     if random.randrange(3) == 0:
         lines = data.splitlines(keepends=True)
-        lines.insert(random.randrange(len(lines)), data.split(b"\n")[data.count(b"\n", 0, found.start())] + b"\n")
+        lines.insert(
+            random.randrange(len(lines)), data.split(b"\n")[data.count(b"\n", 0, found.start())] + b"\n"
+        )
         return b"".join(lines)
     head = random.choice([found[1], found[1].partition(b"(")[0]])
     text = random.choice([mutated(found[1], random), head + b" " + random.choice(CLAUSES)])

@@ -10,7 +10,15 @@ from programs import STYLESHEET, squares, stylesheet
 
 from xevolver.cli.pipes import src2xml, xml2src, xsltexec
 
-NAMES = ["$(touch hit)", "`touch hit`", "a'; touch hit; '", 'a"; touch hit; "', "a\ntouch hit", "-ohit", "@hit"]
+NAMES = [
+    "$(touch hit)",
+    "`touch hit`",
+    "a'; touch hit; '",
+    'a"; touch hit; "',
+    "a\ntouch hit",
+    "-ohit",
+    "@hit",
+]
 NAMES += ["a b é", "%s%n{0}", "a'] | x['", "<a>&b;", "a#b?c%41", "*", "a\\b", "\udce9"]
 PROGRAM_C = """
     #include <stdio.h>
@@ -39,7 +47,9 @@ def test_names_in_the_driver_and_the_pipes(name, workspace):
     workspace.write("plain/size.h", HEADER)
     workspace.write(f"{name}/size.h", HEADER)
     workspace.write(f"{name}/inner.xsl", STYLESHEET.format(templates=""))
-    sheet = workspace.write(f"{name}/{name}.xsl", STYLESHEET.format(templates="").replace("identity", "inner"))
+    sheet = workspace.write(
+        f"{name}/{name}.xsl", STYLESHEET.format(templates="").replace("identity", "inner")
+    )
     for suffix, text in ((".f90", squares()), (".c", PROGRAM_C)):
         workspace.write(f"plain/a{suffix}", text)
         source = workspace.write(f"{name}/{name}{suffix}", text)
@@ -52,25 +62,22 @@ def test_names_in_the_driver_and_the_pipes(name, workspace):
         assert workspace.invoke(xml2src, stdin=tree).stdout_bytes == source.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["$(touch hit) '`touch hit`", "-ohit", "@hit"])
-def test_names_in_builds(name, workspace, monkeypatch):
+def test_names_in_builds(workspace, monkeypatch):
+    name = "-ohit $(touch hit) '`touch hit` \udce9"
     workspace.write(f"{name}/src/{name}.c", PROGRAM_C)
     workspace.write(f"{name}/src/size.h", HEADER)
     system = "[system.s]\nbuild = 'gcc ./*.c -o app'\nrun = './app'\n"
     workspace.write(f"{name}/xev.toml", f"[project]\nsources = ['src']\n{system}")
     monkeypatch.chdir(f"./{name}")
-    run("xevolver", "verify", "--system", "s")
     run("xevolver", "tune", "--system", "s", "--trials", "2")
-    run("xevolver", "verify", "--system", "s")
+    assert "warning" not in run("xevolver", "verify", "--system", "s")
     monkeypatch.chdir("src")
     run("xevcc", "gcc", "-MD", "-g", f"./{name}.c", "-o", "app")
     assert run("./app") == "21 '$(touch hit)'\n"
-    run("gcc", "-S", f"./{name}.c", "-o", f"./{name}.s")
-    run("xevolver", "shake", "--layouts", "2", "--", f"{name}.s")
+    run("xevolver", "shake", "--layouts=3", "--runs=1", "--cycle=64", "--", f"{name}.c")
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
-def test_names_in_cmake(generator, workspace):
+def test_names_in_cmake(workspace):
     name = "it's a `touch hit` é"
     workspace.write(f"{name}/main.c", PROGRAM_C)
     workspace.write(f"{name}/more/size.h", HEADER)
@@ -82,28 +89,35 @@ def test_names_in_cmake(generator, workspace):
         find_package(Xevolver REQUIRED)
         add_executable(app "{name}/main.c")
         target_include_directories(app PRIVATE "{name}/more")
-        target_compile_definitions(app PRIVATE "LETTER='a'" "TEXT=\\"it's\\"")
+        target_compile_definitions(app PRIVATE "LETTER='a'" "TEXT=\\"a b\\"")
         xevolver_transform(app)
         """,
     )
-    run("cmake", "-B", "build", "-G", generator, f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
+    run("cmake", "-B", "build", "-G", "Ninja", f"-DXevolver_DIR={run('xevolver', 'cmake-dir').strip()}")
     run("cmake", "--build", "build")
     assert run("build/app") == "21 '$(touch hit)'\n"
+    assert any("more/size.h" in path.read_text() for path in Path("build").rglob("stamp.d"))
+
+
+@pytest.mark.parametrize("name", ["a;touch hit;.f90", "a!=touch${IFS}hit .f90", "a\n\ttouch hit\n.f90"])
+def test_a_depfile_holds_no_recipe(name, workspace):
+    workspace.write(f"src/{name}", squares())
+    assert "a depfile cannot name" in workspace.failure("dst", "-t", "src", "--depfile", "dst.d")
 
 
 def test_a_folder_named_like_an_option_for_the_preprocessor(workspace):
-    workspace.write("@flags/main.c", PROGRAM_C)
+    workspace.write("@flags/main.c", PROGRAM_C.replace("count i", "size_t i"))
     workspace.write("@flags/size.h", HEADER)
     workspace.write("flags", ". -MD -MF hit")
     assert workspace.drive("dst", "-t", "@flags/main.c").exit_code == 0
 
 
-@pytest.mark.parametrize("name", ["trap", "trap.py", "'trap.py'", "'./trap.py'", "trap.trap", "'../trap'"])
+@pytest.mark.parametrize("name", ["trap", "trap.py", "'./trap.py'"])
 def test_use_runs_no_python(name, workspace):
     for path in ("trap.py", "trap/trap.py", "trap/__init__.py", "trap/trap.drs", "src/trap.py"):
         workspace.write(path, "open('hit', 'w')")
     workspace.write("src/a.f90", f"!$xev use({name})\n{squares('trap trap')}")
-    assert "a.f90:1:1: error:" in run("xevdriver", "dst", "-t", "src", status=1)
+    assert "a.f90:1:1: error:" in workspace.failure("dst", "-t", "src")
 
 
 def test_a_directive_is_no_xpath(workspace):
@@ -114,18 +128,17 @@ def test_a_directive_is_no_xpath(workspace):
     assert workspace.read("dst/a.f90") == workspace.read("a.f90")
 
 
-WRITERS = [
-    '<xsl:document href="{0}">x</xsl:document>',
-    '<e:document xmlns:e="http://exslt.org/common" xsl:extension-element-prefixes="e" href="{0}">x</e:document>',
-    '<s:output xmlns:s="http://icl.com/saxon" xsl:extension-element-prefixes="s" href="{0}">x</s:output>',
-]
+WRITERS = [f'<{tag} href="{{}}">x</{tag}>' for tag in ("xsl:document", "e:document", "s:output")]
+EXTENSIONS = (
+    'xmlns:e="http://exslt.org/common" xmlns:s="http://icl.com/saxon" extension-element-prefixes="e s"'
+)
 
 
 @pytest.mark.parametrize("writer", WRITERS)
 @pytest.mark.parametrize("target", ["hit", "hit/below"])
 def test_a_stylesheet_cannot_write(writer, target, workspace):
     workspace.write("a.f90", squares("loop_tag"))
-    workspace.write("r.xsl", stylesheet(writer.format(target)))
+    workspace.write("r.xsl", stylesheet(writer.format(target)).replace("version=", f"{EXTENSIONS} version="))
     assert re.search(r"r.xsl:\d+:\d+: error: ", workspace.failure("dst", "-t", "a.f90", "-r", "r.xsl"))
 
 

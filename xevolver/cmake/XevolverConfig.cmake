@@ -31,10 +31,10 @@ function(xevolver_transform target)
   list(TRANSFORM given_RULES PREPEND --rules=)
   list(TRANSFORM given_SOURCES PREPEND --sources=)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/xevolver/${target}")
-  list(APPEND options ${given_RULES} ${given_SOURCES} "--sources=@${folder}/project")
+  list(APPEND options ${given_RULES} ${given_SOURCES} "--sources=@${folder}/project.lines")
   _xevolver_project(${target} project)
-  list(JOIN project "\"\n\"" project)
-  file(GENERATE OUTPUT "${folder}/project" CONTENT "\"${project}\"\n")
+  list(JOIN project "\n" project)
+  file(GENERATE OUTPUT "${folder}/project.lines" CONTENT "${project}\n")
 
   _xevolver_sources(${target} originals others)
   set_property(TARGET ${target} PROPERTY XEVOLVER_SOURCES "${originals}")
@@ -59,7 +59,7 @@ function(_xevolver_survey target folder options)
     OUTPUT "${folder}/stamp"
     BYPRODUCTS "${folder}/crossing"
     COMMAND "${XEVOLVER_WRAPPER}" ${options} "--survey=${folder}"
-    DEPENDS "${folder}/project"
+    DEPENDS "${folder}/project.lines"
     DEPFILE "${folder}/stamp.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
     COMMENT "Surveying the directives of ${target}"
@@ -139,18 +139,20 @@ function(_xevolver_generate target original folder options headers)
 
   # The flags that the compiler will get. Only file(GENERATE) knows the language that they may depend on.
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-  set(flags "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${build_type}}")
+  # Lists go one word to a line, since a generator expression cannot quote them.
+  separate_arguments(words UNIX_COMMAND "${CMAKE_${language}_FLAGS} ${CMAKE_${language}_FLAGS_${build_type}}")
+  list(JOIN words "\n" words)
   foreach(pair "INCLUDE_DIRECTORIES;-I" "COMPILE_DEFINITIONS;-D" "COMPILE_OPTIONS;")
     list(POP_FRONT pair property prefix)
     set(values "$<TARGET_PROPERTY:${target},${property}>;${own_${property}}")
     if(prefix STREQUAL "-I")
       set(values "${own_${property}};$<TARGET_PROPERTY:${target},${property}>")
     endif()
-    string(APPEND flags " $<$<BOOL:$<JOIN:${values},>>:'${prefix}$<JOIN:${values},' '${prefix}>'>")
+    string(APPEND words "\n$<$<BOOL:$<JOIN:${values},>>:${prefix}$<JOIN:${values},\n${prefix}>>")
   endforeach()
-  string(APPEND flags " $<TARGET_PROPERTY:${target},COMPILE_FLAGS> ${own_COMPILE_FLAGS}")
+  set(flags "$<TARGET_PROPERTY:${target},COMPILE_FLAGS> ${own_COMPILE_FLAGS}")
   if(CMAKE_INCLUDE_CURRENT_DIR)
-    string(PREPEND flags "'-I${CMAKE_CURRENT_BINARY_DIR}' '-I${CMAKE_CURRENT_SOURCE_DIR}' ")
+    string(PREPEND words "-I${CMAKE_CURRENT_BINARY_DIR}\n-I${CMAKE_CURRENT_SOURCE_DIR}\n")
   endif()
   foreach(property Fortran_FORMAT Fortran_PREPROCESS)
     if("${own_${property}}" STREQUAL "")
@@ -164,7 +166,9 @@ function(_xevolver_generate target original folder options headers)
   if(own_Fortran_PREPROCESS OR ("${own_Fortran_PREPROCESS}" STREQUAL "" AND CMAKE_GENERATOR MATCHES Ninja))
     string(APPEND flags " -cpp")
   endif()
-  file(GENERATE OUTPUT "${stage}/flags$<CONFIG>" CONTENT "${flags}\n" CONDITION "$<COMPILE_LANGUAGE:${language}>")
+  set(file "${stage}/flags$<CONFIG>")
+  file(GENERATE OUTPUT "${file}" CONTENT "${flags}\n" CONDITION "$<COMPILE_LANGUAGE:${language}>")
+  file(GENERATE OUTPUT "${file}.lines" CONTENT "${words}\n" CONDITION "$<COMPILE_LANGUAGE:${language}>")
 
   # The stamp says when the step last ran, so that an unchanged output can keep its time.
   cmake_path(RELATIVE_PATH original BASE_DIRECTORY "${CMAKE_SOURCE_DIR}" OUTPUT_VARIABLE shown)
@@ -172,8 +176,8 @@ function(_xevolver_generate target original folder options headers)
     OUTPUT "${stage}/stamp"
     BYPRODUCTS "${output}"
     COMMAND "${XEVOLVER_WRAPPER}" ${options} "--generate=${stage}"
-            "${CMAKE_${language}_COMPILER}" "@${stage}/flags$<CONFIG>" "${original}"
-    DEPENDS "${original}" "${stage}/flags$<CONFIG>" "${folder}/project" "${folder}/crossing"
+            "${CMAKE_${language}_COMPILER}" "@${file}.lines" "@${file}" "${original}"
+    DEPENDS "${original}" "${file}.lines" "${file}" "${folder}/project.lines" "${folder}/crossing"
             ${headers} ${own_OBJECT_DEPENDS}
     DEPFILE "${stage}/stamp.d"
     WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"

@@ -68,7 +68,8 @@ class _Imports(etree.Resolver):
         parts = urlsplit(url or "")
         if parts.scheme not in ("", "file"):
             raise XevError(f"a stylesheet may not reach {url}")
-        path = Path(url or "") if Path(url or "").is_file() else Path(unquote(parts.path))
+        path = Path(unquote(parts.path, errors="surrogateescape"))
+        path = path if path.is_file() or not Path(url or "").is_file() else Path(url or "")
         found = next(
             (p for p in (path, *(folder / path.name for folder in self.library)) if p.is_file()), None
         )

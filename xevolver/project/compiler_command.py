@@ -160,10 +160,14 @@ def _options(words: Sequence[str]) -> Iterator[tuple[int, str, str]]:
 
 
 def with_argument_files(words: Sequence[str], depth: int = 0) -> Iterator[str]:
-    """With the words of each `@file`. One that cannot be read is left for the compiler."""
+    """With the words of each `@file`. One that cannot be read is left for the compiler.
+
+    Each line of a `.lines` file is one word, without quotes.
+    """
     for word in words:
         inner = None
         if word.startswith("@") and depth < _MOST_NESTED_FILES:
             with suppress(OSError, ValueError):
-                inner = shlex.split(os.fsdecode(Path(word[1:]).read_bytes()))
+                text = os.fsdecode(Path(word[1:]).read_bytes())
+                inner = [*filter(None, text.split("\n"))] if word.endswith(".lines") else shlex.split(text)
         yield from [word] if inner is None else with_argument_files(inner, depth + 1)

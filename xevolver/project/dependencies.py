@@ -10,7 +10,7 @@ from xevolver.fortran.library import Library, read_quietly
 from xevolver.project.config import Config, System
 from xevolver.project.files import write_atomically
 from xevolver.project.languages import is_c
-from xevolver.tree.diagnostics import file_errors
+from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 INCLUDE = re.compile(
     rb"""(?im)^(?:\xef\xbb\xbf)?[ \t]*(?:(?P<cpp>\#)|[!c*]\$[ \t])?[ \t]*include[ \t]*"""
@@ -110,4 +110,7 @@ def _listed(paths: Iterable[Path]) -> bytes:
 
 
 def _in_rule(path: Path) -> bytes:
+    # Make would give the rest to a shell, and there is no escape that Ninja reads too.
+    if found := re.search(r"[\n;]|!=", str(path)):
+        raise XevError(f"a depfile cannot name a path with {found[0]!r}", Location(str(path)), "rename it")
     return escaped(path).replace(b":", rb"\:")

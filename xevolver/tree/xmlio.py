@@ -1,5 +1,8 @@
 """Trees to and from XML text. Input never expands entities and never reaches the network."""
 
+import os
+from urllib.parse import quote
+
 from lxml import etree
 
 from xevolver.tree.diagnostics import Location, XevError
@@ -26,7 +29,7 @@ def safe_parser(*, remove_blank_text: bool = False) -> etree.XMLParser:
 def parse_xml(data: bytes, path: str, parser: etree.XMLParser) -> Element:
     """Any XML document, with syntax errors located in `path`."""
     try:
-        root = etree.fromstring(data, parser, base_url=path)
+        root = etree.fromstring(data, parser, base_url=quote(os.fsencode(path)))
     except etree.XMLSyntaxError as error:
         line, column = error.position
         cause = error.msg.rpartition(", line ")[0] or error.msg
