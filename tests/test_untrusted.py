@@ -1,5 +1,6 @@
 """Source text and file names are data, and a stylesheet can neither write nor reach the network."""
 
+import json
 import re
 import socket
 from pathlib import Path
@@ -123,7 +124,7 @@ def test_use_runs_no_python(name, workspace):
 def test_a_directive_is_no_xpath(workspace):
     text = """xev it's "] | document('hit')"""
     workspace.write("a.f90", squares("""tag('"]|', "it's")"""))
-    workspace.write("r.json", '{"%s": {"replace": "stop"}}' % text.replace('"', r"\""))
+    workspace.write("r.json", json.dumps({text: {"replace": "stop"}}))
     assert workspace.drive("dst", "-t", "a.f90", "-r", "r.json").exit_code == 0
     assert workspace.read("dst/a.f90") == workspace.read("a.f90")
 

@@ -168,7 +168,8 @@ class Uses:
             ]
             if self.facts.is_library_call(call, statement):
                 passed = []
-            accesses = [a for a in accesses if a.why != f"it calls {name}" and a.reference not in passed]
+            why = self.site.key(f"it calls {name}")
+            accesses = [a for a in accesses if self.site.key(a.why) != why and a.reference not in passed]
             uses += through
         own = list(self._plain(accesses))
         if is_unseen or any(

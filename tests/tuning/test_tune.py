@@ -176,7 +176,7 @@ def test_a_tag_may_tune_several_steps_and_the_wrapper_uses_the_result(workspace)
         ("version = 2", "reads version 1, not 2"),
         ("version = ", "bad TOML"),
         ("version = 1\nsystem = 3", "must be [[system.s.site]] tables"),
-        ("version = 1\n[[system.s.site]]\nfile = 1", "'file' is missing, unknown or of a wrong type"),
+        ("version = 1\n[[system.s.site]]\nfile = 1", "'file' is missing or of a wrong type"),
     ],
 )
 def test_a_damaged_file_is_an_error(workspace, text, message):

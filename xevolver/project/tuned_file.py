@@ -1,8 +1,11 @@
 """`xev.tuned.toml`: the choices that `xevolver tune` has found, for each system."""
 
+import difflib
 import os
+import re
 import tomllib
-from collections.abc import Mapping
+from codecs import BOM_UTF8
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,7 +30,16 @@ def _damaged(path: Path, cause: str) -> XevError:
 
 def _text(path: Path) -> str:
     with file_errors(path):
-        return path.read_text("utf-8-sig", "replace")
+        return path.read_text("utf-8-sig", "surrogateescape")
+
+
+def _require_known(path: Path, table: Mapping[str, Any], known: Collection[str]) -> None:
+    for key in (key for key in table if key not in known):
+        [nearest] = difflib.get_close_matches(key, known, n=1, cutoff=0)
+        found = re.search(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(key)}(?![\w-])", text := _text(path))
+        line = text.count("\n", 0, found.start() if found else 0)
+        place = Location.of_line(line + 1, text.split("\n")[line], str(path))
+        raise XevError(f"unknown key {key!r}", place, f"did you mean {nearest!r}?")
 
 
 def _sites(path: Path, system: str) -> list[dict[str, Any]]:
@@ -42,11 +54,14 @@ def _sites(path: Path, system: str) -> list[dict[str, Any]]:
     sites = table.get("site", []) if isinstance(table, dict) else None
     if not isinstance(sites, list) or not all(isinstance(site, dict) for site in sites):
         raise _damaged(path, f"the settings of {system} must be [[system.{system}.site]] tables")
+    _require_known(path, data, ("version", "system"))
+    _require_known(path, table or {}, ("speed_up", "site"))
     for number, site in enumerate(sites, 1):
+        _require_known(path, site, _SITE_KEYS)
         for key in (*_REQUIRED, *site):
-            if type(site.get(key)) is not _SITE_KEYS.get(key):
+            if type(site.get(key)) is not _SITE_KEYS[key]:
                 raise _damaged(
-                    path, f"in site {number} of {system}, {key!r} is missing, unknown or of a wrong type"
+                    path, f"in site {number} of {system}, {key!r} is missing or of a wrong type"
                 )
     return sites
 
@@ -77,7 +92,10 @@ def write_tuned(folder: Path, system: str, settings: Mapping[SiteKey, Setting], 
         sites.append(site | ({"unchanged": True} if setting.is_off else {"choices": dict(setting.choices)}))
     tables = document.setdefault("system", tomlkit.table(is_super_table=True))
     tables[system] = {"speed_up": round(speed_up, 2), "site": sites}
-    write_atomically(path, tomlkit.dumps(document).encode())
+    text = tomlkit.dumps(document)
+    old = path.read_bytes() if path.exists() else b""
+    text = text.replace("\n", "\r\n") if b"\r\n" in old else text
+    write_atomically(path, text.encode("utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8", "surrogateescape"))
     if is_new:  # No depfile lists it yet, and all list xev.toml.
         with suppress(OSError):
             os.utime(folder / "xev.toml")

@@ -9,14 +9,17 @@ from xevolver.tree.vocabulary import LAYOUT_VERSION, ROSE_FORMAT, CommentType, E
 _BLANK = CommentType.BLANK
 
 
-def split_lines(text: str, name: str) -> tuple[list[str], str]:
-    """The file's lines, and the root's attributes, which say how to join them again."""
+def split_lines(text: str, name: str, is_part: bool = False) -> tuple[list[str], str]:
+    """The file's lines, and the root's attributes, which say how to join them again.
+
+    A part of a file has been through here before, so any CR that it has left is its own.
+    """
     if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
         raise XevError(
             "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"
         )
     has_bom, text = text.startswith(BOM), text.removeprefix(BOM)
-    is_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
+    is_crlf = not is_part and "\r\n" in text and text.count("\r\n") == text.count("\n")
     lines = (text.replace("\r\n", "\n") if is_crlf else text).split("\n")
     file = escape_attribute(decode(PurePath(name).name.encode("utf-8", "surrogateescape")))
     head = f' file="{file}" version="{ROSE_FORMAT}" format="{ROSE_FORMAT}" layout="{LAYOUT_VERSION}"'

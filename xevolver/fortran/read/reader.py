@@ -37,9 +37,12 @@ def parse_text(
     first_line: int = 1,
     depth: int = 0,
 ) -> Element:
-    """The tree from syntax alone: every `f(x)` is an array, and no statement is sealed."""
+    """The tree from syntax alone: every `f(x)` is an array, and no statement is sealed.
+
+    Text with no `name` is a part of a file, or new code.
+    """
     pragmas = pragmas or PragmaOptions()
-    lines, head = split_lines(text, name)
+    lines, head = split_lines(text, name, is_part=not name)
     entries = outline(scan(lines, form, first_line), form, fragment)
     head += attributes(
         lang=4, ofmt=1 if form.fixed else 2, line_length=form.stated_length, print_pragmas=pragmas.printed

@@ -26,7 +26,10 @@ _STATES = {Status.MEASURED: TrialState.COMPLETE, Status.CUT_OFF: TrialState.PRUN
 
 def default_storage(folder: Path) -> str:
     write_atomically(folder / STATE_FOLDER / ".gitignore", b"*\n")
-    return str(URL.create("sqlite", database=str((folder / STATE_FOLDER).resolve() / "tune.db")))
+    path = (folder / STATE_FOLDER).resolve() / "tune.db"
+    if str(path).isascii():
+        return str(URL.create("sqlite", database=str(path)))
+    return str(URL.create("sqlite", database=path.as_uri(), query={"uri": "true"}))  # It may not be UTF-8.
 
 
 def _parameters(answers: Sequence[Answers]) -> dict[str, tuple[int, str, Choice]]:
