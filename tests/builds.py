@@ -50,7 +50,7 @@ def header(n):
 
 def run(*words, status=0, **variables):
     environment = {**os.environ, "PATH": PATH, "LC_ALL": "C", **variables}
-    done = subprocess.run(words, env=environment, capture_output=True, text=True, timeout=120)
+    done = subprocess.run(words, env=environment, capture_output=True, errors="replace", timeout=120)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr
 

@@ -77,7 +77,7 @@ def code_of(data):
 def lost_lines(plain, plain_output, saved, saved_output):
     """The saved file's own lines, to the byte, that the output lacks though the plain one has them."""
     changed = Counter(plain.split(b"\n")) - Counter(plain_output.split(b"\n"))
-    gone = {code_of(line) for line in changed}
+    gone = {b"enddo", b"}", *map(code_of, changed)}  # New code has such lines too.
     kept = set(saved_output.split(b"\n"))
     return [line for line in saved.split(b"\n") if code_of(line) not in gone and line not in kept]
 

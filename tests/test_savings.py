@@ -130,7 +130,7 @@ def test_pipes(suffix, saving, workspace):
 
 
 def in_every_way(data, suffix):
-    for saving in ORDER:
+    for saving in ORDER[: -1 if suffix == ".f" else None]:  # gfortran takes no BOM before a tab.
         data = SAVINGS[saving](data, suffix)
     return data
 
@@ -145,7 +145,9 @@ def test_builds(suffix, workspace, monkeypatch):
     plain, compiler = nest(suffix, "loop unroll(tune(3, 2))"), "gcc" if suffix == ".c" else "gfortran"
     expected = workspace.printed(workspace.write(f"plain{suffix}", plain))
     source = workspace.write(f"{FOLDER}/src/a{suffix}", in_every_way(plain, suffix))
-    settings = f"[project]\nsources = ['src']\n[system.s]\nbuild = '{compiler} -w a.* -o app'\nrun = './app'\n"
+    settings = (
+        f"[project]\nsources = ['src']\n[system.s]\nbuild = '{compiler} -w a.* -o app'\nrun = './app'\n"
+    )
     workspace.write(f"{FOLDER}/xev.toml", as_settings(settings))
     monkeypatch.chdir(FOLDER)
     monkeypatch.setenv("XEV_TIMING_LOCK", str(workspace.folder / "lock"))
@@ -189,7 +191,8 @@ def test_a_tuned_choice_outlasts_saving(saving, workspace):
 
 
 @pytest.mark.parametrize(
-    ("extra", "key"), [("[sytem.t]", "sytem"), ("[[system.s.sight]]", "sight"), ("[[system.s.site]]\nfil = 1", "fil")]
+    ("extra", "key"),
+    [("[sytem.t]", "sytem"), ("[[system.s.sight]]", "sight"), ("[[system.s.site]]\nfil = 1", "fil")],
 )
 def test_a_misspelt_tuned_key_is_named(extra, key, workspace):
     tuned(workspace, extra)
@@ -210,13 +213,24 @@ RULES = {
 def test_rule_files(rule, saving, workspace):
     (name, comment), path = RULES[rule], EXAMPLES / rule
     source, data = (EXAMPLES / name).read_bytes(), path.read_bytes()
-    if path.suffix == ".f90" or saving in ("crlf", "mixed line ends", "bom", "no last newline", "trailing blanks"):
+    if path.suffix == ".f90" or saving in (
+        "crlf",
+        "mixed line ends",
+        "bom",
+        "no last newline",
+        "trailing blanks",
+    ):
         data = SAVINGS[saving](data, path.suffix)
     elif saving == "tabs":
         data = re.sub(rb"(?m)^(?:    )+", lambda blanks: b"\t" * (len(blanks[0]) // 4), data)
     elif comment and saving in ("latin-1", "shift-jis"):
+        if path.suffix == ".xsl":  # XML that is not UTF-8 must say so.
+            encoding = b"ISO-8859-1" if saving == "latin-1" else b"Shift_JIS"
+            data = b'<?xml version="1.0" encoding="%s"?>%s' % (encoding, re.sub(rb"<\?xml.*", b"", data))
         data += comment % (LATIN_1 if saving == "latin-1" else SHIFT_JIS)
-    saved = workspace.write(f"{FOLDER}/{path.stem}{path.suffix.upper() if saving == 'upper case' else path.suffix}", data)
+    saved = workspace.write(
+        f"{FOLDER}/{path.stem}{path.suffix.upper() if saving == 'upper case' else path.suffix}", data
+    )
     expected = output_of(workspace, "a.f90", source, "-r", path)
     output = output_of(workspace, "a.f90", source, "-r", saved)
     assert code_of(source) != code_of(expected) == code_of(output)

@@ -73,10 +73,10 @@ def test_a_copied_labelled_loop_gets_new_labels(workspace):
 
 
 def test_a_directive_that_no_template_matched_is_reported(workspace):
-    workspace.write("a.f90", squares(" LOOP_TAG"))
+    workspace.write("a.f90", squares("loop_tag(2)"))
     workspace.write("guard.xsl", GUARD)
     result = workspace.drive("dst", "-t", "a.f90", "-r", "guard.xsl")
-    assert "a.f90:5:3: warning: no stylesheet acted on `loop_tag`" in result.stderr
+    assert "a.f90:5:3: warning: no stylesheet acted on `loop_tag(2)`" in result.stderr
 
 
 def test_deep_trees(workspace):

@@ -48,6 +48,8 @@ class Span:
     def __init__(self, statements: Sequence[Statement], site: Site) -> None:
         self.statements, self.site = list(statements), site
         facts, first, last = site.facts, statements[0], statements[-1]
+        if next(first.element.iterancestors("SgFunctionDefinition"), None) is None:
+            raise Refusal("the region is not among the statements of a procedure", first)
         if facts.is_conditional(first, last) or facts.is_conditional(last, first):
             raise Refusal("one end of the region is in an #if that the other is not in", first)
         for construct in facts.threading_around(first):

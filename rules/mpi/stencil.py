@@ -80,9 +80,7 @@ def _require_no_other_parallelism(region: Sequence[Statement], plan: Plan) -> No
     """Threads may share a loop that is left whole."""
     facts, main = plan.facts, plan.variables.main
     loops = (loop for statement in plan.whole for loop in statement.loops())
-    allowed = {
-        line for loop in loops for line in facts.directives(loop).lines if "acc" not in _text(line).split()[0]
-    }
+    allowed = {line for loop in loops for line in facts.directives(loop).lines if not _is_openacc(line)}
     for line in (line for statement in region for line in main.directive_lines(statement)):
         if line not in allowed:
             raise Refusal(
@@ -90,8 +88,9 @@ def _require_no_other_parallelism(region: Sequence[Statement], plan: Plan) -> No
             )
 
 
-def _text(line: Element) -> str:
-    return (line.text or line[0].get("pragma", "")).lower()
+def _is_openacc(line: Element) -> bool:
+    words = (line.text or "".join(line.xpath("SgPragma/@pragma"))).lower().split()
+    return any("acc" in word for word in words[:1])
 
 
 def _check_jumps(
@@ -138,7 +137,8 @@ def _entry(
         ]
 
     def is_needed(variable: Variable) -> bool:
-        is_plain = variable.storage == "fixed" and not variable.rank and variable.name == variable.symbol.name
+        is_whole = site.key(variable.name) == variable.symbol.name
+        is_plain = variable.storage == "fixed" and not variable.rank and is_whole
         return not is_plain or variable.needs_old_value or site.facts.reads_old_value(variable.symbol, region)
 
     yield main.start_with([*calls.declarations, *calls.call("start"), leaving()])

@@ -75,20 +75,27 @@ class Tuning:
         return partial(self._visit, path)
 
     def _visit(self, path: Path, directive: "Directive", steps: Sequence[str]) -> Visit:
-        key = SiteKey(self._name(path), _procedure(directive), str(directive), _digest(directive, steps))
+        digests = _digests(directive, steps)
+        key = SiteKey(self._name(path), _procedure(directive), str(directive), digests[0])
         self._seen[key] += 1
         key = key._replace(occurrence=self._seen[key])
-        stored_as = self._stored_as(key)
+        stored_as = self._stored_as(key, digests)
         setting = self.tuned.settings[stored_as] if stored_as else Setting()
         location = replace(directive.location, path=str(path))
         self.visits.append(Visit(key, location, Choices(setting.choices), setting.is_off, stored_as))
         return self.visits[-1]
 
-    def _stored_as(self, key: SiteKey) -> SiteKey | None:
+    def _stored_as(self, key: SiteKey, digests: Sequence[str]) -> SiteKey | None:
         """In a file of settings, the one entry for this code counts even if the procedure was renamed."""
         if key in self.tuned.settings:
             return key
-        alike = [other for other in self.tuned.settings if other._replace(procedure=key.procedure) == key]
+        alike = [
+            other
+            for other in self.tuned.settings
+            if other.code in digests
+            and (other.file, other.occurrence) == (key.file, key.occurrence)
+            and other.directive.lower() == key.directive.lower()
+        ]
         return alike[0] if self.tuned.source and len(alike) == 1 else None
 
     def unused(self, path: Path) -> list[SiteKey]:
@@ -104,9 +111,11 @@ def _procedure(directive: "Directive") -> str:
     return "::".join(reversed(units))
 
 
-def _digest(directive: "Directive", steps: Sequence[str]) -> str:
-    texts = list(steps)
+def _digests(directive: "Directive", steps: Sequence[str]) -> list[str]:
+    """Of the code as it is typed, and as it would be in each letter case."""
+    texts: list[str] = []
     with suppress(XevError):  # A stylesheet's directive needs no target.
         nodes = (node for part in directive.targets() for target in part for node in target.iter())
         texts += (node.get("text", "") for node in nodes if node.tag != PRAGMA)
-    return f"{crc32(encode(''.join(''.join(texts).split()))):08x}"
+    head, code = (b"".join(map(encode, "".join(part).split())) for part in (steps, texts))
+    return [f"{crc32(head + own):08x}" for own in (code, code.lower(), code.upper())]

@@ -12,6 +12,7 @@ from lxml import etree
 
 from xevolver.engine.fusion import numbered_loops, restore_first_loops
 from xevolver.engine.requests import REQUEST
+from xevolver.engine.respelling import Respelling
 from xevolver.engine.xsltgen import XSL, generate
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.vocabulary import Element
@@ -142,7 +143,9 @@ class Stylesheet:
             raise self._failure("broken stylesheet", error, root.sourceline) from None
         self._has_init_hook = "xevInitHook" in _modes(imports.own, "template")
         values = (value for sheet in imports.own for value in _attribute_values(sheet))
-        self.literals = {"".join(found).lower() for value in values for found in _LITERAL.findall(value)}
+        strings = {"".join(found) for value in values for found in _LITERAL.findall(value)}
+        self._respelling = Respelling(strings)
+        self.literals = {string.lower() for string in strings}
         """The strings that it compares things with, in lower case."""
         self.messages: list[str] = []
         self.examples: RuleSet | None = None
@@ -182,7 +185,7 @@ class Stylesheet:
     def apply(self, root: Element) -> Element:
         """The result may hold requests for rules, which `fulfil` runs."""
         try:
-            with numbered_loops(root):
+            with numbered_loops(root), self._respelling.applied(root):
                 flags = {"xevHasInitHook": self._has_init_hook, EXAMPLES_RAN: self.examples is not None}
                 parameters: dict[str, Any] = {name: str(int(flag)) for name, flag in flags.items()}
                 result = self._transform(root.getroottree(), **parameters)
@@ -200,5 +203,6 @@ class Stylesheet:
                 Location(self.path, 1, 1),
                 'import "identity.xsl"',
             )
+        self._respelling.undo(new_root)
         restore_first_loops(tidy(new_root))
         return new_root

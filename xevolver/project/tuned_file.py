@@ -60,9 +60,7 @@ def _sites(path: Path, system: str) -> list[dict[str, Any]]:
         _require_known(path, site, _SITE_KEYS)
         for key in (*_REQUIRED, *site):
             if type(site.get(key)) is not _SITE_KEYS[key]:
-                raise _damaged(
-                    path, f"in site {number} of {system}, {key!r} is missing or of a wrong type"
-                )
+                raise _damaged(path, f"in site {number} of {system}, {key!r} is missing or of a wrong type")
     return sites
 
 
@@ -95,7 +93,9 @@ def write_tuned(folder: Path, system: str, settings: Mapping[SiteKey, Setting], 
     text = tomlkit.dumps(document)
     old = path.read_bytes() if path.exists() else b""
     text = text.replace("\n", "\r\n") if b"\r\n" in old else text
-    write_atomically(path, text.encode("utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8", "surrogateescape"))
+    write_atomically(
+        path, text.encode("utf-8-sig" if old.startswith(BOM_UTF8) else "utf-8", "surrogateescape")
+    )
     if is_new:  # No depfile lists it yet, and all list xev.toml.
         with suppress(OSError):
             os.utime(folder / "xev.toml")
