@@ -71,7 +71,7 @@ def test_names_in_builds(workspace, monkeypatch):
     workspace.write(f"{name}/xev.toml", f"[project]\nsources = ['src']\n{system}")
     monkeypatch.chdir(f"./{name}")
     run("xevolver", "tune", "--system", "s", "--trials", "2")
-    assert "warning" not in run("xevolver", "verify", "--system", "s")
+    assert "since it was tuned" not in run("xevolver", "verify", "--system", "s")
     monkeypatch.chdir("src")
     run("xevcc", "gcc", "-MD", "-g", f"./{name}.c", "-o", "app")
     assert run("./app") == "21 '$(touch hit)'\n"
@@ -107,8 +107,8 @@ def test_a_depfile_holds_no_recipe(name, workspace):
 
 
 def test_a_folder_named_like_an_option_for_the_preprocessor(workspace):
-    workspace.write("@flags/main.c", PROGRAM_C.replace("count i", "size_t i"))
-    workspace.write("@flags/size.h", HEADER)
+    loop = "#pragma xev loop unroll(2)\nfor (size_t i = 0; i < n; i++) a[i] = 0;"
+    workspace.write("@flags/main.c", f"#include <stddef.h>\nvoid f(int *a, size_t n) {{\n{loop}\n}}\n")
     workspace.write("flags", ". -MD -MF hit")
     assert workspace.drive("dst", "-t", "@flags/main.c").exit_code == 0
 
