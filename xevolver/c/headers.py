@@ -78,7 +78,9 @@ class Headers:
     @cached_property
     def _preprocessed(self) -> Preprocessed:
         own = self._own
-        found = preprocess(own.lines[0], self._path.parent, self._include_folders, self._defines, own.unfound)
+        # In full, since a compiler reads further options from a folder's name that starts with `@`.
+        home, *folders = (folder.absolute() for folder in (self._path.parent, *self._include_folders))
+        found = preprocess(own.lines[0], home, folders, self._defines, own.unfound)
         if found and self._edited.keys().isdisjoint(own.texts):
             return found
         as_written = [(uncommented(without_cpp_lines(text)), False) for text in reversed(own.texts.values())]
