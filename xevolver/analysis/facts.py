@@ -323,7 +323,7 @@ class Facts(ProcedureFacts, Surroundings):
             if accesses and accesses[0].writes and not self.hidden_use(array, loop)
             if not self._flow.is_read_from(array, (nest.element, Point.END), ignoring=loop.element)
         ]
-        finder = WorkArrays(loop, self._dependences(loop), self._program) if candidates else None
+        finder = WorkArrays(loop, self._dependences(loop), self._program, self) if candidates else None
         return {array for array in candidates if finder and finder.is_filled_first(by_array[array])}
 
     def private_scalars(self, loop: Loop, pieces: Sequence[Sequence[Statement]]) -> set[Symbol]:

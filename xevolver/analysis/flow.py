@@ -191,6 +191,9 @@ class Flow:
     def _reads(self, access: Access, symbol: Symbol) -> bool:
         if access.symbol is EVERYTHING or (access.symbol is OUTSIDE and self.aliasing.is_reachable(symbol)):
             return True
+        is_dropped = access.statement.tag == "SgDeallocateStatement" and "allocatable" in symbol.flags
+        if is_dropped and access.type_class and [part.subscripts for part in access.parts] == [None]:
+            return False
         return access.symbol is symbol and not access.bounds_only and not access.writes
 
     def _last_passed(self, first: Element, symbol: Symbol, around_stop: set[Element]) -> Element | None:

@@ -1,15 +1,19 @@
 """What evaluating a Fortran expression reads and writes, calls included."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access, Part
 from xevolver.analysis.walker import Context, Walker
 from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BLOCK, Element
+from xevolver.tree.views import If, Procedure, Statement
+from xevolver.tree.vocabulary import BLOCK, COMMENT, SPECIFICATIONS, Element
 
 REFERENCES = ("SgPntrArrRefExp", "SgFunctionCallExp")
 DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *REFERENCES})
+_NOT_A_NUMBER = frozenset({"pointer", "allocatable", "optional", "associate", "unknown", "procedure"})
+_PLAIN = frozenset({"SgExprStatement", "SgIfStmt", "SgFortranDo", *SPECIFICATIONS})
 
 
 class ExpressionWalker(Walker):
@@ -170,18 +174,37 @@ class ExpressionWalker(Walker):
         is_vouched_for = self.program.key(callee.name) in self.context.pure
         is_function = next(call[0].iter("SgFunctionRefExp"), call[0]).get("kind") != "2"
         keeps_arguments = is_function and (is_vouched_for or callee.purity == Purity.PURE)
+        results = []
         for position, argument in enumerate(arguments):
             dummy = _dummy_for(callee, argument, position)
             value = argument[0] if argument.tag == "SgActualArgumentExpression" else argument
             # An element passed to an array dummy gives the callee all that follows it.
             whole = dummy is None or dummy.shape is not None
-            if not keeps_arguments and _may_change(dummy, summary):
+            if not is_function and self._is_result(value, dummy, callee, summary):
+                results.append(value)
+            elif not keeps_arguments and _may_change(dummy, summary):
                 self.may_define(value, whole=whole)
             elif value.tag in DESIGNATORS:
                 self.touch(value, writes=False, whole=whole)
             else:
                 self.read(value)
         self.side_effects(callee, may_write=callee.purity != Purity.PURE)
+        for result in results:
+            self.touch(result, writes=True, replaces=True)
+
+    def _is_result(
+        self, value: Element, dummy: Symbol | None, callee: Callee, summary: list[Access] | None
+    ) -> bool:
+        """Whether it is a number that the subroutine is seen to set. Many leave an INTENT(OUT) flag alone."""
+        if not dummy or dummy.flags != {"dummy", "out"} or dummy.shape is not None or callee.header is None:
+            return False
+        if value.tag != "SgVarRefExp" or value.get("paren"):
+            return False
+        symbol = self.program.symbol(value.get("name", ""), self.statement)
+        if not self.program.type_class(symbol) or symbol.shape is not None or symbol.flags & _NOT_A_NUMBER:
+            return False
+        setters = {a.statement for a in summary or () if a.symbol is dummy and a.replaces and not a.is_hidden}
+        return _always_runs_one(Procedure(callee.header).body, setters)
 
     def _read_formula(self, formula: Element) -> None:
         self._formulas.append(formula)
@@ -209,6 +232,25 @@ def _dummy_for(callee: Callee, argument: Element, position: int) -> Symbol | Non
     dummies = callee.header.findall("SgFunctionParameterList/*")
     named = [argument] if argument.tag == "SgActualArgumentExpression" else dummies[position : position + 1]
     return callee.program.symbol(named[0].get("name", ""), body) if named else None
+
+
+def _always_runs_one(statements: Sequence[Statement], wanted: set[Element]) -> bool:
+    """Only statements that cannot jump, and that no #if may drop, are passed over."""
+    for statement in statements:
+        lines = statement.element.iter(COMMENT)
+        if any((line.text or "").lstrip().startswith("#") for line in lines):
+            return False
+        if statement.element in wanted:
+            return True
+        if isinstance(statement, If) and all(
+            _always_runs_one(branch, wanted) for branch in (statement.then, statement.otherwise)
+        ):
+            return True
+        if any(inner.element.tag not in _PLAIN for inner in statement.walk()):
+            return False
+        if statement.element.find(".//SgLabelRefExp") is not None:
+            return False
+    return False
 
 
 def _may_change(dummy: Symbol | None, summary: list[Access] | None) -> bool:

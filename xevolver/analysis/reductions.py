@@ -41,6 +41,14 @@ _IS_GREATER = {
     "SgLessThanOp": False,
     "SgLessOrEqualOp": False,
 }
+_GIVE_INTEGERS = ("count", "int", "nint", "floor", "ceiling", "len_trim", "popcnt")
+_KEEP_TYPE = dict.fromkeys(("sum", "product", "maxval", "minval", "merge", "abs", "mod"), 1) | {
+    "dot_product": 2,
+    "min": None,
+    "max": None,
+}
+"""How many of the first arguments decide the result's type."""
+_ARITHMETIC = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp", "SgDivideOp", "SgMinusOp")
 _MAGNITUDES = ("abs", "dabs", "cabs", "fabs", "fabsf", "fabsl")
 
 
@@ -107,8 +115,21 @@ class Reductions:
         is_logical = operator in ("&&", "||")
         if len(reads) != 1 or (is_logical and not self._is_truth(write)):
             return None
-        is_truncated = write.type_class == "integer" and not self.program.integer_type(value, at)
+        is_truncated = write.type_class == "integer" and not self._is_integer(value, at)
         return None if is_truncated and operator not in ("&", "|", "^") else operator
+
+    def _is_integer(self, value: Element, at: Element) -> bool:
+        """Arrays of integers count too, for Fortran's functions of them."""
+        if self.program.integer_type(value, at):
+            return True
+        name = self._intrinsic(value, at)
+        if self.program.is_c or name in _GIVE_INTEGERS or self.program.is_overloaded(value, at):
+            return not self.program.is_c and name in _GIVE_INTEGERS
+        if name in _KEEP_TYPE or value.tag in _ARITHMETIC:
+            operands = value[1][: _KEEP_TYPE[name]] if name else list(value)
+            return all(self._is_integer(operand, at) for operand in operands)
+        uses = (use for own in self.uses.values() for use in own.get(at, ()))
+        return any(use.reference is value and use.type_class == "integer" for use in uses)
 
     def _is_element(self, write: Access) -> bool:
         subscripts = write.subscripts

@@ -116,6 +116,8 @@ class SharingFinder:
         uses = self.uses[symbol]
         if symbol is self.index or "listed" in symbol.flags:
             return False
+        if self.facts.symbol_at(uses[0].variable.name, self.loop) is not symbol:
+            return False  # The body declares it, and it is saved.
         if "allocatable" in symbol.flags and symbol.shape is None:
             return False
         if any(use.is_hidden and not self._is_in_macro(use) for use in uses):
