@@ -1,6 +1,7 @@
 """The statements of a run: copies of its units, with values for the indices and cells for temporaries."""
 
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from math import prod
 
 from xevolver.api import Element, Expr, Linear, Statement, Symbol, assignment, is_subscript
@@ -11,6 +12,7 @@ from .scalars import Temporary
 from .units import Unit
 from .work_arrays import WorkArrays
 
+_SUMS = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 Fresh = Callable[[str, Expr | str, int], Expr]
 
 
@@ -102,8 +104,22 @@ class Bodies:
                 converted |= {
                     use: self.site.in_kind(value, Expr(use)) for use in uses if not is_subscript(use)
                 }
+            wrapping = (use for use in uses if self.site.is_c and is_subscript(use) and self._may_wrap(use))
+            converted |= {use: self.site.in_kind(value, Expr(use)) for use in wrapping}
             values[level.index] = value
         return before, values, converted
+
+    def _may_wrap(self, use: Element) -> bool:
+        """Whether its subscript has a narrow unsigned term, which may stand for a negative one."""
+        *_, subscript = use, *takewhile(lambda outer: outer.tag != "SgPntrArrRefExp", use.iterancestors())
+        counts = {level.loop.index.name for level in self.nest.levels}
+        counts |= {parameter.value.name for parameter in self.nest.parameters.values()} - {""}
+        for term in map(Expr, subscript.iter()):
+            if is_subscript(term.element) and term.name not in counts and term.element.tag not in _SUMS:
+                type = self.facts.integer_type(term, Statement(use))
+                if type and not type.is_signed and (type.bytes or 4) < 8:
+                    return True
+        return False
 
     def _place(
         self, temporary: Temporary, point: Sequence[Linear], origins: Sequence[Linear]

@@ -252,7 +252,8 @@ class Site:
             twins.update(zip(original.element.iter(), twin.iter(), strict=False))
         for symbol, value in (values or {}).items():
             for use in self.facts.uses(symbol, statements):
-                self._substitute(use, twins[use], value)
+                if use not in (replacing or ()):
+                    self._substitute(use, twins[use], value)
         for old, new in (replacing or {}).items():
             if old in twins:
                 self._replace(twins[old], new, twins)
@@ -283,7 +284,8 @@ class Site:
         twins = dict(zip(expression.element.iter(), holder[0].iter(), strict=True))
         for symbol, value in values.items():
             for use in self.facts.uses(symbol, [Statement(expression.element)]):
-                self._substitute(use, twins[use], value)
+                if use not in replacing:
+                    self._substitute(use, twins[use], value)
         for old in twins.keys() & replacing.keys():
             self._replace(twins[old], replacing[old], twins)
         return Expr(holder[0])
