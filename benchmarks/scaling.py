@@ -1,0 +1,214 @@
+"""Time each command and rule family on a small file, a large one, and one ten times larger.
+
+Prints a Markdown table. Linear growth shows as a ratio of 10 or less. Each run is a fork of a process that has
+imported everything and parsed nothing, so times are CPU seconds without start-up. Memory is what the run adds
+to the peak.
+"""
+
+import gc
+import importlib
+import os
+import pkgutil
+import re
+import resource
+import shlex
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import click
+from growing import LANGUAGES, SHAPES, Directives, Language, program
+
+import xevolver
+
+STYLESHEET = """\
+<xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
+  <xsl:import href="{library}"/>
+  {templates}
+</xsl:stylesheet>
+"""
+HALVE = """<xsl:template match="SgIntVal/@value[. = 2]">
+    <xsl:attribute name="value">3</xsl:attribute></xsl:template>"""
+UNROLL = """<xsl:template match="{loop}[not(.//{loop})]">
+    <xsl:apply-templates select="." mode="xevLoopUnroll">
+      <xsl:with-param name="loopName" select="'i'"/><xsl:with-param name="factor" select="2"/>
+    </xsl:apply-templates></xsl:template>"""
+PYTHON_RULE = """\
+from xevolver.api import Loop, Site, rule
+
+@rule("mine twice")
+def twice(loop: Loop, site: Site):
+    return [loop, site.copy([loop])] if site.facts.accesses(loop) else None
+"""
+DRIVE = "xevdriver out -j 1 -t {source}"
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    size: int
+    """How many procedures, nests or statements the large file has."""
+    command: str = DRIVE
+    directives: Directives = Directives()
+    setup: str = ""
+    """A command that is not timed. What it prints is the standard input."""
+    shapes: tuple[str, ...] = SHAPES
+
+
+READ = "src2xml {source}"
+JOBS = (
+    Job("src2xml", 200, READ),
+    Job("xml2src", 200, "xml2src", setup=READ, shapes=SHAPES[:2]),
+    Job("xmlrebuild", 100, "xmlrebuild", setup=READ, shapes=SHAPES[:1]),
+    Job("xsltexec", 100, "xsltexec plain.xsl", setup=READ, shapes=SHAPES[:2]),
+    Job("xevparse", 100, "xevparse {source} out.xml", shapes=SHAPES[:2]),
+    Job("xevunparse", 100, "xevunparse in.xml out{suffix}", setup="xevparse {source} in.xml", shapes=SHAPES[:2]),
+    Job("query", 100, "xevolver query //SgAssignOp {source}", shapes=SHAPES[:2]),
+    Job("explain", 4, "xevolver explain {source}"),
+    Job("Python rule", 30, DRIVE + " -r mine.py", Directives("mine twice")),
+    Job("loop unroll", 30, directives=Directives("loop unroll(4) at(i)")),
+    Job("loop tile", 20, directives=Directives("loop tile(8, 8)")),
+    Job("loop auto", 3, directives=Directives("loop auto")),
+    Job("omp", 20, DRIVE + " --system cpu --auto"),
+    Job("acc", 10, DRIVE + " --system gpu --auto"),
+    Job("acc data", 10, directives=Directives("acc parallel", steps="acc data")),
+    Job("vector", 10, DRIVE + " --system aurora --auto"),
+    Job("layout", 50, directives=Directives(data="layout permute(2,1)")),
+    Job("mpi", 10, directives=Directives(steps="mpi stencil"), shapes=SHAPES[1:]),
+    Job("by example", 50, DRIVE + " -r rules{suffix}"),
+    Job("XSLT", 50, DRIVE + " -r plain.xsl"),
+    Job("XSLT library", 20, DRIVE + " -r unroll.xsl"),
+)
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+class Row(NamedTuple):
+    job: Job
+    language: Language
+    shape: str
+    scale: float
+    patience: int
+
+
+def import_everything() -> None:
+    packages = [xevolver, importlib.import_module("xevolver.rules")]
+    for package in packages:
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            with suppress(ImportError):  # Those of extras that are not installed.
+                importlib.import_module(module.name)
+    importlib.import_module("xevolver.fortran.grammar.library")
+    gc.freeze()
+
+
+def run(command: str, stdin: str, stdout: str, patience: int) -> Cost | str:
+    """In a fork. A failure gives its first line."""
+    reader, writer = os.pipe()
+    if (child := os.fork()) == 0:
+        try:
+            for number, name in enumerate((stdin, stdout, "stderr")):
+                os.dup2(os.open(name, os.O_RDWR | os.O_CREAT | os.O_TRUNC * bool(number)), number)
+            sys.stdin = os.fdopen(0)
+            signal.setitimer(signal.ITIMER_PROF, patience)
+            name, *arguments = shlex.split(command)
+            main = SCRIPTS[name].load()
+            start, memory = time.process_time(), _peak()
+            try:
+                main(arguments, name)
+            except SystemExit as end:
+                if not end.code:
+                    os.write(writer, f"{time.process_time() - start} {_peak() - memory}".encode())
+        except BaseException as error:
+            print(repr(error), file=sys.stderr)
+        finally:
+            sys.stdout.flush()
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        figures = pipe.read().split()
+    if os.waitpid(child, 0)[1] == signal.SIGPROF:
+        return f"over {patience} s"
+    return Cost(*map(float, figures)) if figures else Path("stderr").read_text().partition("\n")[0]
+
+
+SCRIPTS = {script.name: script for script in entry_points(group="console_scripts")}
+
+
+def _peak() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def prepare(row: Row, count: int) -> dict[str, str]:
+    """Write the inputs in the current folder. Returns the values for a command's holes."""
+    language = row.language
+    source = f"main{language.suffix}"
+    files = {
+        source: program(language, row.shape, count, row.job.directives),
+        f"rules{language.suffix}": language.by_example,
+        "plain.xsl": STYLESHEET.format(library="identity.xsl", templates=HALVE),
+        "unroll.xsl": STYLESHEET.format(library="libXev.xsl", templates=UNROLL.format(loop=language.loop_tag)),
+        "mine.py": PYTHON_RULE,
+    }
+    for name, text in files.items():
+        Path(name).write_text(text)
+    return {"source": source, "suffix": language.suffix}
+
+
+def cost(row: Row, count: int) -> tuple[int, Cost | str]:
+    """With the file's number of lines."""
+    with TemporaryDirectory() as folder:
+        os.chdir(folder)
+        os.environ["XDG_CACHE_HOME"] = folder
+        holes = prepare(row, count)
+        if row.job.setup:
+            run(row.job.setup.format(**holes), os.devnull, "stdin", row.patience)
+        lines = Path(holes["source"]).read_text().count("\n")
+        return lines, run(row.job.command.format(**holes), "stdin", "stdout", row.patience)
+
+
+def measured(row: Row) -> str:
+    size = max(2, round(row.job.size * row.scale))
+    (_, small), (_, large), (lines, larger) = (cost(row, count) for count in (1, size, 10 * size))
+    cells = [row.job.name, row.language.name, f"{10 * size:,} {row.shape}", f"{lines:,}"]
+    cells += (f"{own.seconds:.2f}" if isinstance(own, Cost) else own for own in (small, large, larger))
+    if isinstance(large, Cost) and isinstance(larger, Cost):
+        cells += [f"{larger.seconds / large.seconds:.1f}", f"{larger.megabytes:.0f}"]
+        cells += [f"{larger.megabytes / max(large.megabytes, 1):.1f}"]
+    return f"| {' | '.join(cells)} |"
+
+
+def rows(pattern: str, scale: float, patience: int) -> Iterator[Row]:
+    for job in JOBS:
+        for language in LANGUAGES:
+            for shape in job.shapes:
+                if re.search(pattern, f"{job.name} {language.name} {shape}"):
+                    yield Row(job, language, shape, scale, patience)
+
+
+@click.command(help=__doc__)
+@click.argument("pattern", default="")
+@click.option("--scale", default=1.0, help="Multiply the sizes by this.")
+@click.option("--patience", default=20, help="The most CPU seconds for one run. Default: 20.")
+@click.option("-j", "processes", default=2, help="Runs at a time. Default: 2.")
+def main(pattern: str, scale: float, patience: int, processes: int) -> None:
+    import_everything()
+    print("| Job | Language | Largest file | Lines | Small, s | Large, s | 10x, s | Growth | 10x, MB | Growth |")
+    print("|---|---|---|---|---|---|---|---|---|---|", flush=True)
+    with get_context("fork").Pool(processes) as pool:
+        for line in pool.imap(measured, rows(pattern, scale, patience)):
+            print(line, flush=True)
+
+
+if __name__ == "__main__":
+    main()

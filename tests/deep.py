@@ -1,0 +1,70 @@
+"""Programs with a very long sum and a very long else-if chain, as code generators write them."""
+
+TERMS, ARMS = 2000, 500
+
+FORTRAN = """\
+program deep
+  implicit none
+  integer :: a(9, 9), b(9, 9), i, j, step
+  a = reshape([(i, i = 1, 81)], [9, 9])
+  b = 0
+  i = 3
+  j = 4
+{outside}{around}do step = 1, 2
+{directive}do j = 2, 8
+do i = 2, 8
+{inside}end do
+end do
+end do
+  print *, b
+end program
+"""
+C = """\
+#include <stdio.h>
+int a[10][10], b[10][10];
+int main(void)
+{{
+  int i, j, step;
+  for (i = 0; i < 100; i++)
+    a[i / 10][i % 10] = i;
+  i = 3;
+  j = 4;
+{outside}{around}for (step = 0; step < 2; step++) {{
+{directive}for (j = 2; j < 9; j++) {{
+for (i = 2; i < 9; i++) {{
+{inside}}}
+}}
+}}
+  for (i = 0; i < 100; i++)
+    printf("%d\\n", b[i / 10][i % 10]);
+  return 0;
+}}
+"""
+
+
+def _sum(terms, joint):
+    return joint.join(" + ".join(terms[first : first + 10]) for first in range(0, len(terms), 10))
+
+
+def _fortran_code(terms, arms):
+    total = _sum([f"a(i{k % 3 - 1:+}, j)" if k % 2 else str(k) for k in range(terms)], " + &\n")
+    chain = "else ".join(f"if (a(i, j) == {k}) then\nb(i, j) = b(i, j) + {k}*2\n" for k in range(arms))
+    return f"b(i, j) = {total}\n{chain}end if\n"
+
+
+def _c_code(terms, arms):
+    total = _sum([f"a[j][i{k % 3 - 1:+}]" if k % 2 else str(k) for k in range(terms)], " +\n")
+    chain = "else ".join(f"if (a[j][i] == {k})\nb[j][i] = b[j][i] + {k} * 2;\n" for k in range(arms))
+    return f"b[j][i] = {total};\n{chain}"
+
+
+def deep_program(suffix, directive="", around="", *, is_inside=True, terms=TERMS, arms=ARMS):
+    """`directive` is for the nest, and `around` for the time loop. The deep code is in the nest, or before."""
+    template, code, sentinel = (C, _c_code, "#pragma xev") if suffix == ".c" else (FORTRAN, _fortran_code, "!$xev")
+    deep = code(terms, arms)
+    return template.format(
+        outside="" if is_inside else deep,
+        inside=deep if is_inside else code(2, 1),
+        directive=f"{sentinel} {directive}\n" * bool(directive),
+        around=f"{sentinel} {around}\n" * bool(around),
+    )
