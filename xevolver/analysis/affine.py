@@ -133,7 +133,7 @@ class Instance:
         tests = []
         for inner in statement.iterancestors() if self.space.nest.has_plain_flow else ():
             outer = next(inner.iterancestors())
-            if outer in outermost:
+            if outer in outermost or len(tests) == _MOST_GUARDS:
                 break
             if (
                 outer.tag == "SgIfStmt"
@@ -141,7 +141,7 @@ class Instance:
                 and self.program.expander.of_statement(outer) is None
             ):
                 tests.append((outer[0][0], outer, inner is outer[1]))
-        for test, construct, holds in tests[:_MOST_GUARDS]:
+        for test, construct, holds in tests:
             if _is_small(test):
                 guarded._condition(test, construct, holds)
         return guarded

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.write.printer import spell
 from xevolver.tree.expansion import Expansions
+from xevolver.tree.expr import child_towards
 from xevolver.tree.views import view
 from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
 
@@ -35,16 +37,18 @@ class Scopes:
         self.hidden = hidden
         self._tables: dict[Element, dict[str, list[Declared]]] = {}
 
-    def forget(self) -> None:
-        """For when statements have changed."""
-        self._tables.clear()
+    def forget(self, changed: Element) -> None:
+        """For when the statements around this one have changed."""
+        is_local = next(changed.iterancestors("SgFunctionDefinition"), None) is not None
+        file = self.root[0]
+        self._tables = {file: self._tables[file]} if is_local and file in self._tables else {}
 
     def bindings(self, name: str, at: Element) -> Iterator[Binding]:
         """Innermost first. A tag's name starts with `struct `, `union ` or `enum `."""
-        inner = at
-        for outer in (at, *at.iterancestors()):
+        for outer in chain([at], at.iterancestors(BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM)):
             found: list[Declared] = []
             if outer.tag == BLOCK and (known := self._table(outer).get(name)):
+                inner = at if at is outer else child_towards(at, outer)
                 last = len(outer) if inner is outer else outer.index(inner)
                 # A declaration in a later #if branch is of the same variable.
                 is_top = outer.getparent() is None and inner.tag == "SgFunctionDeclaration"
@@ -55,7 +59,6 @@ class Scopes:
                 found = [Declared(entity, outer) for own, entity in self._in_header(outer) if own == name]
             if found:
                 yield Binding(outer, found)
-            inner = outer
         own = self._table(self.root[0]).get(name, [])
         included = [Declared(entity, at) for entity, at in self._included(name)]
         if own or included:

@@ -39,8 +39,8 @@ class Variables:
         self._symbols: dict[object, Symbol] = {}
         self._uses: dict[Element, _Uses] = {}
 
-    def forget(self) -> None:
-        self.scopes.forget()
+    def forget(self, changed: Element) -> None:
+        self.scopes.forget(changed)
         self._uses.clear()
 
     def symbol(self, name: str, at: Element) -> Symbol:

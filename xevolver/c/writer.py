@@ -202,7 +202,7 @@ class CWriter(Writer):
         """A C loop has no label of its own."""
 
     def settle(self, old: Sequence[Element], block: Element) -> None:
-        self.variables.forget()
+        self.variables.forget(old[0])
         for body in filter(is_unbraced, block.iterdescendants(BLOCK)):
             if any(map(self.hidden.needs_braces, statements_of(body))):
                 body.attrib.clear()

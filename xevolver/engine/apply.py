@@ -10,6 +10,7 @@ from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
 from xevolver.engine.tuning import Visitor
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
+from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
@@ -43,6 +44,13 @@ class Applier:
         tag_nests(self.program, self._plan)
 
     def run(self) -> None:
+        self.program.memory = Memory()
+        try:
+            self._run_rounds()
+        finally:
+            self.program.memory = None
+
+    def _run_rounds(self) -> None:
         """Directives that a rule emits have their turn in the next round."""
         for round in range(MAX_ROUNDS + 1):
             blocks = blocks_with_directives(self.program.root)
@@ -90,10 +98,17 @@ class Applier:
             line = locate(parts[0][0]).line if parts[0] else stack[0][0].location.line
             self.findings.append(Finding(line, line, ""))
         for directive, _ in stack:
+            for part in (directive, *directive.closers) if self.program.memory else ():
+                self._forget_beside(part.element)
             directive.remove()
         in_order = [(step, directive.location) for directive, steps in stack for step in steps]
         for step, origin in sorted(in_order, key=lambda pair: pair[0].rule.encloses):
             parts = self.step(step, parts, origin)
+
+    def _forget_beside(self, pragma: Element) -> None:
+        """The statement after it inherits its comment and cpp lines."""
+        assert self.program.memory
+        self.program.memory.forget_around(pragma if (following := pragma.getnext()) is None else following)
 
     def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
         """Its errors name the step, and where it was asked for."""

@@ -68,6 +68,9 @@ def _require_editable(edit: Replacement, step: Step, site: Site) -> None:
 
 
 def _call(step: Step, target: Statement | Region, site: Site) -> list[Statement | Edit] | None:
+    # lxml walks up the tree each time it frees an element's Python object, which is slow in deep code.
+    statements = target.statements if isinstance(target, Region) else [target]
+    _kept_alive = [element for statement in statements for element in statement.element.iter()]
     positional, named = step.rule.bind(step.arguments, step.own_clauses, site)
     try:
         rewrite = step.rule.function(target, *positional, **named)

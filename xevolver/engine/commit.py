@@ -20,6 +20,12 @@ def _depth(element: Element) -> int:
 def commit(rewritten: Rewritten) -> list[Spliced]:
     """Innermost first, so that nothing is changed after it has been copied."""
     old, new, site, edits = rewritten
+    if memory := site.program.memory:
+        # A new declaration may change what the names in later statements mean.
+        if edits or any(site.program.declares(e) for e in (*old, *(s.element for s in new))):
+            memory.clear()
+        elif old:
+            memory.forget_around(old[0])
     for change in (edit for edit in edits if isinstance(edit, Change)):
         change.make()
     for insertion in (edit for edit in edits if isinstance(edit, Insertion)):
@@ -35,6 +41,8 @@ def commit(rewritten: Rewritten) -> list[Spliced]:
     spliced += (done for edit in replacements[len(inner) :] for done in _made(edit, site))
     for request in (edit for edit in edits if isinstance(edit, Request)):
         site.project.requests.append(request)
+    if memory and edits:
+        memory.clear()  # An edit's function may have asked questions halfway.
     return spliced
 
 

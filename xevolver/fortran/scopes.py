@@ -12,7 +12,7 @@ from lxml import etree
 
 from xevolver.fortran.declared import Declarations, statement_list, type_class
 from xevolver.fortran.intrinsics import MODULE_NAMES
-from xevolver.tree.expr import Expr, node
+from xevolver.tree.expr import Expr, child_towards, node
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import PROGRAM_UNITS, Element
 
@@ -46,8 +46,8 @@ class Scopes:
 
     def forget(self, element: Element) -> None:
         """Read this unit's declarations again when they are next needed."""
-        for built in [built for built in self._built if element in (built, *built.iterancestors())]:
-            del self._built[built]
+        for inner in (element, *element.iter(*SCOPING)):
+            self._built.pop(inner, None)
 
     def of(self, element: Element) -> "Scope":
         """The scope that this unit or construct opens."""
@@ -58,12 +58,10 @@ class Scopes:
 
     def at(self, element: Element) -> "Scope":
         """The scope in which this statement or expression stands."""
-        inner = element
-        for outer in element.iterancestors():
+        for outer in element.iterancestors(*SCOPING):
             # A selector is evaluated outside its construct.
-            if outer.tag in SCOPING and (outer.tag in PROGRAM_UNITS or inner.tag == "SgBasicBlock"):
+            if outer.tag in PROGRAM_UNITS or child_towards(element, outer).tag == "SgBasicBlock":
                 return self.of(outer)
-            inner = outer
         return self.of(self.root)
 
     def included(self, name: str) -> Element | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from typing import Protocol, TypeAlias
 
@@ -43,7 +44,7 @@ def locate(place: Place) -> Location:
     if isinstance(place, Location):
         return place
     element = place if isinstance(place, Element) else place.element
-    for node in (element, *element.iterancestors()):
+    for node in chain([element], element.iterancestors()):
         line = node.get("line", "")
         if line.isdecimal():
             source = node.text if node.tag == COMMENT else node.get("text")

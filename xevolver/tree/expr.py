@@ -26,6 +26,15 @@ def duplicate(element: Element) -> Element:
     return twin
 
 
+def child_towards(inner: Element, outer: Element) -> Element:
+    """The child of `outer` that is, or holds, `inner`."""
+    for child in inner.iterancestors():
+        if child is outer:
+            break
+        inner = child
+    return inner
+
+
 def node(tag: str, *children: Element, **attributes: str) -> Element:
     """A new element. Children that stand in a tree are copied."""
     element = etree.Element(tag, attributes)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from xevolver.tree.expansion import Expander, LooseCode
+from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Procedure, view
@@ -66,6 +67,7 @@ class Program(ABC):
     """Makes the engine's `Project`, as it is seen from this file."""
     preview: "Callable[[Path, str], tuple[Program, Procedure] | None] | None" = None
     """Finds a file's procedure as it will be once its directives are applied. None if they all are."""
+    memory: Memory | None = None
 
     @abstractmethod
     def parse(self, unparsed: Element) -> None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import ClassVar, Self
 
 from xevolver.tree import for_header
@@ -30,7 +30,7 @@ def statements_of(block: Element) -> list[Element]:
 
 def statement_of(element: Element) -> Element:
     """The statement that this is, or is part of. An element outside any stands for itself."""
-    for outer in (element, *element.iterancestors()):
+    for outer in chain([element], element.iterancestors()):
         if (parent := outer.getparent()) is not None and parent.tag in STATEMENT_LISTS:
             return outer
     return element

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from functools import cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 from lxml.etree import XPath
 
@@ -20,7 +20,7 @@ _ON_OWN_LINES = XPath(".//*[@text][@line > 0][not(@column)]")
 
 def is_upper_case(element: Element) -> bool:
     """Whether keywords are in upper case near this element."""
-    for node in (element, *element.iterancestors()):
+    for node in chain([element], element.iterancestors()):
         near = [node]
         for siblings in (node.itersiblings(), node.itersiblings(preceding=True)):
             near += islice(siblings, _NEIGHBOURS)
