@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from textwrap import indent
+from typing import NamedTuple
 
 SHAPES = ("procedures", "nests", "statements")
 """One nest in each procedure; all nests in one block; all statements in one loop."""
@@ -85,14 +86,14 @@ static void scale(double x, double *y)
     "b[j][i] = b[j][i] / 2 + {k} * (a[j][i - 1] + a[j + 1][i]);\n",
     "{directive}scale(a[j][i] + {k}, &b[j][i]);\n",
     "for (step = 0; step < 3; step++) {{\n{body}}}\n",
-    "void rules(void) {\n#pragma xev tgen var(x) exp\n#pragma xev tgen trans exp src(`x / 2`) dst(`0.5 * x`)\n}\n",
+    "void rules(void) {\n#pragma xev tgen var(x) exp\n"
+    "#pragma xev tgen trans exp src(`x / 2`) dst(`0.5 * x`)\n}\n",
     "SgForStatement",
 )
 LANGUAGES = (FORTRAN, C)
 
 
-@dataclass(frozen=True)
-class Directives:
+class Directives(NamedTuple):
     """What stands before each nest, each call in a nest, the time loop and the arrays' declaration."""
 
     nest: str = ""

@@ -1,7 +1,7 @@
 """Time reading and writing every Fortran file of some folders, beside PSyclone and bare fparser.
 
 Each tool gets one fresh process for each folder, and builds its full tree. Times are CPU seconds, without
-imports.
+imports: each tool first reads a three-line program, untimed, since some import on first use.
 """
 
 import multiprocessing
@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
 from sources import fortran_files
@@ -55,6 +56,10 @@ def fparser(files: list[Path]) -> ReadWrite:
 def time_files(tool: Callable[[list[Path]], ReadWrite], files: list[Path]) -> dict[Path, float]:
     """The seconds for each file that the tool finishes."""
     read_write = tool(files)
+    with TemporaryDirectory() as folder:
+        first = Path(folder, "first.f90")
+        first.write_text("program first\n  k = 1\nend program\n")
+        read_write(first)
     seconds = {}
     for path in files:
         start = time.process_time()

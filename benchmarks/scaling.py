@@ -1,8 +1,8 @@
 """Time each command and rule family on a small file, a large one, and one ten times larger.
 
-Prints a Markdown table. Linear growth shows as a ratio of 10 or less. Each run is a fork of a process that has
-imported everything and parsed nothing, so times are CPU seconds without start-up. Memory is what the run adds
-to the peak.
+Prints a Markdown table. Linear growth shows as a ratio of 10 or less. Each run is a fork of a process that
+has imported everything and parsed nothing, so times are CPU seconds without start-up. Memory is what the run
+adds to the peak.
 """
 
 import gc
@@ -17,7 +17,6 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib.metadata import entry_points
 from multiprocessing import get_context
 from pathlib import Path
@@ -51,8 +50,7 @@ def twice(loop: Loop, site: Site):
 DRIVE = "xevdriver out -j 1 -t {source}"
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     name: str
     size: int
     """How many procedures, nests or statements the large file has."""
@@ -70,7 +68,13 @@ JOBS = (
     Job("xmlrebuild", 100, "xmlrebuild", setup=READ, shapes=SHAPES[:1]),
     Job("xsltexec", 100, "xsltexec plain.xsl", setup=READ, shapes=SHAPES[:2]),
     Job("xevparse", 100, "xevparse {source} out.xml", shapes=SHAPES[:2]),
-    Job("xevunparse", 100, "xevunparse in.xml out{suffix}", setup="xevparse {source} in.xml", shapes=SHAPES[:2]),
+    Job(
+        "xevunparse",
+        100,
+        "xevunparse in.xml out{suffix}",
+        setup="xevparse {source} in.xml",
+        shapes=SHAPES[:2],
+    ),
     Job("query", 100, "xevolver query //SgAssignOp {source}", shapes=SHAPES[:2]),
     Job("explain", 4, "xevolver explain {source}"),
     Job("Python rule", 30, DRIVE + " -r mine.py", Directives("mine twice")),
@@ -157,7 +161,9 @@ def prepare(row: Row, count: int) -> dict[str, str]:
         source: program(language, row.shape, count, row.job.directives),
         f"rules{language.suffix}": language.by_example,
         "plain.xsl": STYLESHEET.format(library="identity.xsl", templates=HALVE),
-        "unroll.xsl": STYLESHEET.format(library="libXev.xsl", templates=UNROLL.format(loop=language.loop_tag)),
+        "unroll.xsl": STYLESHEET.format(
+            library="libXev.xsl", templates=UNROLL.format(loop=language.loop_tag)
+        ),
         "mine.py": PYTHON_RULE,
     }
     for name, text in files.items():
@@ -203,7 +209,7 @@ def rows(pattern: str, scale: float, patience: int) -> Iterator[Row]:
 @click.option("-j", "processes", default=2, help="Runs at a time. Default: 2.")
 def main(pattern: str, scale: float, patience: int, processes: int) -> None:
     import_everything()
-    print("| Job | Language | Largest file | Lines | Small, s | Large, s | 10x, s | Growth | 10x, MB | Growth |")
+    print("| Job | Language | Largest | Lines | Small, s | Large, s | 10x, s | Growth | 10x, MB | Growth |")
     print("|---|---|---|---|---|---|---|---|---|---|", flush=True)
     with get_context("fork").Pool(processes) as pool:
         for line in pool.imap(measured, rows(pattern, scale, patience)):

@@ -59,8 +59,10 @@ def _c_code(terms, arms):
 
 
 def deep_program(suffix, directive="", around="", *, is_inside=True, terms=TERMS, arms=ARMS):
-    """`directive` is for the nest, and `around` for the time loop. The deep code is in the nest, or before."""
-    template, code, sentinel = (C, _c_code, "#pragma xev") if suffix == ".c" else (FORTRAN, _fortran_code, "!$xev")
+    """`directive` is for the nest, and `around` for the time loop. The deep code may be before both."""
+    template, code, sentinel = (
+        (C, _c_code, "#pragma xev") if suffix == ".c" else (FORTRAN, _fortran_code, "!$xev")
+    )
     deep = code(terms, arms)
     return template.format(
         outside="" if is_inside else deep,

@@ -130,7 +130,7 @@ class Instance:
         guarded = Instance(self.space, self)
         for name in statement.xpath("ancestor-or-self::SgForAllStatement/*[1]/SgAssignOp/*[1]/@name"):
             guarded.indices.pop(self.program.symbol(name, statement), None)
-        tests = []
+        tests: list[tuple[Element, Element, bool]] = []
         for inner in statement.iterancestors() if self.space.nest.has_plain_flow else ():
             outer = next(inner.iterancestors())
             if outer in outermost or len(tests) == _MOST_GUARDS:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from xevolver.c.hidden import HiddenCode
@@ -15,6 +14,7 @@ from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
 _MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
 _FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
 _TYPES = ("SgClassDeclaration", "SgEnumDeclaration")
+_HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM)
 
 
 class Declared(NamedTuple):
@@ -36,19 +36,20 @@ class Scopes:
         self.root = root
         self.hidden = hidden
         self._tables: dict[Element, dict[str, list[Declared]]] = {}
+        self._chain_heads: dict[Element, Element] = {}
 
     def forget(self, changed: Element) -> None:
         """For when the statements around this one have changed."""
         is_local = next(changed.iterancestors("SgFunctionDefinition"), None) is not None
-        file = self.root[0]
+        file, self._chain_heads = self.root[0], {}
         self._tables = {file: self._tables[file]} if is_local and file in self._tables else {}
 
     def bindings(self, name: str, at: Element) -> Iterator[Binding]:
         """Innermost first. A tag's name starts with `struct `, `union ` or `enum `."""
-        for outer in chain([at], at.iterancestors(BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM)):
+        for below, outer in self._around(at):
             found: list[Declared] = []
             if outer.tag == BLOCK and (known := self._table(outer).get(name)):
-                inner = at if at is outer else child_towards(at, outer)
+                inner = at if at is outer else child_towards(below, outer)
                 last = len(outer) if inner is outer else outer.index(inner)
                 # A declaration in a later #if branch is of the same variable.
                 is_top = outer.getparent() is None and inner.tag == "SgFunctionDeclaration"
@@ -63,6 +64,26 @@ class Scopes:
         included = [Declared(entity, at) for entity, at in self._included(name)]
         if own or included:
             yield Binding(None, own + included)
+
+    def _around(self, at: Element) -> Iterator[tuple[Element, Element]]:
+        """It, and all around it that may declare something, each after a place on the way there."""
+        yield at, at
+        while (outer := next(at.iterancestors(*_HOLDERS), None)) is not None:
+            yield at, outer
+            at = self._chain_head(outer)
+
+    def _chain_head(self, block: Element) -> Element:
+        """The outermost of the blocks around it that lead to it by IFs, and declare nothing."""
+        passed = []
+        while block not in self._chain_heads and (branch := block.getparent()) is not None:
+            outer = branch.getparent() if branch.tag == "SgIfStmt" else None
+            if outer is None or outer.tag != BLOCK or self._table(outer):
+                break
+            passed.append(block)
+            block = outer
+        head = self._chain_heads.get(block, block)
+        self._chain_heads.update(dict.fromkeys(passed, head))
+        return head
 
     def _in_header(self, text: Element) -> Iterator[tuple[str, Element]]:
         """What a macro such as `FOR(i, n)` declares for its body."""

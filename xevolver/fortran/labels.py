@@ -109,7 +109,11 @@ def label_source(unit: Element, included: Iterable[str] = ()) -> Callable[[str],
 def separate_copies(root: Element) -> None:
     """Where a stylesheet has copied a labelled loop or a named construct, give the copy its own."""
     seen: set[tuple[Element, str, str, str | None]] = set()
-    for construct in root.xpath("//*[@line and (@elabel or @slabel != '') and SgBasicBlock]"):
+    for construct in dict.fromkeys(block.getparent() for block in root.iterdescendants("SgBasicBlock")):
+        if construct is None or construct.get("line") is None:
+            continue
+        if not construct.get("elabel") and not construct.get("slabel"):
+            continue
         unit = next(construct.iterancestors(*PROCEDURES), root)
         key = (unit, construct.get("elabel", ""), construct.get("slabel", ""), construct.get("line"))
         if key in seen:

@@ -10,7 +10,7 @@ from lxml.etree import XPath, tostring
 
 from xevolver.tree.vocabulary import BODIES, COMMENT, LAYOUT, PRAGMA, Element, is_one_line
 
-_TYPED = XPath("descendant-or-self::*[@text]")
+_TEXTS = XPath("descendant-or-self::*/@text")
 _NESTED = BODIES | {PRAGMA}
 _MAY_BE_ONE_LINE = ("SgIfStmt", "SgWhereStatement", "SgForAllStatement")
 
@@ -40,5 +40,5 @@ def digest(statement: Element) -> str:
 
 def seal(root: Element) -> None:
     """Declare that every statement's text is true to its tree."""
-    for statement in _TYPED(root):
+    for statement in (text.getparent() for text in _TEXTS(root)):
         statement.set("digest", digest(statement))

@@ -1,6 +1,7 @@
 """Finish a tree with what only declarations can tell: which `f(x)` is a call, and the types of dummies."""
 
 from copy import copy
+from functools import cache
 
 from lxml import etree
 
@@ -26,14 +27,27 @@ def resolve_file(root: Element, scopes: Scopes) -> None:
                 _type_signature(header, scope)
     # Inner units come later, so each reference is left with its innermost one.
     holders = {reference: unit for unit in (root, *units) for reference in unit.iter(_REFERENCE)}
+    is_array = cache(_is_array)
     for reference, unit in holders.items():
-        _resolve(reference, scopes.of(unit) if unit.tag in PROGRAM_UNITS else scopes.at(reference))
+        scope = scopes.of(unit) if unit.tag in PROGRAM_UNITS else scopes.at(reference)
+        if not is_array(reference[0].get("name", ""), scope):
+            _resolve(reference, scope)
 
 
 def resolve_calls(element: Element, scope: Scope) -> None:
     """For code that lies in one scope."""
     for reference in list(element.iterdescendants(_REFERENCE)):
-        _resolve(reference, scope)
+        if not _is_array(reference[0].get("name", ""), scope):
+            _resolve(reference, scope)
+
+
+def _is_array(name: str, scope: Scope) -> bool:
+    """Or taken for one, where its declaration is not to be had."""
+    symbol = scope.lookup(name) if name else None
+    if symbol is None:
+        return False
+    is_unknown = "unknown" in symbol.flags and name.lower() not in PURE_FUNCTIONS
+    return is_unknown or symbol.shape is not None or "associate" in symbol.flags
 
 
 def _resolve(reference: Element, scope: Scope) -> None:
@@ -42,11 +56,6 @@ def _resolve(reference: Element, scope: Scope) -> None:
         return
     spelling = name.get("name", "")
     symbol = scope.lookup(spelling)
-    if symbol is not None:
-        if symbol.shape is not None or "associate" in symbol.flags:
-            return
-        if "unknown" in symbol.flags and spelling.lower() not in PURE_FUNCTIONS:
-            return
     ancestors = reference.iterancestors()
     parent = next(ancestors)
     is_target = parent.tag in ("SgAssignOp", "SgPointerAssignOp") and parent[0] is reference
