@@ -262,6 +262,8 @@ class _Printer:
             self._tail(node, "else_", None if has_text else "else", depth, self._gap_after(node, is_braced))
             self._trailing(node, "else_text", depth)
             following = otherwise[0]
+            if not isinstance(following, str) and is_unbraced(following) and len(items_of(following)) == 1:
+                following = items_of(following)[0]
             if len(otherwise) > 1 or isinstance(following, str) or not _continues_chain(node, following):
                 self._body(node, otherwise, depth, "else_open")
                 break

@@ -1,5 +1,6 @@
 """A first rule file from a hand edit. What the old and the new code share becomes variables."""
 
+import sys
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -18,6 +19,7 @@ from xevolver.tree.expr import duplicate, node
 from xevolver.tree.program import Program
 from xevolver.tree.text import decode, encode
 from xevolver.tree.vocabulary import COMMENT, PROGRAM_UNITS, Element
+from xevolver.tree.xmlio import MAX_DEPTH
 
 Edit = tuple[list[Element], list[Element]]
 
@@ -39,6 +41,7 @@ def draft(before: Path, after: Path) -> bytes:
     (source, old), (_, new) = _folded(before), _folded(after)
     if old.is_c != new.is_c:
         raise XevError("the two files are not in one language", Location(str(after)))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * MAX_DEPTH))  # The walks below recurse.
     drafter = _Drafter(source, old, new)
     edits = list(drafter.edits(old.root[0], new.root[0]))
     if not edits:
@@ -84,6 +87,8 @@ class _Drafter:
         """Their lists of statements, if they differ in nothing else."""
         if self._is_same(old, new):
             return []
+        if is_expression(old):
+            return None
         if old.tag in LISTS and new.tag in LISTS:
             return [(old, new)] if self.shapes.items(old) else None
         ones, others = self.shapes.items(old), self.shapes.items(new)
