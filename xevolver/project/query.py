@@ -31,10 +31,7 @@ class Query:
         for match in result:
             element = match if isinstance(match, Element) else getattr(match, "getparent", lambda: None)()
             location = Location() if element is None else locate(element)
-            pragma = (
-                None
-                if element is None
-                else next((n for n in (element, *element.iterancestors()) if n.tag == PRAGMA), None)
-            )
+            around = () if element is None else (element, *element.iterancestors(PRAGMA))
+            pragma = next((outer for outer in around if outer.tag == PRAGMA), None)
             source = location.source if pragma is None or is_c_tree(root) else f"!${pragma[0].get('pragma')}"
             yield f"{location.line or 1}: {(source or '').strip() if isinstance(match, Element) else match}"
