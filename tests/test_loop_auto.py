@@ -122,3 +122,17 @@ def test_nests_inside_a_loop_that_may_be_left_are_planned(workspace):
     output = in_c(workspace, nest)
     assert "for (int step = 0; step < 9; step++)" in output
     assert "j_at" in output
+
+
+@pytest.mark.parametrize("pair", ["int t[2]", "struct { int v[2]; } t"])
+def test_iterations_that_share_a_local_array_get_no_hint(pair, workspace):
+    nest = f"""
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        for (int k = 0; k < n; k++) {{
+          {pair} = {{a[i][k], b[k][j]}};
+          c[i][j] += {"t.v" if "struct" in pair else "t"}[b[k][j] & 1];
+        }}"""
+    output = in_c(workspace, nest)
+    assert "_tile" in output
+    assert "ivdep" not in output

@@ -9,6 +9,7 @@ import islpy as isl
 from xevolver.api import Expr, Linear, Range, Refusal, Statement, assignment, branch
 
 from ..loop.guards import guard
+from ..vector.evidence import local_array
 from ..vector.spelling import Compiler, Hint, Kind
 from .bodies import Bodies, Held
 from .nest import Level, Nest, Parameter
@@ -168,7 +169,9 @@ class Generator:
             range = Range(range.index, range.start, last, range.step)
         loop = self._over(range, body)
         hint = Compiler.named("gcc").spell(Hint(Kind.NO_DEPENDENCE), site.is_c)
-        if hint and self._run(call).is_independent:
+        run = self._run(call)
+        bodies = {copy.unit.levels[-1].loop for copy in run.copies}
+        if hint and run.is_independent and not any(local_array(body, site) for body in bodies):
             loop = site.directed(loop, hint)
         if not held.loads:
             return [*before, loop]

@@ -10,9 +10,10 @@ def has_evident_dependence(loop: Loop, site: Site) -> bool:
 
 
 def local_array(loop: Loop, site: Site) -> Access | None:
-    """A write to an array that the body declares. Compilers give all the iterations the same one."""
-    writes = (a for a in site.facts.accesses(loop) if a.writes and not a.is_indirect)
-    arrays = (a for a in writes if a.subscripts or a.symbol.shape is not None)
+    """A use of an array that the body declares and sets. Compilers give all the iterations the same one."""
+    direct = [a for a in site.facts.accesses(loop) if not a.is_indirect]
+    written = {a.symbol for a in direct if a.writes}
+    arrays = (a for a in direct if a.symbol in written and (a.subscripts or a.symbol.shape is not None))
     return next(
         (a for a in arrays if "pointer" not in a.symbol.flags and site.facts.is_local_to(a.symbol, loop)),
         None,
