@@ -92,6 +92,14 @@ def test_pointers_that_may_overlap_are_tested_at_run_time(workspace):
     assert "k_block" in output
 
 
+def test_a_transposed_operand_is_packed(workspace):
+    nest = """for (int i = 0; i < n; i++)
+      for (int j = i; j < n; j++)
+        for (int k = n - 1; k >= 0; k--)
+          c[i][j] = (3*c[i][j] + a[i][k]*b[j][k]) % 1009;"""
+    assert "b_packed[" in in_c(workspace, nest, calls="kernel(0); kernel(3); kernel(270);")
+
+
 def test_a_bound_is_not_evaluated_where_the_source_would_not(workspace):
     nest = """for (int i = 0; i < n; i++)
       for (int j = 0; j < 900/n; j++)

@@ -7,9 +7,9 @@ from math import prod
 from xevolver.api import Element, Expr, Linear, Statement, Symbol, assignment, is_subscript
 
 from .nest import Nest
-from .plan import Copy, Plan, Run, in_storage_order
+from .plan import Axis, Copy, Plan, Run, in_storage_order
 from .scalars import Temporary
-from .units import Unit
+from .units import Reference, Unit
 from .work_arrays import WorkArrays
 
 _SUMS = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp")
@@ -40,7 +40,21 @@ class Bodies:
     def of(self, run: Run, values: Sequence[Linear], held: Held | None) -> list[Statement]:
         """`values` are the coordinates of the run's point, and then where each of its tiles starts."""
         depth = run.piece.unit.depth
-        return [s for copy in run.copies for s in self._copy(run, copy, values[:depth], values[depth:], held)]
+        point, origins = values[:depth], values[depth:]
+        indices = {
+            level.index: (x * level.sign).expression()
+            for level, x in zip(run.piece.unit.levels, point, strict=True)
+        }
+        elements = (
+            (one, self.site.substituted(Expr(one.accesses[0].element), indices, {})) for one in run.fills
+        )
+        return [
+            *(
+                assignment(self._packed(reference, point, origins), element)
+                for reference, element in elements
+            ),
+            *(statement for copy in run.copies for statement in self._copy(run, copy, point, origins, held)),
+        ]
 
     def _copy(
         self, run: Run, copy: Copy, point: Sequence[Linear], origins: Sequence[Linear], held: Held | None
@@ -61,11 +75,16 @@ class Bodies:
             own = [leaf.statement for leaf in temporary.leaves if leaf.statement in unit.statements]
             replacing |= {u: cell for u in self.facts.uses(temporary.symbol, own) if u.tag == "SgVarRefExp"}
         for array in (temporary for temporary in unit.temporaries if temporary.elements):
-            count, place = self._place(array, point, origins)
+            count, place = _place(in_storage_order(self.plan.cells.get(array, ())), point, origins)
             for access in (access for access in array.elements if count and access in unit.accesses):
                 subscript = site.substituted(Expr(access.subscripts[0]), values, replacing)
                 replacing[access.element] = self.work_arrays.element(array, count, place, subscript)
-        for reference in (reference for reference in unit.references if held and reference in run.held):
+        for reference in (reference for reference in unit.references if reference in self.plan.packs):
+            replacing |= dict.fromkeys(
+                (a.element for a in reference.accesses), self._packed(reference, point, origins)
+            )
+        kept = (one for one in unit.references if held and one in run.held and one not in self.plan.packs)
+        for reference in kept:
             assert held
             first = reference.accesses[0]
             # It is loaded before the copy has set its holders.
@@ -121,22 +140,22 @@ class Bodies:
                     return True
         return False
 
-    def _place(
-        self, temporary: Temporary, point: Sequence[Linear], origins: Sequence[Linear]
-    ) -> tuple[int, Expr]:
-        """How many cells it has, or 0 for just one, and which is this point's."""
-        axes = in_storage_order(self.plan.cells.get(temporary, ()))
-        place = Linear({})
-        for axis in axes:
-            place = place * axis.size + point[axis.level] + axis.constant - origins[axis.counter]
-        return prod(axis.size for axis in axes) if axes else 0, place.expression()
-
     def _cell(self, temporary: Temporary, point: Sequence[Linear], origins: Sequence[Linear]) -> Expr:
-        count, place = self._place(temporary, point, origins)
+        count, place = _place(in_storage_order(self.plan.cells.get(temporary, ())), point, origins)
         stem = f"{temporary.symbol.name}_{'each' if count else 'now'}"
         cells = self._variable(temporary, stem, temporary.variable, count)
-        source = "{cells}[{place}]" if self.site.is_c else "{cells}({place})"
-        return self.site.expression(source, cells=cells.name, place=place) if count else cells
+        return self._element(cells, place) if count else cells
+
+    def _packed(self, reference: Reference, point: Sequence[Linear], origins: Sequence[Linear]) -> Expr:
+        count, place = _place(self.plan.packs[reference], point, origins)
+        first = reference.accesses[0]
+        return self._element(
+            self._variable(reference, f"{first.variable.name}_packed", Expr(first.element), count), place
+        )
+
+    def _element(self, array: Expr, place: Expr) -> Expr:
+        source = "{array}[{place}]" if self.site.is_c else "{array}({place})"
+        return self.site.expression(source, array=array.name, place=place)
 
     def _hold(self, key: str, element: Expr, type: Expr, stem: str, writes: bool, held: Held) -> Expr:
         if key not in held.scalars:
@@ -163,3 +182,11 @@ class Bodies:
         for store in stores[:1]:
             store.element.extend(new.comments)
         return stores
+
+
+def _place(axes: Sequence[Axis], point: Sequence[Linear], origins: Sequence[Linear]) -> tuple[int, Expr]:
+    """How many cells the axes span, or 0 if there are none, and which is this point's."""
+    place = Linear({})
+    for axis in axes:
+        place = place * axis.size + point[axis.level] + axis.constant - origins[axis.counter]
+    return prod(axis.size for axis in axes) if axes else 0, place.expression()

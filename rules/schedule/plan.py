@@ -1,7 +1,7 @@
 """A new order for a nest, as a tree of loops and sequences."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import islpy as isl
@@ -52,6 +52,8 @@ class Run:
     """What may stay in a scalar throughout the loop directly around it."""
     is_independent: bool = False
     """That loop carries no dependence."""
+    fills: Sequence[Reference] = ()
+    """Those whose elements it packs, instead of running copies."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,9 @@ def in_storage_order(axes: Sequence[Axis]) -> list[Axis]:
 @dataclass
 class Plan:
     steps: Step
-    cells: Mapping[Temporary, Sequence[Axis]] = field(default_factory=dict)
+    cells: Mapping[Temporary, Sequence[Axis]]
+    packs: Mapping[Reference, Sequence[Axis]]
+    """Elements that are read from a copy of their tile, in which the last axis is dense."""
 
 
 def sweep(row: Row, size: int, lead: Unit, counter: int, body: Step, role: str = "") -> Sweep:

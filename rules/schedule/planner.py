@@ -15,16 +15,16 @@ from xevolver.api import Refusal
 from . import bands
 from .bands import Row, deepest
 from .kernels import Kernels
-from .nest import Nest, shared_depth
+from .nest import Nest, listed, shared_depth
 from .order import Edges, Meetings, components, edges_of
 from .plan import Axis, Copy, Piece, Plan, Run, Step, in_storage_order, sweep
 from .scalars import Temporary
-from .shapes import Model, Shape
-from .units import Unit
+from .shapes import Model, Shape, Subject
+from .units import Reference, Unit
 from .work_arrays import MOST_COPIES
 
 _MOST_CELLS = 8192
-"""For all temporaries of a tile, which lie on the stack."""
+"""For all temporaries of a tile, and again for all that is packed. They lie on the stack."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,8 @@ class Place:
     tiles: Mapping[Row, int] = field(default_factory=dict)
     axes: Mapping[Temporary, Sequence[Axis]] = field(default_factory=dict)
     shape: Shape | None = None
+    counters: Mapping[Row, int] = field(default_factory=dict)
+    """Those of the tile loops."""
 
     @property
     def units(self) -> list[Unit]:
@@ -66,13 +68,17 @@ class Planner:
             or own[0].levels != temporary.owner
         }
         self._cells: dict[Temporary, Sequence[Axis]] = {}
+        met = (meeting.first for found in meetings.values() for meeting in found)
+        stores = (access for unit in units for access in unit.accesses if access.writes)
+        self._subject = Subject(nest, name, frozenset((*met, *stores)))
+        self._packs: dict[Reference, Sequence[Axis]] = {}
         self._is_changed = any(unit.part for unit in units)
 
     def plan(self) -> Plan | None:
         """None if it is the source's order."""
         pieces = [Piece(unit, unit.points) for unit in self.units]
         steps = self._steps(Place(pieces, edges_of(self.units, self.meetings, self.nest))) if pieces else []
-        return Plan(steps, self._cells) if self._is_changed else None
+        return Plan(steps, self._cells, self._packs) if self._is_changed else None
 
     def _steps(self, place: Place) -> Step:
         units, known = place.units, [*place.fixed, *place.open]
@@ -164,7 +170,7 @@ class Planner:
         dense = {
             t: in_storage_order(axes)[-1].level for t, axes in place.axes.items() if in_storage_order(axes)
         }
-        return Model(units, fixed, rows, place.edges, dense, self.nest, self.name)
+        return Model(units, fixed, rows, place.edges, dense, self._subject)
 
     def _best_level(self, place: Place) -> int | None:
         """The one that the deepest unit would like innermost."""
@@ -183,32 +189,78 @@ class Planner:
         inner = (
             next((row for row in band if row.level_of(lead) == best), None) if is_shared else model.inner()
         )
-        is_wanted = not is_shared and inner is not None and model.gains_from_tiles(inner)
-        owning = [row for row in band if any(self._owning_level(row, t) is not None for t in waiting)]
+        packed = self._packed(place, model, inner) if inner and not is_shared and not waiting else []
+        tiles = dict(place.tiles)
+        inner_first = sorted(band, key=lambda row: row is not inner)
+        if packed:
+            tiles |= _packed_sizes(tiles, inner_first, model, inner, packed)
+        else:
+            tiles |= self._sizes(place, inner_first, model, inner, is_shared)
+        self._is_changed |= not is_shared and any(tiles[row] for row in band)
+        shape = None if inner is None or is_shared else model.shape(inner, tiles, self.is_bold)
+        inside = replace(place, open=model.rows, tiles=tiles, shape=shape)
+        packs = {
+            reference: sorted(model.axes_of(reference), key=lambda row: row is inner) for reference in packed
+        }
+        return self._tile_loops(inside, [row for row in band if tiles[row]], packs)
+
+    def _sizes(
+        self, place: Place, rows: Sequence[Row], model: Model, inner: Row | None, is_shared: bool
+    ) -> dict[Row, int]:
+        """The rows that temporaries need cells along share the room for those."""
+        waiting, sizes = self._waiting(place), {}
+        owning = [row for row in rows if any(self._owning_level(row, t) is not None for t in waiting)]
         used = max((prod(axis.size for axis in place.axes.get(t, ())) for t in waiting), default=1)
         room = _MOST_CELLS // (used * max(len(waiting), 1))
         has_arrays = any(temporary.elements for temporary in waiting)
         room = min(room, MOST_COPIES[self.nest.site.is_c] // used) if has_arrays else room
-        tiles = dict(place.tiles)
-        for row in sorted(band, key=lambda row: row is not inner):
-            later = sum(other not in tiles and other is not row for other in owning)
-            most = room // (1 if has_arrays else 8**later) if row in owning else None
+        is_wanted = not is_shared and inner is not None and model.gains_from_tiles(inner)
+        for row in rows:
+            later = len(owning) - owning.index(row) - 1 if row in owning and not has_arrays else 0
+            most = room // 8**later if row in owning else None
             is_alone = len(model.rows) == 1 and not is_shared and most is None
-            tiles[row] = 0 if is_alone else model.tile_size(row, row is inner, is_wanted, most, is_shared)
-            room //= tiles[row] if row in owning else 1
-        self._is_changed |= not is_shared and any(tiles[row] for row in band)
-        shape = None if inner is None or is_shared else model.shape(inner, tiles, self.is_bold)
-        return self._tile_loops(
-            replace(place, open=model.rows, tiles=tiles, shape=shape), [r for r in band if tiles[r]]
+            sizes[row] = 0 if is_alone else model.tile_size(row, row is inner, is_wanted, most, is_shared)
+            room //= sizes[row] if row in owning else 1
+        return sizes
+
+    def _packed(self, place: Place, model: Model, inner: Row) -> list[Reference]:
+        """Those to copy, a tile at a time, so that the innermost loop finds them side by side."""
+        packable = model.packable(inner)
+        rows = {row for reference in packable for row in model.axes_of(reference)}
+        fits = 0 < prod(place.tiles.get(row, 2) for row in rows) * len(packable) <= _MOST_CELLS // 4
+        return packable if fits and model.choose("pack", True, False) else []
+
+    def _tile_loops(
+        self, place: Place, rows: Sequence[Row], packs: Mapping[Reference, Sequence[Row]]
+    ) -> Step:
+        if not rows:
+            return [*(self._packing(place, *pack) for pack in packs.items()), self._steps(place)]
+        row, counter = rows[0], place.pieces[0].counters
+        inside = replace(
+            self._inside(place, row, place.tiles[row]), counters={**place.counters, row: counter}
+        )
+        return sweep(
+            row,
+            place.tiles[row],
+            deepest(place.units),
+            counter,
+            self._tile_loops(inside, rows[1:], packs),
+            "tile",
         )
 
-    def _tile_loops(self, place: Place, rows: Sequence[Row]) -> Step:
-        if not rows:
-            return self._steps(place)
-        inside = self._tile_loops(self._inside(place, rows[0], place.tiles[rows[0]]), rows[1:])
-        return sweep(
-            rows[0], place.tiles[rows[0]], deepest(place.units), place.pieces[0].counters, inside, "tile"
+    def _packing(self, place: Place, reference: Reference, rows: Sequence[Row]) -> Step:
+        """The loops that copy just those elements which the tile reads."""
+        [piece] = (piece for piece in place.pieces if reference in piece.unit.references)
+        unit, first = piece.unit, piece.counters
+        axes = (
+            Axis(r.level_of(unit) or 0, r.constants[unit], place.counters[r], place.tiles[r]) for r in rows
         )
+        self._packs[reference] = list(axes)
+        kept = ", ".join(f"x{n}" if stride else "0" for n, stride in enumerate(reference.strides))
+        piece = Piece(unit, piece.relation(f"{kept}, {listed('c', first)}", self.nest).range().coalesce())
+        piece = piece.inside(rows[1], 1, self.nest).inside(rows[0], 1, self.nest)
+        run = Run(piece, [], fills=[reference])
+        return sweep(rows[1], 1, unit, first, sweep(rows[0], 1, unit, first + 1, run))
 
     def _inside(self, place: Place, row: Row, size: int) -> Place:
         axes = dict(place.axes)
@@ -267,6 +319,25 @@ class Planner:
         for counter, (row, size) in reversed(list(enumerate(shape.jammed.items(), place.pieces[0].counters))):
             step = sweep(row, size, deepest(place.units), counter, step, "block")
         return step
+
+
+def _packed_sizes(
+    known: Mapping[Row, int],
+    rows: Sequence[Row],
+    model: Model,
+    inner: Row | None,
+    packed: Sequence[Reference],
+) -> dict[Row, int]:
+    """The axes of what is packed share the room for it."""
+    sizes, axes = dict(known), {row for reference in packed for row in model.axes_of(reference)}
+    for row in rows:
+        others = prod(sizes.get(other, 16) for other in axes - {row})
+        most = _MOST_CELLS // (len(packed) * others)
+        is_axis = row in axes
+        sizes[row] = (
+            model.tile_size(row, row is inner, True, most, False) if is_axis else model.reuse_tile_size(row)
+        )
+    return sizes
 
 
 def _by_source_loop(groups: Sequence[Sequence[Unit]]) -> Sequence[Sequence[Unit]]:

@@ -6,13 +6,15 @@ Each decision is a choice for `xevolver tune`, with the model's own answer first
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
+
+from xevolver.api import Access
 
 from .bands import Row, Vector, between, deepest, direction
 from .nest import Nest
 from .order import Edges
 from .scalars import Temporary
-from .units import Unit
+from .units import Reference, Unit
 
 Option = TypeVar("Option", int, str, bool)
 
@@ -36,6 +38,14 @@ class Shape:
     inner: Row
 
 
+class Subject(NamedTuple):
+    nest: Nest
+    name: str
+    """What its choices' names start with."""
+    changing: frozenset[Access]
+    """The stores, and the reads of what they may store."""
+
+
 class Model:
     """For some units, and rows that together tell the points of the deepest."""
 
@@ -46,13 +56,13 @@ class Model:
         rows: Sequence[Row],
         edges: Edges,
         dense: Mapping[Temporary, int],
-        nest: Nest,
-        name: str,
+        subject: Subject,
     ) -> None:
         """`dense` gives the level along which a temporary's cells are neighbours, once that is settled."""
-        self.units, self.rows, self.nest, self._dense = units, rows, nest, dense
+        self.units, self.rows, self.nest, self._dense = units, rows, subject.nest, dense
+        self._changing = subject.changing
         self.lead = lead = deepest(units)
-        self._name = f"{name}.{lead.position + 1}"
+        self._name = f"{subject.name}.{lead.position + 1}"
         self._all = [*fixed, *rows]
         self._main = [unit for unit in units if unit.body == lead.body]
         self._edges = {pair: edge for pair, edge in edges.items() if set(pair) <= set(self._main)}
@@ -83,11 +93,30 @@ class Model:
             between(self.nest, self._edges, (other for other in self.rows if other is not row), row, "<")
         )
 
+    def packable(self, row: Row) -> list[Reference]:
+        """Unchanging elements that stride along the row and one other, and that a third row reads again."""
+        if self._is_skewed or len(self._main) > 1 or self.lead.part or not all(self._directions.values()):
+            return []
+        return [
+            reference
+            for reference in self.lead.references
+            if reference.can_be_held and self._changing.isdisjoint(reference.accesses)
+            if abs(reference.stride(self._directions[row] or ())) > 1
+            and len(self.rows) > len(self.axes_of(reference)) == 2
+        ]
+
+    def axes_of(self, reference: Reference) -> list[Row]:
+        return [row for row in self.rows if reference.strides[row.level_of(self.lead) or 0]]
+
     def _cost(self, row: Row) -> float:
-        strides = self._strides(row).values()
+        strides = (self._strides(row) | {reference.key: 1 for reference in self.packable(row)}).values()
         if not any(strides):
             return float("inf")
-        return sum(abs(s) if abs(s) <= 1 else _STRIDED for s in strides) + _SERIAL * self.is_serial(row)
+        return (
+            sum(abs(s) if abs(s) <= 1 else _STRIDED for s in strides)
+            + _SERIAL * self.is_serial(row)
+            + len(self.packable(row))
+        )
 
     def _reuse(self, row: Row, inner: Row) -> int:
         """How many loads and stores of the innermost loop the row's next iteration shares."""
@@ -119,6 +148,10 @@ class Model:
         elif not is_shared or is_inner:
             sizes.insert(int(is_wanted) * 2, 0)
         return self.choose(f"tile {row.name}", *sizes)
+
+    def reuse_tile_size(self, row: Row) -> int:
+        """For a row along which packed elements are read again, which is what pays for packing them."""
+        return self.choose(f"tile {row.name}", *sorted(_SHORT_TILES, reverse=True), 0)
 
     def shape(self, inner: Row, tiles: Mapping[Row, int], may_jam: bool) -> Shape:
         others = [row for row in self.rows if row is not inner]

@@ -91,7 +91,7 @@ def _runs(nest: Nest, scalars: Scalars) -> Iterator[list[Leaf]]:
 def _references(
     accesses: list[Access], statements: list[Statement], levels: Levels, nest: Nest
 ) -> list[Reference]:
-    site, facts = nest.site, nest.facts
+    site = nest.site
     alike: dict[str, list[Access]] = {}
     for access in accesses:
         if access.reference is not None and access.subscripts and not access.bounds_only:
@@ -108,13 +108,11 @@ def _references(
             and any(use.statement in certain and not may_be_skipped(use) for use in uses)
         )
         moves = tuple(_stride(own[::-1] if site.is_c else own) for own in steps)
-        references.append(
-            Reference(key, uses, moves, can_be_held and not facts.is_local_to(uses[0].symbol, nest.root))
-        )
+        references.append(Reference(key, uses, moves, can_be_held))
     return references
 
 
 def _stride(steps: list[str | None]) -> int:
     """From what a trip adds to each subscript, the fastest first."""
-    known = (int(step) if step and step.lstrip("-").isdecimal() else _FAR - 12 for step in steps)
-    return sum(step * _FAR**place for place, step in enumerate(known))
+    known = [int(step) if step and step.lstrip("-").isdecimal() else _FAR - 12 for step in steps]
+    return sum(step * _FAR**place for place, step in enumerate(known)) or _FAR * any(known)
