@@ -189,7 +189,7 @@ class SharingFinder:
             ):
                 return []
             type = self.program.writer.type_spelling(store.target.element, store.element) or ""
-            is_atomic = use.type_class in ("integer", "real") or type.startswith("logical")
+            is_atomic = use.type_class in ("integer", "real") or type.startswith(("logical", "_Bool", "bool"))
             if not type or not is_atomic or not use.writes or self.facts.is_jumped_to(store):
                 return []
             if not self.facts.is_invariant(store.value, self.loop, store):
