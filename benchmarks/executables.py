@@ -12,8 +12,8 @@ def generated(example: str, system: str, folder: Path) -> list[Path]:
     return sorted((folder / system).glob("*.c"))
 
 
-def built(compiler: str, sources: list[Path], program: Path) -> Path:
-    subprocess.run([compiler, "-O2", "-w", *sources, "-o", program], check=True, capture_output=True)
+def built(compiler: str, sources: list[Path], program: Path, *flags: str) -> Path:
+    subprocess.run([compiler, "-O2", "-w", *flags, *sources, "-o", program], check=True, capture_output=True)
     return program
 
 
