@@ -14,7 +14,8 @@ from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
 _MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
 _FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
 _TYPES = ("SgClassDeclaration", "SgEnumDeclaration")
-_HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM)
+_CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
+_HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *_CASES)
 
 
 class Declared(NamedTuple):
@@ -60,6 +61,10 @@ class Scopes:
                 found = [Declared(entity, outer) for own, entity in self._in_header(outer) if own == name]
             if found:
                 yield Binding(outer, found)
+            if outer.tag in _CASES:  # What is declared straight after a case lasts to the end of the switch.
+                arms = (arm.find(BLOCK) for arm in outer.itersiblings(*_CASES, preceding=True))
+                for arm in (arm for arm in arms if arm is not None and name in self._table(arm)):
+                    yield Binding(arm, self._table(arm)[name])
         own = self._table(self.root[0]).get(name, [])
         included = [Declared(entity, at) for entity, at in self._included(name)]
         if own or included:
