@@ -95,12 +95,13 @@ class Draft:
         return whole
 
     def _add_neighbours(self, statement: Element, before: list[Element], after: list[Element]) -> None:
+        first = [*Statement(statement).pragmas, statement][0]
         if before:
-            before[0].extend(_lines(statement, "2"))
+            before[0].extend(_lines(first, "2"))
         if after:
             after[-1].extend(_lines(statement, "3"))
         for new in before:
-            statement.addprevious(new)
+            first.addprevious(new)
         for new in reversed(after):
             statement.addnext(new)
 

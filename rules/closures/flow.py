@@ -31,6 +31,8 @@ class Flow:
         self._stored: set[Element] = set()
         self._compared: set[Element] = set()
         self._met: set[tuple[Element, Element]] = set()
+        self._erased: dict[Element, None] = {}
+        """The structures whose addresses pass through `void *`."""
         self._linked = sources.declarations()
         self._seeds = list(seeds)
         if self._seeds:
@@ -38,6 +40,7 @@ class Flow:
             for file in sources.project.files:
                 for element in file.code.element.iter():
                     self._visit(element)
+            self._join_erased()
         self._closures = {self._class(seed): seed for seed in reversed(self._seeds)}
         self._stored, self._compared = (set(map(self._class, s)) for s in (self._stored, self._compared))
         if self._seeds:
@@ -76,12 +79,22 @@ class Flow:
                 first, second = self._class(one.core), self._class(other.core)
                 self._leader |= {second: first} if first is not second else {}
                 self._join_shapes(self.sources.shape(one.core), self.sources.shape(other.core), at)
+            elif "SgTypeVoid" in (one.core.tag, other.core.tag):
+                self._erased |= dict.fromkeys((one.core, other.core))
             else:  # Two files may each define a structure, and one structure may begin like another.
                 fields = (self.sources.named_fields(type.core) for type in (one, other))
                 for pair in zip(*fields, strict=False):
                     types = [self.sources.of_variable(field) for field in pair]
                     if types[0].is_function == types[1].is_function:
                         self._join(types[0], types[1], at)
+
+    def _join_erased(self) -> None:
+        """Any of them may come back as another that has the same member in the same place."""
+        namesakes: dict[tuple[int, str], Typed] = {}
+        for record in list(self._erased):
+            for position, field in enumerate(self.sources.named_fields(record)):
+                if (type := self.sources.of_variable(field)).is_function:
+                    self._join(namesakes.setdefault((position, name_of(field)), type), type, field)
 
     def _join_shapes(self, one: Element, other: Element, at: Element) -> None:
         lists = [[c.written_type(shape), *c.parameter_types(shape)] for shape in (one, other)]

@@ -60,7 +60,9 @@ def is_written(use: Element, nest: Nest) -> bool:
 def _can_be_copied(entity: Element, nest: Nest) -> bool:
     """Whether it is a scalar that has a value, and that nothing reaches but by its name."""
     sources, written = nest.sources, c.written_type(entity)
-    is_scalar = re.fullmatch(r"SgType(?!Default)\w+|Sg(Pointer|Enum)Type", str(sources.resolved(written).tag))
+    is_scalar = re.fullmatch(
+        r"SgType(?!Default|Complex)\w+|Sg(Pointer|Enum)Type", str(sources.resolved(written).tag)
+    )
     is_decayed = c.is_parameter(entity) and sources.resolved(written).tag in (ARRAY, c.FUNCTION_TYPE)
     flags = sources.program(entity).symbol(name_of(entity), nest.places(entity)[0]).flags
     is_fixed_by_typedef = "const" in flags and written.tag != MODIFIER

@@ -4,13 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from xevolver.api import Element, Refusal, branches_of
+from xevolver.api import Element, Refusal, branches_of, is_member
 
 from ..layout.names import name_of, parent
 from . import syntax as c
-from .sources import Sources, has_linkage, words_in
+from .sources import SELECTION, Sources, has_linkage, words_in
 
-_DECLARED = r"(?:\.|->|\b(?!return|else|sizeof|case)[A-Za-z_]\w*\s[\s*]*)\s*{0}\b(?!\s*\()|\b{0}\s*:"
+_DECLARED = (
+    rf"(?:{SELECTION}|\b(?!return|else|sizeof|case)[A-Za-z_]\w*\s[\s*]*)\s*{{0}}\b(?!\s*\()|\b{{0}}\s*:"
+)
 _STRINGIFIED = re.compile(r"#\s*\$|\$\s*##")
 
 
@@ -121,6 +123,7 @@ class Nest:
         self.require_unconditional(function)
         self.require_macros_kept(function, is_moved_up=False)
         self.require_macros_kept(function[0], is_moved_up=True)
+        self._require_plain_captures(function)
         labels = {label.get("slabel") for label in function.iter("SgLabelStatement")}
         jumps = [(jump, jump.get("slabel")) for jump in function.iter("SgGotoStatement", "SgLabelRefExp")]
         for at, text in self.sources.hidden(function):
@@ -130,24 +133,44 @@ class Nest:
                 hint = "return a status, or use setjmp and longjmp"
                 raise Refusal(f"{name} jumps to the label {label} of a function around it", jump, hint)
 
+    def _require_plain_captures(self, function: Element) -> None:
+        sources, inside = self.sources, set(function.iter())
+        names = [(c.key_of(name), name) for name in names_in(function) if not is_member(name)]
+        names += ((word, at) for at, text in sources.hidden(function) for word in words_in(_unselected(text)))
+        for name, at in names:
+            home = sources.declaring_in_macro(name, at)
+            if home is not None and home not in inside:
+                message = f"{name_of(function)} uses {name}, which a macro or unparsed code declares"
+                raise Refusal(message, at, "write the declaration out")
+        for loop in function.iter("SgForStatement"):
+            for index in loop.iterfind("SgForInitStatement/*/SgAssignOp/SgVarRefExp[1]"):
+                entity = sources.local(index)
+                if (
+                    entity is not None
+                    and entity not in inside
+                    and sources.program(loop).loop_directives(loop).lines
+                ):
+                    message = f"the index of a parallel loop is the outer {name_of(index)}"
+                    raise Refusal(message, loop, "declare it in the loop")
+
     def require_definable(self, entity: Element, function: Element) -> None:
         """In this function its name is to be a macro, so it must mean nothing else there."""
         name = name_of(entity)
         others = (e for e in function.iter() if name in (e.get("name"), e.get("slabel"), e.get("parameter")))
         clashes = [other for other in others if other not in self.uses[entity]]
         pattern = re.compile(_DECLARED.format(name))
-        clashes += (
-            at
-            for at, text in self.sources.hidden(function)
-            if pattern.search(text) or (at.tag == "SgPragma" and name in words_in(text))
-        )
+        for at, text in self.sources.hidden(function):
+            if at.tag == "SgPragma" and name in words_in(text):
+                hint = f"leave it out if it is shared, or else copy {name} to a local variable"
+                raise Refusal(f"a directive names {name}, which belongs to an outer function", at, hint)
+            clashes += [at] * bool(pattern.search(text))
         if clashes:
-            message = f"a macro or a directive uses the outer {name}, and that name has another use here"
+            message = f"a macro or unparsed code uses the outer {name}, and that name has another use here"
             raise Refusal(message, clashes[0], f"rename one of them, or copy {name} to a local variable")
 
 
 def _unselected(text: str) -> str:
-    return re.sub(r"(?:\.|->)\s*[A-Za-z_]\w*", " ", text)
+    return re.sub(rf"{SELECTION}[A-Za-z_]\w*", " ", text)
 
 
 def is_shared_declaration(entity: Element) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +13,10 @@ from ..layout.names import name_of, parent
 from . import syntax as c
 
 _WORD = re.compile(r'"(?:\\.|[^"\\])*"|\d\w*|(\w+)')
+SELECTION = r"(?:\.|->|offsetof\s*\([^,]*,)\s*"
+"""What comes before the name of a member."""
+_MARK = "xev_argument"
+_ARGUMENTS = re.compile(r"\w\s*\(([^()]+)\)")
 _LIKE_FIRST = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "XevExtensionOp")
 
 
@@ -85,11 +89,34 @@ class Sources:
         return [found for other in files for found in self._table(other).get(key, ())]
 
     def _entities(self, name: Element) -> list[Element]:
-        return [] if is_member(name) else self.lookup(c.key_of(name), name)
+        return (
+            [] if is_member(name) or self._is_selected_by_macro(name) else self.lookup(c.key_of(name), name)
+        )
+
+    def _is_selected_by_macro(self, name: Element) -> bool:
+        """As the `b` of `offsetof(T, b)` is."""
+        call = parent(name).getparent() if parent(name).tag == "SgExprListExp" else None
+        if call is None or call.tag != c.CALL or not self.is_macro(call[0]):
+            return False
+        program, twin = self.program(call), c.copy_of(call)
+        twin[1][call[1].index(name)].set("name", _MARK)
+        texts = program.expander.texts(program.writer.spell(twin))
+        return any(re.search(f"{SELECTION}{_MARK}", text) for text in texts)
+
+    def declaring_in_macro(self, key: str, at: Element) -> Element | None:
+        """The function in which a macro or unparsed code declares the name, if one does."""
+        symbol = self.program(at).symbol(key, at)
+        found, home = symbol.definition, symbol.owner
+        if found is None or not isinstance(home, Element):
+            return None
+        is_written = self.file(found) and found.tag in (c.ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)
+        return None if is_written else home if home.tag == c.FUNCTION else c.function_around(home)
 
     def lookup(self, key: str, at: Element) -> list[Element]:
         """Its declarations. For a nested function, its definition."""
         file, program = self.file(at), self.program(at)
+        if file and self.declaring_in_macro(key, at) is not None:
+            return []
         found = program.symbol(key, at if file else program.root[0]).definition
         if found is not None and self.file(found) and c.function_around(found) is not None:
             namesakes = (f for f in parent(found).iterchildren(c.FUNCTION) if name_of(f) == key)
@@ -119,15 +146,18 @@ class Sources:
     def hidden(self, code: Element) -> Iterator[tuple[Element, str]]:
         """The text that its macros and unparsed statements hold, without the macros' parameters."""
         macros = self.program(code).expander.macros
-        for element in code.iter(*c.NAMES, "SgTypedefType", c.TEXT, c.LINE, "SgPragma", c.FUNCTION):
+        for element in code.iter():
             own = element.get("code") or element.get("verbatim") or element.get("pragma") or ""
+            own = own or " ".join(
+                _ARGUMENTS.findall(element.get("suffix", "") + element.get("specifiers", ""))
+            )
+            is_use = element.tag in (*c.NAMES, "SgTypedefType")
             if element.tag == c.LINE and element.get("type") == "21" and not element.get("dead"):
                 own = element.text or ""
             texts = [] if own.startswith("xev") else [own]
-            for used in macros.used_in(f"{own} {name_of(element)}"):
+            for used in macros.used_in(f"{own} {name_of(element) * is_use}") if own or is_use else ():
                 for macro in macros.definitions[used]:
-                    formal = macro.parameters or ()
-                    texts.append(re.sub(r"\w+", lambda m, f=formal: "$" if m[0] in f else m[0], macro.body))  # type: ignore[misc]
+                    texts.append(_without(macro.parameters or (), macro.body))
             if text := " ; ".join(filter(None, texts)):
                 yield element, text
 
@@ -213,3 +243,7 @@ class Sources:
 
 def words_in(text: str) -> set[str]:
     return set(_WORD.findall(text)) - {""}
+
+
+def _without(parameters: Container[str], body: str) -> str:
+    return re.sub(r"\w+", lambda word: "$" if word[0] in parameters else word[0], body)

@@ -28,7 +28,7 @@ def fuse(loop: AnyLoop, first: Expr, second: Expr, site: Site) -> Rewrite:
         )
 
     code = [statement for arm in following for statement in body_of(arm)]
-    if _can_copy(code, machine, exit.place.element, leading[-1]):
+    if _can_copy(code, machine, exit.place.element):
         joined = site.copy(code, remarks=False)
         joined += [] if _ends_in_jump(following[-1], machine) else [Statement(node("SgBreakStmt"))]
     else:
@@ -60,12 +60,9 @@ def _ends_in_jump(arm: Element, machine: Interpreter) -> bool:
     return last.element.tag in ("SgGotoStatement", "SgReturnStmt") or bool(jump_word(last, machine.site))
 
 
-def _can_copy(code: list[Statement], machine: Interpreter, place: Element, arm: Element) -> bool:
+def _can_copy(code: list[Statement], machine: Interpreter, place: Element) -> bool:
     """A declaration straight after `case` is shared with later cases, so a copy must not have its own."""
     if obstacle(code, machine.site) or any(machine.site.program.declares(s.element) for s in code):
         return False
-    has_declarations = any(
-        s.declares and s.element.get("code") is None for a in machine.arms for s in body_of(a)
-    )
     names = Names([statement.element for statement in code], machine.site, machine.loop.element)
-    return not has_declarations and machine.hold_at(names, place, arm)
+    return names.hold_at(next(place.iterancestors()))

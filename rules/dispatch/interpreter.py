@@ -210,8 +210,7 @@ class Interpreter:
             elif not word or bound_to(element, word) is not self._holder(word):
                 continue
             place = self._outermost_ended(element)
-            names, arm = self._names[word], self.arm_of(statement)
-            if arm is not None and self.hold_at(names, place, arm) and self._can_leave(place):
+            if self._names[word].hold_at(next(place.iterancestors())) and self._can_leave(place):
                 yield Exit(statement, word, view(place))
 
     def _holder(self, word: str) -> Element:
@@ -239,15 +238,6 @@ class Interpreter:
             if any(needs_unwinding(declaration, self.site) for declaration in declarations):
                 return False
         return True
-
-    def hold_at(self, names: Names, place: Element, arm: Element) -> bool:
-        """The scope of a declaration straight after a `case` is the rest of the switch."""
-        earlier = (block for each in self.arms[: self.arms.index(arm)] for block in each.iterchildren(BLOCK))
-        declaring = (block for block in earlier if any(s.declares for s in Statement(block).blocks[0]))
-        return all(map(names.hold_at, (next(place.iterancestors()), *declaring)))
-
-    def arm_of(self, statement: Statement) -> Element | None:
-        return next((outer for outer in statement.element.iterancestors(*CASES) if outer in self.arms), None)
 
     def leave_by(self, exit: Exit, ending: Sequence[Statement]) -> None:
         """Put the way round and this ending in place of an exit."""

@@ -151,6 +151,10 @@ def test_closure_is_still_a_name(workspace):
         ("", "\n#ifdef A\nint g(void) { return n; }\n#endif\n", "under an #if"),
         ("", "\n#define K 1\nint g(void) { return K; }\n#undef K\n", "cpp line"),
         ("", "goto in; int m; int g(void) { return m = 1; } in: switch (g()) {}", "has been passed"),
+        ("#define DECLARE(x) int x = 4", "DECLARE(m); int g(void) { return m; }", "unparsed code declares"),
+        ("", "void g(int *p) { n++; } int k __attribute__((cleanup(g)));", "needs its environment"),
+        ("", "void g(void) {\n#pragma omp parallel for\nfor (n = 0; n < 8; n++) ; }", "index of a parallel"),
+        ("", "void g(void) {\n#pragma omp parallel private(n)\nn = 0; }", "a directive names n"),
         ("int v(int a, ...) { return a; }", "int (*g) closure (int, ...) = v;", "cannot be passed on"),
     ],
 )

@@ -1,5 +1,6 @@
 #include <assert.h>
 #include <setjmp.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,6 +160,26 @@ static void jumping(void)
     printf("%d %d\n", state, kept);
 }
 
+#define FIELD(s, name) (s).name
+typedef struct { int first, count; } counted;
+
+static void scopes(int which)
+{
+    int count = 1;
+    counted record = {2, 3};
+    size_t members(void) { return offsetof(counted, count) + FIELD(record, count) + count++; }
+
+    switch (which) {
+    case 0:;
+        int ticks = 4;
+        int tick(void) { return ticks++; }
+        tick();
+    case 1:
+        printf("%d\n", tick());
+        printf("%d %zu\n", ticks, members() + FIELD(record, count));
+    }
+}
+
 #pragma xev proc lift
 int main(void)
 {
@@ -172,5 +193,6 @@ int main(void)
     same_names();
     macros();
     jumping();
+    scopes(0);
     return 0;
 }

@@ -20,6 +20,10 @@ static int recursive(int x) { step self = recursive; return x ? (**self)(x - 1) 
 static void each(void visit closure (), int n) { while (n--) visit(); }
 static double total(double (*f)(int n, double v[n]), double *v) { return f(2, v); }
 
+struct given { int (*call)(int); };
+struct taken { int (*call)(int); };
+static int with_context(void *context) { return ((struct taken *)context)->call(1); }
+
 #pragma xev proc lift
 int main(void)
 {
@@ -51,6 +55,7 @@ int main(void)
     free(heap);
     i = saved(swap_saved());
     printf("%d\n", i == -2 || i == 2 + base);
+    printf("%d\n", with_context(&(struct given){add}));
     each(tick, 2);
     printf("%d %d %g\n", calls, plain(1), total(sum, (double[]){1, 2}));
     return (*add)(0) != base;
