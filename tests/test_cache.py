@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -31,6 +32,17 @@ C_NEST = """
         for (int j = 1; j < 7; j++)
           a[i][j] = a[i - 1][COLUMN];
     }
+"""
+TOOLS = "module tools\ncontains\nsubroutine put(x)\nreal, intent(out) :: x\n{}\nend subroutine\nend module\n"
+KERNEL = """
+    use tools
+    real :: a(100000)
+    !$xev kernel
+    do i = 1, 100000
+      call put(a(i))
+    end do
+    print *, a(1)
+    end
 """
 
 
@@ -224,6 +236,63 @@ def test_what_a_stylesheet_imports_and_reads(workspace, redone):
         workspace.write("part.xsl", sheet(rename.format(value)))
         settle(redone, "-t", "a.f90", "-r", "main.xsl")
         assert str(number) in workspace.read("dst/a.f90")
+
+
+def test_a_depfile_lists_what_rules_import_with_or_without_the_cache(workspace):
+    workspace.write("a.f90", squares("my mark"))
+    workspace.write("rule.py", "    import helper" + RULE.format("helper.N"))
+    workspace.write("lib/helper.py", "N = 1\n")
+    for place in ("off", "cache", "cache"):
+        run("xevdriver", "dst", "-t", "a.f90", "-rrule.py", "--depfile=d", XEV_CACHE=place, PYTHONPATH="lib")
+        listed = re.findall(r"(?m)^(\S+):$", workspace.read("d"))
+        assert {Path(name).name for name in listed} == {"a.f90", "rule.py", "helper.py"}
+
+
+def test_a_whole_program_rule_depends_on_every_file(workspace, redone):
+    main = "#pragma xev layout permute(a, 2, 1)\ndouble a[4][3];\nint main(void) {{\n{}\n}}\n"
+    workspace.write(
+        "src/main.c", main.format("#pragma xev loop unroll(2)\nfor (int i = 0; i < 4; i++) a[i][0] = 1;")
+    )
+    workspace.write("src/other.c", "void f(void) {}\n")
+    settle(redone, "-t", "src")
+    workspace.write("src/other.c", "extern double a[4][3];\nvoid f(void) { a[0][1] = 1; }\n")
+    settle(redone, "-t", "src")
+    assert "a[1][0]" in workspace.read("dst/other.c")
+    workspace.write("src/new.c", "extern double a[4][3];\nvoid g(void) { a[0][2] = 1; }\n")
+    settle(redone, "-t", "src")
+    assert "a[2][0]" in workspace.read("dst/new.c")
+
+
+def test_pointers_depend_on_the_caller(workspace, redone):
+    nest = "for (int i = 1; i < 8; i++)\n for (int j = 0; j < 7; j++) p[i][j] = q[i - 1][j + 1];"
+    workspace.write(
+        "src/f.c", f"void f(int p[8][8], int q[8][8]) {{\n#pragma xev loop interchange\n{nest}\n}}\n"
+    )
+    main = "void f(int p[8][8], int q[8][8]);\nint a[8][8], b[8][8];\nint main(void) {{ f(a, {}); }}\n"
+    workspace.write("src/main.c", main.format("b"))
+    settle(redone, "-t", "src")
+    workspace.write("src/main.c", main.format("a"))
+    assert redone("-t", "src", status=1) == ["f.c"]
+
+
+def test_a_kernel_depends_on_its_callee_and_wrappers_share_its_analysis(workspace, redone):
+    workspace.write("xev.toml", "[project]\nsources = ['src']\n")
+    workspace.write("src/tools.f90", TOOLS.format("x = 1"))
+    workspace.write("src/main.f90", KERNEL)
+    settle(redone, "--system", "gpu")
+    assert "acc routine" in workspace.read("dst/tools.f90")
+    workspace.write("src/tools.f90", TOOLS.format("read *, x"))
+    settle(redone, "--system", "gpu")
+    assert "acc routine" not in workspace.read("dst/tools.f90")
+    workspace.write("src/tools.f90", TOOLS.format("x = 2"))
+    code = PROBE + "from xevolver.cli.wrappers import wrap; wrap()"
+    for has_loaded in ("True", "False"):
+        for name in ("tools", "main"):
+            printed = run(
+                "python", "-Pc", code, "--system=gpu", "gfortran", "-fopenacc", "-c", f"src/{name}.f90"
+            )
+            assert has_loaded in printed
+    assert "1 of 1 nest changed" in printed
 
 
 def test_a_file_that_changes_while_it_is_read_spoils_the_result(tmp_path):

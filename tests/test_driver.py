@@ -233,12 +233,43 @@ def test_modules_and_headers_are_found_through_inputs_and_include_folders(worksp
     assert workspace.printed(*build, "dst/user.F90") == workspace.printed(*build, "user.F90")
 
 
-def test_help_and_copying_load_no_parser(workspace):
+def test_copying_loads_no_parser(workspace):
     workspace.write("a.f90", "end\n")
     probe = "import sys, atexit; atexit.register(lambda: print('fparser' in sys.modules))\n"
     probe += "from xevolver.cli.xevdriver import xevdriver; xevdriver()"
-    for arguments in (["--help"], ["dst", "-t", "a.f90"]):
-        done = subprocess.run(
-            [sys.executable, "-c", probe, *arguments], capture_output=True, text=True, check=True
-        )
-        assert done.stdout.endswith("False\n")
+    words = [sys.executable, "-c", probe, "dst", "-t", "a.f90"]
+    assert subprocess.run(words, capture_output=True, text=True, check=True).stdout == "False\n"
+
+
+def test_no_help_loads_a_parser():
+    probe = """if True:
+        import sys
+        from importlib.metadata import distribution
+        from xevolver.cli.xevolver import xevolver
+        commands = [(p, []) for p in distribution("xevolver").entry_points if p.group == "console_scripts"]
+        [main] = [point for point, _ in commands if point.name == "xevolver"]
+        for point, words in [*commands, *((main, [name]) for name in xevolver.list_commands(None))]:
+            sys.argv = [point.name, *words, "--help"]
+            try:
+                point.load()()
+            except SystemExit as end:
+                assert not end.code, sys.argv
+        print({"fparser", "pycparser", "islpy", "lxml"} & sys.modules.keys())
+    """
+    printed = subprocess.run(
+        [sys.executable, "-Pc", probe], capture_output=True, text=True, check=True
+    ).stdout
+    assert printed.lower().count("usage: ") > 20
+    assert printed.endswith("set()\n")
+
+
+def test_a_long_summary_has_a_line_for_each_kind_of_finding(workspace):
+    nests = "".join(f"do i = 2, n\n  a(i, {k}) = a(i-1, {k})\nend do\n" for k in range(1, 41))
+    workspace.write("a.f90", f"subroutine s(a, n)\nreal a(n, 40)\n{nests}end\n")
+    arguments = ("dst", "-t", "a.f90", "--system", "cpu", "--auto")
+    brief = workspace.drive(*arguments).stderr
+    assert len(brief.splitlines()) < 8
+    assert "a.f90:3: left out" in brief and "[and 39 more like it, in 1 file]" in brief
+    assert "0 of 40 nests changed" in brief
+    full = workspace.drive(*arguments, "--full-summary").stderr
+    assert all(f"a.f90:{3 * k}: left out" in full for k in range(1, 41))

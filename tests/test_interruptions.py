@@ -43,6 +43,10 @@ def listing():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
+def fill_disk():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
+
+
 def fails_cleanly(words, **options):
     done = subprocess.run(words.split(), env=ENVIRONMENT, stderr=subprocess.PIPE, text=True, **options)
     assert (done.returncode, done.stderr.count("error: ")) == (1, 1), done.stderr
@@ -72,15 +76,14 @@ def inputs(workspace):
         "xml2src out.f90",
         "xevtgen rule.f90 out.xsl",
         "xevparse a.f90 out.xml",
+        "xevunparse a.xml out.f90",
         "xev_modgen rule.f90 out.xmod",
     ],
 )
 def test_a_full_disk_leaves_no_file(inputs, words):
     before = listing()
     with open("a.xml") as tree:
-        fails_cleanly(
-            words, stdin=tree, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
-        )
+        fails_cleanly(words, stdin=tree, preexec_fn=fill_disk)
     assert listing() == before
 
 
@@ -91,6 +94,16 @@ def test_a_full_disk_leaves_no_file(inputs, words):
 def test_a_full_disk_behind_standard_output_is_an_error(inputs, words):
     with open("a.xml") as tree, open("/dev/full", "w") as full:
         fails_cleanly(words, stdin=tree, stdout=full)
+
+
+@pytest.mark.parametrize("command", ["verify", "tune"])
+def test_a_full_disk_stops_a_check_or_a_search(workspace, command):
+    workspace.write("src/a.f90", squares("loop unroll"))
+    system = "[system.mine]\nbuild = 'gfortran a.f90'\nrun = './a.out'\n"
+    workspace.write("xev.toml", f"[project]\nsources = ['src']\n{system}")
+    before = listing()
+    fails_cleanly(f"xevolver {command} --system mine", preexec_fn=fill_disk)
+    assert {path: data for path, data in listing().items() if ".xev" not in path.parts} == before
 
 
 def test_ctrl_c_during_a_write_keeps_the_old_file(workspace, monkeypatch):

@@ -43,7 +43,7 @@ def _build(command: CompilerCommand, options: Namespace) -> None:
 
     try:
         own = Options(options.system, options.auto, options.rules, options.sources)
-        build = Build(command, own, Cache(cache_folder()))
+        build = Build(command, own, Cache(cache_folder(), lists_files=True))
         build.is_summary_full = _is_set("XEV_FULL_SUMMARY")
         if options.survey:
             sys.exit(build.survey(options.survey))

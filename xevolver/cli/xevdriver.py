@@ -91,7 +91,7 @@ def xevdriver(
             raise click.UsageError("name sources with -t, or under [project] in xev.toml")
         chosen = config.system(system, auto)
         flags = flags_from(options, config.flags(chosen))
-        cache = Cache(None if no_cache or script or trace else cache_folder())
+        cache = Cache(None if no_cache or script or trace else cache_folder(), lists_files=bool(depfile))
         sources = targets or config.sources
         driver = Driver(destination, sources, config, chosen, rules, flags, script, trace, cache=cache)
         driver.progress = bar.show

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from xevolver.engine.attempt import attempt
-from xevolver.engine.automatic import Finding, apply_where_safe, replaced, tag_nests
+from xevolver.engine.automatic import apply_where_safe, replaced, tag_nests
+from xevolver.engine.finding import Finding
 from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xevolver.engine.attempt import Rewritten, attempt
 from xevolver.engine.commit import commit
-from xevolver.engine.finding import Finding as Finding
+from xevolver.engine.finding import Finding
 from xevolver.engine.placed import Directive, directives_in
 from xevolver.engine.steps import KERNEL, Step
 from xevolver.engine.targets import aim

@@ -7,15 +7,18 @@ import sys
 import traceback
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from importlib.metadata import EntryPoint, entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
 from xevolver.engine.rule import Rule
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
-ENTRY_POINTS = "xevolver.rules"
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+ENTRY_POINTS = _SHIPPED = "xevolver.rules"
 
 
 def blame(error: BaseException, file: str) -> Location:
@@ -60,7 +63,9 @@ class Registry:
         self._installed: dict[str, dict[str, Rule]] = {}
 
     @cached_property
-    def _entry_points(self) -> list[EntryPoint]:
+    def _entry_points(self) -> list["EntryPoint"]:
+        from importlib.metadata import entry_points
+
         return list(entry_points(group=ENTRY_POINTS))
 
     def _module(self, name: str) -> dict[str, Rule]:
@@ -79,10 +84,16 @@ class Registry:
     def _in_own_file(self, name: str) -> Rule | None:
         """A rule in a file of its name is found without loading the rest of its package."""
         module, _, file = name.partition(" ")
-        packages = (point.load() for point in self._entry_points if point.name == module)
+        packages = self._packages(module)
         paths = (f"{package.__name__}.{file}" for package in packages if hasattr(package, "__path__"))
         found = (importlib.import_module(path) for path in paths if file.isidentifier() and find_spec(path))
         return next((rule for loaded in found for rule in _rules_in(loaded) if rule.name == name), None)
+
+    def _packages(self, name: str) -> Iterator[ModuleType]:
+        """The shipped one first, since reading the entry points takes a while."""
+        if name.isidentifier() and find_spec(f"{_SHIPPED}.{name}"):
+            yield importlib.import_module(f"{_SHIPPED}.{name}")
+        yield from (point.load() for point in self._entry_points if point.name == name)
 
     def has_module(self, name: str) -> bool:
         return any(rule.split()[0] == name for rule in self._own) or bool(self._module(name))

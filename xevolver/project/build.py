@@ -136,7 +136,9 @@ class Build:
         """No depfile can foresee a file's first directive that crosses files. This list changes with it."""
         driver = self._driver([], self.config.flags(self.system))
         write_atomically(folder / "crossing", b"".join(bytes(path) + b"\n" for path in driver.crossing()))
-        return self._stamped(folder, [*driver.inputs, *settings_of(self.config, self.system, self.rules)])
+        settings = settings_of(self.config, self.system, self.rules)
+        imported = driver.rule_inputs if driver.rule_files else ()
+        return self._stamped(folder, [*driver.inputs, *settings, *imported])
 
     def _stamped(self, folder: Path, inputs: Iterable[Path]) -> int:
         write_depfile(folder / "stamp.d", {folder.absolute() / "stamp": map(Path.resolve, inputs)})
@@ -186,7 +188,7 @@ class Build:
             files = found.includes(source.path) if jobs[source] else ()
             own = {path: outputs[path.resolve()] for path in files if path.resolve() in outputs}
             inputs = [*analysed.of(source.path), *settings_of(self.config, self.system, self.rules)]
-            inputs += elsewhere[source] if driver else ()
+            inputs += [*elsewhere[source], *driver.rule_inputs] if driver else ()
             form = "c" if source.is_c else "fixed" if flags.forms.form_of(source.path).fixed else "free"
             yield Stage(source, form, self.command.is_preprocessed(source), flags.defines, found, own, inputs)
 

@@ -30,6 +30,8 @@ _DAY = 24 * 3600
 _KEPT_DAYS = 30
 _KEPT_BYTES = 500_000_000
 _OURS = re.compile(r"[0-9a-f]{40}|\.xev-\w+\.tmp")
+_PACKAGE = re.compile(r"xevolver(\.\w+)?")
+_INSTALLED = re.compile(r"/(site|dist)-packages/|\.(dist|egg)-info/")
 
 
 def cache_folder() -> Path | None:
@@ -43,11 +45,11 @@ def cache_folder() -> Path | None:
 class Cache:
     """One to a command, since what one computation reads may stay in memory for the next."""
 
-    def __init__(self, folder: Path | None = None) -> None:
-        """Without a folder it keeps nothing."""
+    def __init__(self, folder: Path | None = None, lists_files: bool = False) -> None:
+        """Without a folder it keeps nothing, and `files_read` finds none unless it `lists_files`."""
         self.is_on = folder is not None
         self._folder = (folder or Path()) / f"cache-{FORMAT}"
-        self._watch = Watch() if folder else None
+        self._watch = Watch() if folder or lists_files else None
         self._holds = {"": True}
         self._last_block, self._stored = "", 0
 
@@ -58,6 +60,17 @@ class Cache:
         """For work whose effects stay in memory, where later computations use them."""
         with watching(self._watch):
             return compute()
+
+    def files_read(self, compute: Callable[[], Value]) -> tuple[Value, list[str]]:
+        """With the files that it is the first to read or import, but for those of installed packages."""
+        before = self._watch.files() if self._watch else set()
+        value = self.watched(compute)
+        new = self._watch.files() - before if self._watch else set()
+        modules = (module for name, module in [*sys.modules.items()] if _PACKAGE.fullmatch(name))
+        homes = tuple(f"{home}/" for module in modules for home in getattr(module, "__path__", ()))
+        return value, sorted(
+            name for name in new if not name.startswith(homes) and not _INSTALLED.search(name)
+        )
 
     def remembered(self, key: str, compute: Callable[[], Value]) -> Value:
         value: Value | None = self.find(key)
@@ -72,7 +85,7 @@ class Cache:
 
     def store(self, key: str, value: object) -> None:
         """A cache that cannot be written only makes the next run slower."""
-        if not self._watch or not self._watch.is_repeatable():
+        if not self.is_on or not self._watch or not self._watch.is_repeatable():
             return
         with suppress(XevError, OSError):
             if not self._stored:

@@ -20,6 +20,7 @@ class Record:
         shared = settings_of(
             driver.config, driver.system, filter(None, [*driver.rule_files, driver.script_file])
         )
+        shared += driver.rule_inputs if driver.rule_files else ()
         # Any other file of the project, or a new one, may gain a directive that changes these.
         others = [*filter(is_source, driver.others)]
         busy = {Path.cwd(), *driver.destination.resolve().parents}

@@ -8,12 +8,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from xevolver.fortran.form import is_fortran
 from xevolver.project.cache import Cache
 from xevolver.project.config import Config, System
 from xevolver.project.crossing import Crossing, traits_of
 from xevolver.project.files import Job, files_under, has_content, plan_jobs, write_atomically
 from xevolver.project.flags import Flags
-from xevolver.project.languages import has_directive, is_source, unknown_language
+from xevolver.project.languages import has_directive, is_c, is_source, unknown_language
 from xevolver.project.outcome import Outcome
 from xevolver.project.pointers import files_of, pointers_of
 from xevolver.tree.diagnostics import Location, XevError, file_errors
@@ -73,6 +74,7 @@ class Driver:
         """The program's files whose outputs are not asked for."""
         self.inputs = [*asked.values(), *self.others]
         self._following_pointers: set[Path] = set()
+        self._rule_inputs: list[str] = []
 
     @cached_property
     def library(self) -> "Library":
@@ -85,7 +87,8 @@ class Driver:
     @cached_property
     def transformer(self) -> "Transformer":
         """Built on first need: a run that only copies, or finds all in the cache, loads no parser."""
-        return self._cache.watched(self._new_transformer)
+        transformer, self._rule_inputs = self._cache.files_read(self._new_transformer)
+        return transformer
 
     def _new_transformer(self) -> "Transformer":
         from xevolver.engine.directives import parse_clauses
@@ -113,6 +116,16 @@ class Driver:
         return self._cache.key(self.system, self.rule_files)
 
     @cached_property
+    def rule_inputs(self) -> list[Path]:
+        """The user's files that the rule files import or read as they load."""
+
+        def found() -> list[str]:
+            self.transformer  # noqa: B018
+            return self._rule_inputs
+
+        return [*map(Path, self._cache.remembered(self._rules_key, found))]
+
+    @cached_property
     def _program_key(self) -> str:
         """With where each module is, so that the search for one does not make all files matter."""
         if not self._cache.is_on:
@@ -121,7 +134,8 @@ class Driver:
             sorted((name, sorted(map(os.path.abspath, paths))) for name, paths in index.items())
             for index in self.library.module_index
         ]
-        inputs = sorted(map(os.path.abspath, self.inputs))
+        named = {job.source for job in self.jobs if job.is_named}
+        inputs = sorted(os.path.abspath(p) for p in self.inputs if is_c(p) or is_fortran(p) or p in named)
         return digest(self._rules_key, self.flags, self.takes_files_alone, inputs, modules)
 
     @cached_property
@@ -186,7 +200,7 @@ class Driver:
     def _batches(self, processes: int | None) -> Generator[list[Outcome], None, None]:
         """Outcomes that may be right only together come together."""
         if self.rule_files or self.system.tags:
-            self._cache.remembered(self._rules_key, lambda: bool(self.transformer))
+            self.rule_inputs  # noqa: B018
         self.script  # noqa: B018
         crossing, jobs, held = self._crossing, self.jobs, []
         asked = {job.source.resolve() for job in jobs} if crossing else set()

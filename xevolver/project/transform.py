@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from xevolver.engine.apply import Applier
-from xevolver.engine.automatic import Finding
+from xevolver.engine.finding import Finding
 from xevolver.engine.fulfil import FrontEnd, fulfil
 from xevolver.engine.placed import Directive, comment_lines, directives_in
 from xevolver.engine.registry import Registry

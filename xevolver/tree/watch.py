@@ -9,8 +9,9 @@ import os
 import stat
 import sys
 import sysconfig
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, wraps
 from importlib import import_module
 from pathlib import Path
@@ -24,6 +25,7 @@ Result = TypeVar("Result")
 _UNREPEATABLE = ("subprocess.Popen", "os.system", "os.posix_spawn", "os.fork", "socket.connect")
 _EVENTS = {"open": "bytes", "os.listdir": "names", "os.scandir": "names"} | dict.fromkeys(_UNREPEATABLE, "")
 _PRODUCTS = (".o", ".d", ".a", ".mod", ".smod", ".tmp", ".xev", "__pycache__")
+_HARMLESS = (None, stat.S_IFREG, stat.S_IFDIR)
 _stat, _lstat = os.stat, os.lstat
 _current: "Watch | None" = None
 
@@ -73,6 +75,7 @@ class Watch:
         self._opened: set[str] = set()
         self._modules: set[str] = set()
         self._is_spoilt = False
+        self._start = time.time_ns()
 
     def answer(self, question: Question) -> object:
         """As the world stood when it was first asked."""
@@ -94,21 +97,27 @@ class Watch:
             if kind == "bytes":
                 self._opened.add(question[1])
                 # Reading a pipe or a device would take from it what its reader wants.
-                self._is_spoilt |= self.answer(("type", question[1])) not in (
-                    None,
-                    stat.S_IFREG,
-                    stat.S_IFDIR,
-                )
+                self._is_spoilt |= self.answer(("type", question[1])) not in _HARMLESS
             if not self._is_spoilt:
                 self.asked[question] = self.answer(question)
 
-    def is_repeatable(self) -> bool:
-        """Whether the same answers would lead to the same results. Call it when the computation has ended."""
+    def files(self) -> set[str]:
+        """Those that have been read or imported."""
+        self._note_modules()
+        return {name for (kind, name), answer in self.asked.items() if kind in ("bytes", "code") and answer}
+
+    def _note_modules(self) -> None:
         for name in sys.modules.keys() - self._modules:
             self._modules.add(name)
             file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
             if isinstance(file, str) and not _is_standard(file):
                 self.note("code", file)
+                with suppress(OSError):  # It may have been written since it was loaded.
+                    self._is_spoilt |= self._start < _stat(file).st_ctime_ns <= time.time_ns()
+
+    def is_repeatable(self) -> bool:
+        """Whether the same answers would lead to the same results. Call it when the computation has ended."""
+        self._note_modules()
         self._is_spoilt |= any(stamp(path) != self._stamps.get(path) for path in self._opened)
         self._opened.clear()
         return not self._is_spoilt
