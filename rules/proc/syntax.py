@@ -1,0 +1,129 @@
+"""Small questions and builders on the tree, for the rules that copy procedures."""
+
+from collections.abc import Iterable, Iterator
+
+from xevolver.api import Element, Expr, Statement, is_member, node, view
+
+BLOCK = "SgBasicBlock"
+COMMENT = "PreprocessingInfo"
+PRAGMA = "SgPragmaDeclaration"
+NULL = "SgNullExpression"
+CALL = "SgFunctionCallExp"
+INDEXED = "SgPntrArrRefExp"
+TRIPLET = "SgSubscriptExpression"
+KEYWORD = "SgActualArgumentExpression"
+ENTITY = "SgInitializedName"
+RETURN = "SgReturnStmt"
+NAMES = ("SgVarRefExp", "SgFunctionRefExp")
+CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
+PROCEDURES = ("SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration")
+LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForStatement", "SgDoWhileStmt", "SgForAllStatement")
+LABELS = ("label", "nlabel", "elabel", "ellabel")
+_TYPE_NAMES = ("SgTypedefType", "SgTypedefDeclaration", "SgClassType", "SgEnumType")
+_LAST_REMARK = 5
+
+
+def parent_of(element: Element) -> Element:
+    return next(element.iterancestors())
+
+
+def is_inside(element: Element, outer: Element) -> bool:
+    return element is outer or outer in element.iterancestors()
+
+
+def name_of(element: Element) -> str:
+    return element.get("name", "")
+
+
+def code_in(holder: Iterable[Element]) -> list[Element]:
+    """Without comments and pragmas."""
+    return [child for child in holder if child.tag not in (COMMENT, PRAGMA)]
+
+
+def is_name(element: Element) -> bool:
+    """Whether it uses or declares something that a scope holds, unlike a member or a keyword."""
+    if element.tag in NAMES:
+        return not is_member(element)
+    if element.tag == ENTITY:
+        holders = element.iterancestors("SgClassDefinition", "SgFunctionType", "SgImplicitStatement", BLOCK)
+        holder = next(holders, None)
+        is_in_module = holder is not None and parent_of(holder).tag == "SgModuleStatement"
+        return bool(name_of(element)) and (holder is None or holder.tag == BLOCK or is_in_module)
+    return element.tag in _TYPE_NAMES and bool(name_of(element))
+
+
+def names_in(*code: Element) -> Iterator[Element]:
+    return (part for element in code for part in element.iter() if is_name(part))
+
+
+def is_remark(line: Element) -> bool:
+    """Unlike a cpp line, a directive or conditional code."""
+    is_comment = line.tag == COMMENT and int(line.get("type", "0")) <= _LAST_REMARK
+    return is_comment and "$" not in (line.text or "").lstrip()[:8]
+
+
+def shallow(element: Element) -> Element:
+    """A copy without children."""
+    twin = node(str(element.tag))
+    twin.attrib.update(element.attrib)
+    twin.text = element.text
+    return twin
+
+
+def copy_of(element: Element) -> Element:
+    return Expr(element).copy()
+
+
+def renamed(element: Element, name: str) -> Element:
+    twin = copy_of(element)
+    twin.set("name", name)
+    return twin
+
+
+def bracketed(element: Element) -> Element:
+    element.set("paren", "1")
+    return element
+
+
+def bare(element: Element) -> Element:
+    twin = copy_of(element)
+    twin.attrib.pop("paren", None)
+    return twin
+
+
+def without_layout(element: Element) -> Element:
+    """A copy that is printed from the tree alone, with no comments."""
+    twin = copy_of(element)
+    for part in list(twin.iter()):
+        for attribute in ("text", "else_text", "end_text", "digest", "line", "depth", "column", "joined"):
+            part.attrib.pop(attribute, None)
+        if part.tag == COMMENT:
+            parent_of(part).remove(part)
+    return twin
+
+
+def type_in(holder: Element) -> Element:
+    """That of a declared entity, or a function's result."""
+    return next(child for child in reversed(holder) if "Type" in str(child.tag))
+
+
+def shape(element: Element) -> tuple[object, ...]:
+    """Equal for code that is written alike."""
+    parts = (part for part in element.iter() if part.tag != COMMENT)
+    return tuple((part.tag, name_of(part), part.get("value"), len(code_in(part))) for part in parts)
+
+
+def views(elements: Iterable[Element]) -> list[Statement]:
+    """Of a list that may hold pragmas and comments."""
+    block = node(BLOCK, *elements)
+    return [view(element) for element in code_in(block)]
+
+
+def outermost(element: Element) -> Element:
+    """The declaration at the top of the file that holds it."""
+    return next((e for e in (element, *element.iterancestors()) if _is_top(e)), element)
+
+
+def _is_top(element: Element) -> bool:
+    parent = element.getparent()
+    return parent is not None and parent.tag == "SgGlobal"
