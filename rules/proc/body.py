@@ -38,6 +38,7 @@ _SPECIFICATIONS = frozenset(
     SgStatementFunctionStatement SgUseStatement SgVariableDeclaration XevProcedureDeclaration
     SgFortranIncludeLine""".split()
 )
+_UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
 OWN_NAME = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 
 
@@ -216,11 +217,38 @@ class Body:
             return False
         if flags & {"target", "volatile", "out", "unknown"}:
             return True
+        if self.is_c:  # Without following its calls, which cannot reach the variable.
+            return variable.name in self._updated
         return any(self._is_store(access) for access in self.writes if access.symbol is variable)
+
+    @cached_property
+    def _updated(self) -> set[str]:
+        return {
+            name
+            for line in self.lines
+            if line.tag not in (COMMENT, PRAGMA)
+            for name in self.updated_in(line, line)
+        }
+
+    def updated_in(self, statement: Element, part: Element) -> set[str]:
+        """The C variables that part of a statement, or any of its macros, assigns or steps."""
+        expanded = self.program.expander.of_statement(statement)
+        names = set()
+        for code in (part, *getattr(expanded, "lines", ())):
+            for update in (e for e in code.iter() if str(e.tag).endswith(_UPDATES)):
+                target = update[0]
+                while target.tag == "SgDotExp" or (
+                    target.tag == INDEXED
+                    and target[0].tag != "SgVarRefExp"
+                    and target.find(".//SgDotExp") is not None
+                ):
+                    target = target[0]
+                names.add(name_of(target))
+        return names
 
     def _is_store(self, access: Access) -> bool:
         """A procedure of another file is taken to change its arguments, so look."""
-        passed = None if access.reference is None or self.is_c else receiver(access.reference, self.bodies)
+        passed = None if access.reference is None else receiver(access.reference, self.bodies)
         return passed is None or ("value" not in passed[1].flags and passed[0].may_change(passed[1]))
 
     def listing(self, variable: Symbol) -> list[Element]:

@@ -23,9 +23,8 @@ from .syntax import (
 from .values import ADDRESS, Value
 
 _SEE_TYPE = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType", "SgAddressOfOp")
-_CHEAP = frozenset(
-    f"""SgVarRefExp SgIntVal SgAddOp SgSubtractOp SgMultiplyOp SgMinusOp SgAddressOfOp {INDEXED}""".split()
-)
+_ARITHMETIC = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp", "SgMinusOp")
+_CHEAP = (*_ARITHMETIC, "SgVarRefExp", "SgIntVal", "SgAddressOfOp", INDEXED)
 _STACK_BOUND = {"alloca", "__builtin_alloca", "setjmp", "_setjmp", "sigsetjmp", "va_start", "vfork"}
 
 
@@ -138,6 +137,26 @@ class CFrame(Frame):
         if is_alike and (is_cheap or is_literal):
             return value
         return cast(value, self._type_of(dummy)) if is_literal else None
+
+    def is_stable(self, expression: Element) -> bool:
+        """An address does not depend on what is stored there."""
+        caller = self.invocation.caller.body
+        if caller.program.expander.used_by(expression):
+            return super().is_stable(expression)
+        is_address = expression.tag == "SgAddressOfOp"
+        place = expression[0] if is_address else expression
+        if is_address or caller.program.layers(place, place).levels.startswith("["):
+            return bool(Expr(place).name) or (place.tag == INDEXED and all(map(self.is_stable, place)))
+        if expression.tag in _ARITHMETIC:
+            return all(map(self.is_stable, expression))
+        symbol = caller.symbol(expression) if Expr(expression).name else None
+        if (
+            symbol
+            and caller.is_local(symbol)
+            and not symbol.flags & {"target", "save", "volatile", "unknown"}
+        ):
+            return symbol.name not in caller.updated_in(self.at, self.invocation.call)
+        return super().is_stable(expression)
 
     def _is_alike(self, dummy: Symbol, actual: Element) -> bool:
         uses = self.body.uses.get(dummy)

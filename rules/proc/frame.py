@@ -85,6 +85,9 @@ class Frame(Copier):
             return value
         block = self.copied_body()
         self._relabel(block)
+        for part in block.iter() if self.body.file is not self.place.file else ():
+            if part.tag != COMMENT:
+                part.attrib.pop("line", None)  # A message would take it for a line of the caller's file.
         remove_returns(block, self.site.label)
         is_scope = self.is_c and any(Statement(s).declares or s.tag in self._macros for s in code_in(block))
         self.steps += [block] if is_scope else list(block)

@@ -141,7 +141,7 @@ class Lowering:
 
     def _require_room(self, call: Element, frame: Frame) -> None:
         """For statements ahead of the one that holds the call."""
-        if cause := self._obstacle(call) or self._overtaken(call, frame):
+        if cause := self._obstacle(call) or self._overtaken(call):
             hint = "make the call in a statement of its own"
             raise Refusal(
                 f"the statements of {frame.body.name} cannot go before this call: {cause}", call, hint
@@ -183,10 +183,9 @@ class Lowering:
                 return "it is in a statement function"
         return ""
 
-    def _overtaken(self, call: Element, frame: Frame) -> str:
+    def _overtaken(self, call: Element) -> str:
         """The language leaves the order open, but a program may have come to rely on its compiler's."""
         facts = self.site.facts
-        own = facts.reads(Expr(call), self.statement)
         for other in facts.procedure_calls(self.statement):
             element = other.element
             is_written = is_inside(element, self.at)
@@ -203,6 +202,7 @@ class Lowering:
                 self.is_c and common.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp")
             ):
                 continue
+            own = facts.reads(Expr(call), self.statement)
             for access in facts.reads(other, self.statement):
                 if any((a.writes or access.writes) and facts.may_overlap(a, access) for a in own):
                     return f"`{self.site.text(other)}` comes first, and they may affect each other"

@@ -7,7 +7,7 @@ from xevolver.api import Element, Refusal, Symbol
 
 from .body import Body, receiver
 from .calls import calls_in
-from .syntax import BLOCK, CALL, ENTITY, INDEXED, KEYWORD, LOOPS, is_inside, name_of, parent_of
+from .syntax import BLOCK, CALL, COMMENT, ENTITY, INDEXED, KEYWORD, LOOPS, is_inside, name_of, parent_of
 
 _CALL_GAIN, _LOOP_GAIN, _BRANCH_GAIN, _ADDRESS_GAIN = 40, 8, 4, 4
 """In statements. A loop or a branch also gains its own size."""
@@ -20,8 +20,8 @@ Variable = tuple[Body, Symbol]
 
 
 def size_of(code: Element) -> int:
-    """In statements."""
-    return 1 + len(code.xpath(f".//{BLOCK}/*[not(self::PreprocessingInfo or self::{BLOCK})]"))
+    """In statements, with the headers of procedures."""
+    return len(code.xpath(f".//SgFunctionDefinition | .//{BLOCK}/*[not(self::{COMMENT} or self::{BLOCK})]"))
 
 
 def frequency(code: Element) -> int:
