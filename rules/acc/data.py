@@ -18,6 +18,8 @@ from xevolver.api import (
 
 from .extents import Extent, given_extents
 from .memory import Datum, designator, variable
+from .overlap_support import PREFIX
+from .overlaps import Overlaps, may_share
 from .residence import Residence, Span, Unsuitable
 
 
@@ -41,7 +43,14 @@ def data(region: Region, site: Site, *, extent: str = "") -> Rewrite:
     kept = [datum for datum in blocks if _is_worth_keeping(datum, span)]
     if not blocks:
         _require_followed_calls(span)
+    pieces = {datum: span.piece(datum) for datum in blocks}
     while kept := sizes.usable(kept):
+        # A kernel could not send an array of which only a part is there already.
+        others = [pieces[datum] for datum in blocks if datum not in kept]
+        clear = [d for d in kept if not any(may_share(pieces[d], o, sizes.first, site) for o in others)]
+        if clear != kept:
+            kept = clear
+            continue
         try:
             return sizes.around(kept, attaches=site.is_c)
         except Unsuitable as error:
@@ -151,14 +160,20 @@ class Sizes:
             if d.storage.bounds or not self.site.is_c or any(d != o and d.holds(o) for o in kept)
         ]
 
-    def around(self, data: Sequence[Datum], attaches: bool) -> list[Statement]:
+    def around(self, data: Sequence[Datum], attaches: bool) -> Rewrite:
         site = self.site
         setting: list[Statement] = []
         extents: dict[Datum, Extent] = {}
         counts: dict[tuple[Extent, ...], Extent] = {}
         found = {datum: tuple(self._extents(datum) or ()) for datum in data if "open" in datum.storage.flags}
         swapped = [datum for datum in data if len(self._partners(datum)) > 1]
-        residence = Residence(self.span, data, extents, attaches, swapped)
+        overlaps = Overlaps(
+            map(self.span.piece, data), {d: own[0] for d, own in found.items()}, self.first, site
+        )
+        apart = (
+            site.fresh(f"{PREFIX}_apart", "int" if site.is_c else "logical").name if overlaps.pieces else ""
+        )
+        residence = Residence(self.span, data, extents, attaches, swapped, apart)
         for datum, (first, *others) in found.items():
             if others and found[datum] not in counts:
                 count = site.fresh(f"{datum.storage.name}_count", site.wide_integer)
@@ -167,7 +182,7 @@ class Sizes:
                     setting.append(branch(count.compared("<", size), [assignment(count, size)]))
                 counts[found[datum]] = replace(first, size=count.name)
             extents[datum] = counts.get(found[datum], first)
-        return [*setting, *residence.statements()]
+        return [setting, overlaps.tested(apart, extents), residence.statements(), overlaps.edits]
 
 
 def _swaps(span: Span) -> Iterator[tuple[set[Datum], list[Element]]]:

@@ -49,13 +49,16 @@ _OPENMP = {
     "routine": "omp declare target",
     **dict.fromkeys(("named routine", "declare", "declare initialised"), "omp declare target({})"),
 }
+_MOTIONS = ("copyin", "copy", "copyout")
 COMPUTE = re.compile(r"(?i)acc ?(parallel|kernels|serial)|omp ?target(?! ?(data|enter|exit|update))")
 """Matches the spelling of a construct whose code runs on the device."""
 FETCH = re.compile(r"(?i)(^|\$)(acc update self|omp target update from)")
 
 
 class Dialect:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, condition: str = "") -> None:
+        """With a `condition`, each directive that moves data acts only if that holds."""
+        self._condition = f" if({condition})" if condition else ""
         self._site = site
         self.is_openmp = site.settings.offload == "openmp"
         self.can_attach = site.is_c or not self.is_openmp
@@ -64,7 +67,8 @@ class Dialect:
         self._loop = "for" if site.is_c else "do"
 
     def spell(self, what: str, items: Iterable[str] = ()) -> str:
-        return self._spellings[what].format(", ".join(items), loop=self._loop)
+        text = self._spellings[what].format(", ".join(items), loop=self._loop)
+        return text + self._condition * (what not in (*_MOTIONS, "end data"))
 
     def sharing(self, level: str, loops: Sequence[Loop], sharing: Sharing) -> str:
         """The construct for a loop, or for several collapsed ones.
@@ -80,10 +84,7 @@ class Dialect:
 
     def clauses(self, motions: Mapping[str, str]) -> list[str]:
         """From each item to its `copyin`, `copy` or `copyout`."""
-        lists = {
-            kind: [item for item in motions if motions[item] == kind]
-            for kind in ("copyin", "copy", "copyout")
-        }
+        lists = {kind: [item for item in motions if motions[item] == kind] for kind in _MOTIONS}
         return [self.spell(kind, items) for kind, items in lists.items() if items]
 
 

@@ -19,6 +19,7 @@ from .memory import (
     spelt_path,
     variable,
 )
+from .overlaps import Piece, type_class_of
 
 
 @dataclass
@@ -34,10 +35,13 @@ class Alias:
     writes: bool = False
     is_certain: bool = False
     """Whether the way to it is sure to exist."""
+    name: str = ""
+    type_class: str = ""
 
     def add(self, reference: Element, access: Access) -> None:
         self.references += [reference] * (reference not in self.references)
         self.writes |= access.writes
+        self.type_class = access.type_class
 
     @property
     def is_indirect_copy(self) -> bool:
@@ -210,6 +214,15 @@ class Footprint:
         return [
             access for datum, accesses in self.blocks.items() if holder.holds(datum) for access in accesses
         ]
+
+    def pieces(self) -> list[Piece]:
+        """What the clauses copy, once the aliases have their names."""
+        blocks = (
+            Piece(datum, type_class_of(uses), self.is_written(datum))
+            for datum, uses in self.blocks.items()
+            if len(datum.steps) > 1 or self.motion(datum)
+        )
+        return [*blocks, *(Piece(a.datum, a.type_class, a.writes, a.name) for a in self.aliases.values())]
 
     def is_written(self, datum: Datum) -> bool:
         return any(access.writes for access in self.blocks[datum]) and "constant" not in datum.storage.flags

@@ -27,6 +27,7 @@ from .callees import Callees
 from .dialect import Dialect
 from .extents import given_extents
 from .footprint import Footprint
+from .overlaps import Overlaps
 from .schedule import Schedule, Scheduler, has_odd_test
 from .transfers import Transfers, placed
 
@@ -57,12 +58,8 @@ def parallel(loop: Loop, site: Site, project: Project, *, extent: str = "") -> R
     if site.is_automatic and _leaves_device_idle(schedule, scheduler, site):
         return None
     requests = Callees(loop, site, project).requests()
-    return [
-        _Kernel(schedule, sharing, site).build(
-            ", ".join(filter(None, [*site.clauses_around("extent"), extent]))
-        ),
-        requests,
-    ]
+    extents = ", ".join(filter(None, [*site.clauses_around("extent"), extent]))
+    return [_Kernel(schedule, sharing, site).build(extents), requests]
 
 
 def _leaves_device_idle(schedule: Schedule, scheduler: Scheduler, site: Site) -> bool:
@@ -116,7 +113,7 @@ class _Kernel:
             updates[Statement(access.statement)] = "atomic update"
         return updates
 
-    def build(self, extents: str) -> list[Statement]:
+    def build(self, extents: str) -> Rewrite:
         site, loop, sharing = self.site, self.loop, self.sharing
         indices = [self.facts.symbol(inner.index) for inner in self.schedule.band]
         given = given_extents(extents, loop, site)
@@ -144,23 +141,25 @@ class _Kernel:
             "gang" if self.schedule.vectors else "gang vector", self.schedule.band, sharing
         )
         kernel = [site.directed(twin, " ".join([construct, *clauses]))]
-        if selectors:
-            kernel = site.statements(
-                f"associate ({', '.join(selectors)})\n{{kernel}}\nend associate", kernel=kernel
-            )
         members = [
             datum
             for datum in footprint.blocks
             if any(len(d.steps) > 1 for d in footprint.blocks if d.root is datum.root)
         ]
         leaving = transfers.leaving(members, filter(footprint.is_written, members))
-        statements = [*before, *placed([*transfers.entering(members), *kernel, *leaving], site), *after]
+        overlaps = Overlaps(footprint.pieces(), footprint.extents, loop, site)
+        kernel = overlaps.around(placed([*transfers.entering(members), *kernel, *leaving], site))
+        if selectors:
+            kernel = site.statements(
+                f"associate ({', '.join(selectors)})\n{{kernel}}\nend associate", kernel=kernel
+            )
+        statements = [*before, *kernel, *after]
         range = site.ranges.of(loop)
         # With no trip, the way to a member need not exist.
         statements = self._guarded(statements, needs_trip=bool(footprint.aliases or members or after))
         if site.ranges.leaves_index(loop):
             statements.append(assignment(loop.index, site.ranges.final(range)))
-        return statements
+        return [statements, overlaps.edits]
 
     def _guarded(self, statements: list[Statement], needs_trip: bool) -> list[Statement]:
         """GCC's OpenACC multiplies collapsed trip counts as they are, so two negative ones make it run."""
@@ -188,6 +187,7 @@ class _Kernel:
             stem = f"{datum.spelling}_{datum.storage.name if len(datum.steps) > 1 else 'value'}"
             typed = Expr(datum.root.value) if len(datum.steps) == 1 and datum.root.value is not None else old
             new = site.fresh(stem, typed) if alias.is_copy else site.fresh_name(stem)
+            alias.name = new.name
             if alias.writes or not alias.is_copy:
                 motions[new.name] = "copy" if alias.writes else "copyin"
             if alias.is_copy:

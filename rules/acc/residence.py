@@ -11,9 +11,9 @@ from functools import cache, partial
 
 from xevolver.api import AnyLoop, Element, If, JumpKind, Loop, Refusal, Site, Statement, view
 
-from .dialect import Dialect
 from .extents import Extent
 from .memory import Datum, probe
+from .overlaps import Piece, type_class_of
 from .transfers import Line, Transfers, has_made_lines, placed
 from .uses import Use, Uses
 
@@ -61,6 +61,10 @@ class Span:
     def all_uses(self) -> list[Use]:
         return [use for uses in self.uses.values() for use in uses]
 
+    def piece(self, datum: Datum) -> Piece:
+        accesses = (use.access for use in self.all_uses() if use.datum == datum and not use.is_value)
+        return Piece(datum, type_class_of(accesses))
+
     def can_name(self, datum: Datum) -> bool:
         """Whether its variable is declared around the whole region."""
         facts, first = self.site.facts, self.statements[0]
@@ -100,11 +104,12 @@ class Residence:
         data: Sequence[Datum],
         extents: Mapping[Datum, Extent],
         attaches: bool,
-        swapped: Iterable[Datum] = (),
+        swapped: Iterable[Datum],
+        condition: str,
     ) -> None:
-        """The names of `swapped` data take each other's memory."""
+        """The names of `swapped` data take each other's memory. Nothing is kept unless `condition` holds."""
         self.region, self.data, self.site, self.facts = region, list(data), region.site, region.site.facts
-        self.transfers = Transfers(self.site, extents, attaches)
+        self.transfers = Transfers(self.site, extents, attaches, condition)
         self.holders = {one for one in data if any(one != other and one.holds(other) for other in data)}
         self.swapped = set(swapped)
         self._probe = cache(lambda datum: probe(datum, region.statements[0], self.site))
@@ -301,7 +306,7 @@ class Residence:
             return placed(
                 [*transfers.entering(self.data), *body, *transfers.leaving(self.data, changed)], site
             )
-        dialect = Dialect(site)
+        dialect = transfers.dialect
         clauses = dialect.clauses(
             {transfers.item(d): "copy" if d in changed else "copyin" for d in self.data}
         )

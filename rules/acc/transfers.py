@@ -68,10 +68,12 @@ def _has_own_directive(statement: Statement, site: Site) -> bool:
 
 
 class Transfers:
-    def __init__(self, site: Site, extents: Mapping[Datum, Extent], attaches: bool) -> None:
+    def __init__(
+        self, site: Site, extents: Mapping[Datum, Extent], attaches: bool, condition: str = ""
+    ) -> None:
         """Unless it `attaches`, a member goes under a name of its own, and its holder stays on the host."""
         self.site, self.extents, self.attaches = site, extents, attaches
-        self.dialect = Dialect(site)
+        self.dialect = Dialect(site, condition)
         self._indices: list[str] = []
         self._aliases: dict[Datum, str] = {}
 

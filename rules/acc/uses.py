@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
 
@@ -22,6 +23,7 @@ from .memory import (
     variable,
     with_members,
 )
+from .overlaps import is_bookkeeping
 
 _RELEASING = ("free", "realloc")
 _MOST_NAMES = 50
@@ -74,7 +76,7 @@ class Uses:
         is_open = constructs > sum(map(self.is_kernel, found)) or any(
             p.get("pragma", "").lower().startswith("xev") for p in pragmas
         )
-        for statement in found:
+        for statement in filterfalse(is_bookkeeping, found):
             uses = self._of_kernel(statement) if self.is_kernel(statement) else self._of_line(statement)
             yield statement, [replace(use, on_host=True, on_device=True) for use in uses] if is_open else uses
 

@@ -37,16 +37,17 @@ def shadow(statement: Statement, site: Site) -> Rewrite:
     return [opening, statement, _call("close()", site)] if is_kernel or site.is_c else opening
 
 
-def _call(call, site):
-    return site.statements(f"shadow_{call};" if site.is_c else f"call shadow_{call}")
+def _call(call, site, condition=""):
+    return site.statements(condition + (f"shadow_{call};" if site.is_c else f"call shadow_{call}"))
 
 
 def _moves(function, directive, how, site):
+    condition = re.search(r"(?i) (if\(\w+\) )|$", f"{directive} ")[1] or ""
     for clause in split(directive, " "):
         is_map = clause.lower().startswith("map(")
         name, _, listed = clause[4:-1].partition(":") if is_map else clause[:-1].partition("(")
         for item in split(listed, ",") if name.lower() in WAYS else ():
-            yield _call(f"{function}({how | WAYS[name.lower()]}, {_range(item, site)})", site)
+            yield _call(f"{function}({how | WAYS[name.lower()]}, {_range(item, site)})", site, condition)
 
 
 def _range(item, site):

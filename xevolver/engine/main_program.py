@@ -194,22 +194,27 @@ class MainProgram:
 
     def support(self, source: str) -> Change:
         """Put C functions, or a Fortran module that the program then uses, ahead of the file's macros."""
-        unit = self._flow.unit
-        top = next(unit.iterancestors())
 
         def change() -> None:
-            new = self._program.writer.units(source)
-            anchor, lines = _after_first_header(top) if self._program.is_c else (top[0], [])
-            put_lines_around(new, lines, [])
+            module = put_first(source, self._program)
             if not self._program.is_c:
-                use = self._program.writer.snippet(f"use {new[0].get('name')}", {}, self._block[0])
+                use = self._program.writer.snippet(f"use {module.get('name')}", {}, self._block[0])
                 self._block.insert(0, use[0])
-            top[top.index(anchor) : top.index(anchor)] = list(new)
 
         return Change(change)
 
     def call_instead(self, call: Expr, name: str) -> Change:
         return Change(lambda: call.element[0].set("name", name))
+
+
+def put_first(source: str, program: Program) -> Element:
+    """Put units ahead of the file's own, and of its macros. Returns the first."""
+    top, new = program.root[0], program.writer.units(source)
+    anchor, lines = _after_first_header(top) if program.is_c else (top[0], [])
+    put_lines_around(new, lines, [])
+    units = list(new)
+    top[top.index(anchor) : top.index(anchor)] = units
+    return units[0]
 
 
 def _after_first_header(top: Element) -> tuple[Element, list[Element]]:

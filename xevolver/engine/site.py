@@ -10,7 +10,8 @@ from typing import TypeAlias
 
 from xevolver.analysis.facts import Assumptions, Facts
 from xevolver.engine.choices import Choices, Option
-from xevolver.engine.main_program import MainProgram
+from xevolver.engine.edits import Change
+from xevolver.engine.main_program import MainProgram, put_first
 from xevolver.engine.placed import directives_of
 from xevolver.engine.project import Project
 from xevolver.engine.ranges import Ranges
@@ -227,6 +228,19 @@ class Site:
     def main_program(self) -> MainProgram:
         """It refuses unless the target is one of the main program's outermost statements."""
         return MainProgram(self.program, self._at)
+
+    def support(self, name: str, source: str) -> Change:
+        """Have the file start with the source of a procedure, unless it has one of that name."""
+
+        def change() -> None:
+            if name not in map(self.key, self.program.root[0].xpath("*/@name")):
+                put_first(source, self.program)
+
+        return Change(change)
+
+    def are_said_apart(self, one: str, other: str) -> bool:
+        """Whether `assume(noalias(...))` names both."""
+        return frozenset(map(self.key, (one, other))) in self._assumed.distinct
 
     def label(self) -> Label:
         jump, landing = self._writer.landing(self._at)
