@@ -33,7 +33,7 @@ class Flow:
         self._met: set[tuple[Element, Element]] = set()
         self._erased: dict[Element, None] = {}
         """The structures whose addresses pass through `void *`."""
-        self._linked = sources.declarations()
+        self._linked = sources.declarations(sources.project.files)
         self._seeds = list(seeds)
         if self._seeds:
             self._link()
@@ -137,7 +137,9 @@ class Flow:
             for found in self._linked.values()
         ]
         lists += (
-            sources.visible(key, file) for file in sources.project.files for key in sources.declarations(file)
+            sources.visible(key, file)
+            for file in sources.project.files
+            for key in sources.declarations([file])
         )
         for one, other in (pair for found in lists for pair in pairwise(found)):
             self._join_declared(one, other)
@@ -297,10 +299,10 @@ class Flow:
         for signature in list(self._leader) + list(self._closures):
             if self.is_closure(signature) and not self.sources.file(signature):
                 raise self._refusal(signature, None, f"a closure may pass to {_UNSEEN}", _HINT)
-        changed = {name_of(entity): entity for entity in self._changed_entities()}
-        self._require_parsed(changed)
+        changed = list(self._changed_entities())
+        self._require_parsed(set(changed))
         self._require_whole(
-            {n: e for n, e in changed.items() if has_linkage(e) and c.storage_of(e) != c.STATIC}
+            {name_of(e): e for e in changed if has_linkage(e) and c.storage_of(e) != c.STATIC}
         )
 
     def _refusal(self, signature: Element, at: Element | None, message: str, hint: str) -> Refusal:
@@ -315,13 +317,13 @@ class Flow:
                 ):
                     yield entity
 
-    def _require_parsed(self, changed: dict[str, Element]) -> None:
+    def _require_parsed(self, entities: set[Element]) -> None:
         """No closure may be used where its type cannot be followed."""
-        sources, entities = self.sources, set(self._changed_entities())
+        sources, names = self.sources, set(map(name_of, entities))
         members = {name_of(e) for e in entities if parent(parent(e)).tag == "SgClassDefinition"}
         for file in sources.project.files:
             for at, text in sources.hidden(file.code.element):
-                for word in sorted(words_in(text) & changed.keys()):
+                for word in sorted(words_in(text) & names):
                     is_selected = word in members and (f".{word}" in text or f">{word}" in text)
                     if is_selected or not entities.isdisjoint(sources.lookup(word, at)):
                         message = f"{word} changes its type, but a macro or unparsed code uses it here"

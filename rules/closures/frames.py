@@ -151,8 +151,7 @@ class Frame:
         uses = (
             u for u in self.nest.uses[member.entity] if u in inside or c.function_around(u) is not self.owner
         )
-        is_constant = member.type.get("cv_modifier") == "2" or "const" in member.type.get("word", "")
-        return not is_constant and any(is_written(use, self.nest) for use in uses)
+        return not member.is_constant and any(is_written(use, self.nest) for use in uses)
 
     def _around_test(self, test: Element, before: list[Element], after: list[Element]) -> None:
         if not after:
@@ -163,7 +162,6 @@ class Frame:
 
         def kept(twin: Element) -> Element:
             truth = (~~Expr(twin)).element
-            twin.set("paren", "1")
             truth[0][0].set("paren", "1")
             return c.sequence(*before, c.assign(c.variable(name), truth), *after, c.variable(name))
 

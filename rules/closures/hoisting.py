@@ -17,7 +17,7 @@ class Hoisting:
         self.sources, self.draft = sources, draft
         self.names: dict[Element, str] = {}
         """What each entity is called at file scope."""
-        self._taken = set(sources.declarations())
+        self._taken = set(sources.declarations(sources.project.files))
         self._moved: set[Element] = set()
 
     def name(self, entity: Element, nest: Nest) -> str:

@@ -1,5 +1,6 @@
 """Nested functions become static ones, which reach the variables around them through frames."""
 
+from functools import partial
 from typing import NamedTuple
 
 from xevolver.api import Element, Refusal, node
@@ -81,7 +82,7 @@ class Lifting:
         for use in self.nest.uses[function] if self.nest.needs[function] else ():
             pointer = self._pointer(owner, use)
             if is_called(use):
-                self.draft.change(parent(use)[1], lambda twin, first=pointer: _prefixed(twin, first))  # type: ignore[misc]
+                self.draft.change(parent(use)[1], partial(_prefixed, pointer))
             else:
                 is_own, name = home_of(use) is owner, self.frames[owner].closures[function]
                 self.draft.put(use, c.address(c.member(pointer[0] if is_own else pointer, name, not is_own)))
@@ -126,7 +127,7 @@ class Lifting:
                 first = c.entity(names.untyped, c.void_pointer())
                 typed = c.declaration(names.outer, self._outer_type(function), c.variable(names.untyped))
                 draft.start(c.body_of(function), [typed])
-            draft.change(function[0], lambda twin: _prefixed(twin, first))
+            draft.change(function[0], partial(_prefixed, first))
             draft.set(function, no_params=None)
         position = nest.functions.index(function)
 
@@ -141,6 +142,6 @@ class Lifting:
         draft.change(function, moved)
 
 
-def _prefixed(listed: Element, first: Element) -> Element:
+def _prefixed(first: Element, listed: Element) -> Element:
     listed.insert(0, first)
     return listed

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from xevolver.api import Element, Expr, Refusal, node
 
@@ -23,6 +24,11 @@ class Member:
     is_value: bool
     extents: dict[Element, tuple[str, Element]] = field(default_factory=dict)
     """For each dimension of that type that is not a constant, its member and its length."""
+
+    @property
+    def is_constant(self) -> bool:
+        qualifiers = takewhile(lambda level: level.tag == MODIFIER, self.type.iter())
+        return any(each.get("cv_modifier") == "2" or each.get("word") == "const" for each in qualifiers)
 
     def declarations(self) -> list[Element]:
         if self.extents:
@@ -63,7 +69,6 @@ def _can_be_copied(entity: Element, nest: Nest) -> bool:
     is_scalar = re.fullmatch(
         r"SgType(?!Default|Complex)\w+|Sg(Pointer|Enum)Type", str(sources.resolved(written).tag)
     )
-    is_decayed = c.is_parameter(entity) and sources.resolved(written).tag in (ARRAY, c.FUNCTION_TYPE)
     flags = sources.program(entity).symbol(name_of(entity), nest.places(entity)[0]).flags
     is_fixed_by_typedef = "const" in flags and written.tag != MODIFIER
     has_value = c.is_parameter(entity) or entity[0].tag == "SgAssignInitializer"
@@ -71,7 +76,7 @@ def _can_be_copied(entity: Element, nest: Nest) -> bool:
     if entity in nest.spelt or "volatile" in flags or is_fixed_by_typedef or has_attributes:
         return False
     return (
-        bool(is_scalar or is_decayed)
+        bool(is_scalar or _is_decayed(entity, nest))
         and has_value
         and not any(_is_exposed(u, nest) for u in nest.uses[entity])
     )
@@ -87,45 +92,47 @@ def _is_exposed(use: Element, nest: Nest) -> bool:
 def member_for(entity: Element, name: str, may_copy: bool, nest: Nest, pairs: Pairs) -> Member:
     sources, written = nest.sources, c.written_type(entity)
     nest.require_unconditional(entity)
-    is_decayed = c.is_parameter(entity) and sources.resolved(written).tag in (ARRAY, c.FUNCTION_TYPE)
-    is_list = c.is_parameter(entity) and "va_list" in name_of(c.unqualified(written))
-    if (
-        is_list
-        or name_of(c.unqualified(written)) == "__auto_type"
-        or written.xpath("descendant-or-self::XevMacroType")
-    ):
-        raise Refusal(
-            f"the type of {name_of(entity)} cannot be written in a structure", entity, "spell it out"
-        )
+    _require_spellable(entity)
+    is_decayed = _is_decayed(entity, nest)
     start = sources.resolved(written) if is_decayed else written
     start = start[0] if is_decayed and start.tag == ARRAY else start
     levels = [start]
     while levels[-1].tag in _DERIVED:
         levels.append(levels[-1][0])
-    varying = [level for level in levels if level.tag == ARRAY and _varies(level, written, nest)]
-    for part in (
-        levels[-1],
-        *(level[1] for level in levels if level.tag == ARRAY and level not in varying and len(level) > 1),
-    ):
+    arrays = [level for level in levels if level.tag == ARRAY]
+    varying = [level for level in arrays if _varies(level, written, nest)]
+    sizes = (level[1] for level in arrays if level not in varying and len(level) > 1)
+    for part in (levels[-1], *sizes):
         pairs.hoisting.hoist_names_in(part, nest)
         if sources.file(part):
             nest.require_macros_kept(part, is_moved_up=True)
 
-    type = pairs.retyped(start)
-    if is_decayed:
-        type = _decayed(type, start, written, pairs)
+    twin = pairs.retyped(start)
+    type = _decayed(twin, start, written, pairs) if is_decayed else twin
     member = Member(entity, name, type, is_value=may_copy and not varying and _can_be_copied(entity, nest))
-    row, twin = c.variable(name_of(entity)), type
-    if is_decayed and varying:
-        row, twin = _first_of(row), c.unqualified(type)[0]
-        while twin.tag == MODIFIER and start.tag != MODIFIER:
-            twin = twin[0]
+    row = c.variable(name_of(entity))
+    row = _first_of(row) if is_decayed else row
     for level in levels[:-1] if varying else ():
         if level in varying:
-            sizes = (node("SgSizeOfOp", c.copy_of(part)) for part in (row, _first_of(row)))
-            member.extents[twin] = sources.fresh(f"{name}_length"), node("SgDivideOp", *sizes)
+            length = node("SgDivideOp", *(node("SgSizeOfOp", c.copy_of(e)) for e in (row, _first_of(row))))
+            member.extents[twin] = sources.fresh(f"{name}_length"), length
         row, twin = row if level.tag == MODIFIER else _first_of(row), twin[0]
     return member
+
+
+def _require_spellable(entity: Element) -> None:
+    """As a parameter, a `va_list` may be a pointer to a type that has no name."""
+    written = c.written_type(entity)
+    name = name_of(c.unqualified(written))
+    is_macro = next(written.iter("XevMacroType"), None) is not None
+    if is_macro or name == "__auto_type" or (c.is_parameter(entity) and "va_list" in name):
+        message = f"the type of {name_of(entity)} cannot be written in a structure"
+        raise Refusal(message, entity, "copy it to a local variable of a plain type")
+
+
+def _is_decayed(entity: Element, nest: Nest) -> bool:
+    type = nest.sources.resolved(c.written_type(entity))
+    return c.is_parameter(entity) and type.tag in (ARRAY, c.FUNCTION_TYPE)
 
 
 def _decayed(type: Element, start: Element, written: Element, pairs: Pairs) -> Element:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -38,12 +38,18 @@ def has_linkage(entity: Element) -> bool:
     return is_variable and (parent(parent(entity)).tag == "SgGlobal" or c.storage_of(entity) == c.EXTERN)
 
 
+def _declared_in(top: Element) -> set[str]:
+    return set(map(c.key_of, top.iterdescendants(c.ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)))
+
+
 class Sources:
     def __init__(self, site: Site) -> None:
         self.site, self.project = site, site.project
         self.entities = cache(self._entities)
         self.type_of = cache(self._type_of)
         self._table = cache(self._file_scope)
+        self._with_headers = cache(self._file_and_headers)
+        self._declared_in = cache(_declared_in)
         self._system: dict[Element, Program] = {}
         """The trees of declarations from the system's headers, with a file that includes them."""
         for file in self.project.files:
@@ -74,19 +80,20 @@ class Sources:
                 table[c.key_of(found)].append(found)
         return table
 
-    def declarations(self, file: File | None = None) -> dict[str, list[Element]]:
-        """Those of a file, or of all, that are not local."""
+    def declarations(self, files: Iterable[File]) -> dict[str, list[Element]]:
+        """Those that are not local."""
         merged: dict[str, list[Element]] = defaultdict(list)
-        for each in [file] if file else self.project.files:
+        for each in files:
             for name, found in self._table(each).items():
                 merged[name] += found
         return merged
 
     def visible(self, key: str, file: File) -> list[Element]:
-        files = (
-            other for other in self.project.files if other is file or other.path.resolve() in file.included
-        )
-        return [found for other in files for found in self._table(other).get(key, ())]
+        return self._with_headers(file).get(key, [])
+
+    def _file_and_headers(self, file: File) -> dict[str, list[Element]]:
+        included = set(file.included)
+        return self.declarations(f for f in self.project.files if f is file or f.path.resolve() in included)
 
     def _entities(self, name: Element) -> list[Element]:
         return (
@@ -115,6 +122,9 @@ class Sources:
     def lookup(self, key: str, at: Element) -> list[Element]:
         """Its declarations. For a nested function, its definition."""
         file, program = self.file(at), self.program(at)
+        is_global = file and key not in self._declared_in(c.top_of(at))
+        if file and is_global and (visible := self.visible(key, file)):
+            return visible
         if file and self.declaring_in_macro(key, at) is not None:
             return []
         found = program.symbol(key, at if file else program.root[0]).definition
