@@ -9,6 +9,7 @@ from xevolver.analysis.polynomial import Polynomial
 from xevolver.analysis.rows import Rows, Span
 from xevolver.analysis.sharing import Sharing
 from xevolver.analysis.storage import Storage
+from xevolver.analysis.tasks import Stretch, Task, TaskFinder
 from xevolver.engine.call_graph import CallEdge, CallGraph
 from xevolver.engine.edits import Edit, insert, replace, request
 from xevolver.engine.main_program import MainProgram
@@ -88,9 +89,12 @@ __all__ = [
     "Span",
     "Statement",
     "Storage",
+    "Stretch",
     "Stride",
     "Strides",
     "Symbol",
+    "Task",
+    "TaskFinder",
     "WhileLoop",
     "assignment",
     "branch",

@@ -40,6 +40,16 @@ def test_part_of_the_program_is_not_enough(workspace, given):
     assert "omp parallel" not in workspace.read("dst/step.c")
 
 
+def test_a_static_namesake_is_no_definition(workspace):
+    workspace.write("src/other.c", "static void elsewhere(void) {}\n")
+    main = workspace.read("src/main.c").replace(
+        "    return 0;", "    void elsewhere(void);\n    elsewhere();"
+    )
+    workspace.write("src/main.c", main)
+    assert workspace.drive("dst", *AUTO).exit_code == 0
+    assert "omp parallel" not in workspace.read("dst/step.c")
+
+
 def test_a_second_program_counts_too(workspace):
     second = workspace.read("src/main.c").replace("lattice.next", "lattice.cells")
     workspace.write("src/in_place.c", second)

@@ -36,7 +36,7 @@ double *r = fresh(), *t = fresh(), **at = &r;
 struct box own = {2, fresh(), fresh(), {r, t}}, *other = boxed(fresh(), fresh());
 union both u = {fresh()};"""
 NAMED = ["p", "q", "r", "t", "g", "h", "s->a", "s->b", "own.a", "own.b", "other->a", "other->b", "kept.a"]
-PLACES = [*NAMED, *NAMED, "*at", "s->f[0]", "s->f[1]", "own.f[!flip()]", "u.p", "u.q"]
+UNNAMED = ["*at", "s->f[0]", "s->f[1]", "own.f[!flip()]", "u.p", "u.q"]
 BOXES = ["s", "other", "&own", "&kept"]
 
 
@@ -44,20 +44,23 @@ class Generator:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.functions = 0
+        # Few enough that they often come to overlap.
+        self.named = self.random.sample(NAMED, 4)
+        self.places = [*self.named, *self.named, *self.random.sample(UNNAMED, 2)]
 
     def value(self):
         pick = self.random.choice
-        forms = ["fresh()", "fresh()", "{0}", "{0}", "{0}", "(flip() ? {0} : {1})"]
-        return pick(forms).format(pick(PLACES), pick(PLACES))
+        forms = ["fresh()", "{0}", "{0}", "{0}", "(flip() ? {0} : {1})"]
+        return pick(forms).format(pick(self.places), pick(self.places))
 
     def probe(self):
-        to, source = self.random.sample(NAMED, 2)
+        to, source = self.random.sample(self.named, 2)
         note = f"seen(__LINE__, (uintptr_t){to}, (uintptr_t){source});"
         return f"{note} for (int i = 0; i < 4; i++) {to}[i + 1] = {source}[i];"
 
     def statement(self, depth):
         pick, kind = self.random.choice, self.random.random()
-        one, other = pick(PLACES), pick(PLACES)
+        one, other = pick(self.places), pick(self.places)
         if kind < 0.3:
             return self.probe()
         if kind < 0.45 and depth < 2:
@@ -87,7 +90,7 @@ class Generator:
         parts = [START]
         for self.functions in range(3):
             header = f"static double *f{self.functions}(double *p, double *q, struct box *s)"
-            parts.append(f"{header}\n{{\n{LOCALS}\n{self.block(5)}\nreturn {self.value()};\n}}")
+            parts.append(f"{header}\n{{\n{LOCALS}\n{self.block(6)}\nreturn {self.value()};\n}}")
         calls = "".join(f"f{n}(fresh(), fresh(), boxed(fresh(), fresh())); " for n in range(3))
         parts.append(f"int main(void) {{ for (int run = 0; run < 200; run++) {{ {calls}}} return 0; }}\n")
         return "\n".join(parts)
@@ -104,7 +107,7 @@ def lines_told_apart(path):
                 yield int(element.get("line"))
 
 
-@pytest.mark.parametrize("seeds", [range(start, start + 4) for start in (0, 4, 8)], ids=str)
+@pytest.mark.parametrize("seeds", [range(0, 5), range(5, 10)], ids=str)
 def test_what_is_told_apart_never_overlaps(seeds, workspace):
     apart = overlapping = 0
     for seed in seeds:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from xevolver.cli import pipes, tgen
+from xevolver.cli.check import check
 from xevolver.cli.common import SETTINGS, Command, compiler_options, reporting, version_option
 from xevolver.cli.shake import shake
 from xevolver.cli.tuning import tune, verify
@@ -38,6 +39,7 @@ def xevolver() -> None:
     """Keep one clean source, and move system-specific optimisation into rules."""
 
 
+xevolver.add_command(check)
 xevolver.add_command(shake)
 
 
@@ -135,6 +137,7 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
 @xevolver.command()
 @click.argument("place", metavar="FILE[:LINE]")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--dot", is_flag=True, help="Instead, draw each procedure's task graph, for Graphviz.")
 @click.option(
     "-r",
     "--rules",
@@ -145,7 +148,9 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
     help="Instead, say where the patterns of these rules by example match, or stop matching.",
 )
 @compiler_options
-def explain(place: str, as_json: bool, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
+def explain(
+    place: str, as_json: bool, dot: bool, files: tuple[Path, ...], **options: tuple[str, ...]
+) -> None:
     """Report each loop's dependences, parallelism and strides, and which rules would apply or why not."""
     import json
     from dataclasses import asdict
@@ -157,8 +162,15 @@ def explain(place: str, as_json: bool, files: tuple[Path, ...], **options: tuple
 
     name, _, number = place.rpartition(":")
     path, line = (Path(name), int(number)) if name and number.isdecimal() else (Path(place), None)
+    if dot and (as_json or files):
+        raise click.UsageError("--dot cannot go with --json or -r")
     with reporting(str(path)):
-        source = Source.of_file(path, pipes.library_from(options, [path]))
+        source = Source.of_file(path, pipes.library_from(options, _program_of(path)))
+        if dot:
+            from xevolver.project import task_graphs
+
+            click.echo(encode(task_graphs.dot(source.program(source.tree()), line)))
+            return
         if files:
             _explain_patterns(source, files, line, as_json)
             return
@@ -169,6 +181,17 @@ def explain(place: str, as_json: bool, files: tuple[Path, ...], **options: tuple
     else:
         text = "\n".join(line for nest in nests for line in nest_lines(nest, str(path)))
         click.echo(encode(text or f"{path}: no loops\n"), nl=False)
+
+
+def _program_of(path: Path) -> list[Path]:
+    """The project's sources if the file is among them, as for `xevdriver`."""
+    from xevolver.project.config import Config
+    from xevolver.project.files import files_under
+
+    sources = Config.find(Path.cwd()).sources
+    known = [file for source in sources for file in (files_under(source) if source.is_dir() else [source])]
+    others = [file for file in known if file.resolve() != path.resolve() and file.is_file()]
+    return [path, *others] if any(file.resolve() == path.resolve() for file in known) else [path]
 
 
 def _explain_patterns(source: "Source", files: tuple[Path, ...], line: int | None, as_json: bool) -> None:

@@ -60,5 +60,6 @@ def _made(edit: Replacement, site: Site) -> Iterator[Spliced]:
     else:
         statements = list(flattened(new))
         there = site.at(edit.old)
-        yield [old], splice([old], statements, there.undeclared, file.program)
-        there.undeclared = []
+        taken = [old, *(statement.element for statement in there.absorbed)]
+        yield taken, splice(taken, statements, there.undeclared, file.program)
+        there.undeclared, there.absorbed = [], []

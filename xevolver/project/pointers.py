@@ -29,8 +29,7 @@ class SharedPointers:
         if key not in self._known:
             files = files_of(library, [path] if self.takes_files_alone else library.inputs)
             try:
-                linker = Linker([file for file in files if file.is_c], [f for f in files if not f.is_c])
-                self._known = {key: interpreted(linker)}
+                self._known = {key: interpreted(Linker(files))}
             except (Unknowable, RecursionError):
                 self._known = {key: None}
         return self._known[key]

@@ -22,7 +22,7 @@ from xevolver.analysis.pointers.code import (
     address,
 )
 from xevolver.analysis.pointers.graph import Graph
-from xevolver.analysis.pointers.memory import Region, Step
+from xevolver.analysis.pointers.memory import LITERALS, Region, Step
 from xevolver.analysis.pointers.names import Names, element_type, signature
 from xevolver.c.macro_code import is_own
 from xevolver.c.program import CProgram
@@ -36,7 +36,6 @@ _NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 _DESIGNATORS = (*_NAMES, "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _TESTS = frozenset({*RELATIONS.values(), "SgNotOp"})
 _COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
-_LITERALS = address(Region("", "string literals", is_many=True))
 _MOST_ELEMENTS = 16
 """Those of an array that constant subscripts tell apart."""
 
@@ -79,7 +78,7 @@ class Expressions(ABC):
         if tag == "SgStatementExpression":
             return self.block_value(node[0])
         if tag in ("SgStringVal", "XevAdjacentStrings"):
-            return Blurred(_LITERALS)
+            return Blurred(address(LITERALS))
         if tag in ("SgAndOp", "SgOrOp"):
             self.value(node[0])
             graph.maybe(partial(self.value, node[1]))

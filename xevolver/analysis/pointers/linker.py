@@ -27,6 +27,7 @@ _UNFOLLOWED = re.compile(
 
 class SourceFile(Protocol):
     path: Path
+    is_c: bool
 
     @property
     def text(self) -> str: ...
@@ -61,7 +62,8 @@ def reached_from(starts: Iterable[Function], callees: Callable[[Function], list[
 class Linker:
     """Raises Unknowable unless the files are a whole program, or several."""
 
-    def __init__(self, files: Sequence[SourceFile], foreign: Sequence[SourceFile]) -> None:
+    def __init__(self, sources: Sequence[SourceFile]) -> None:
+        files, foreign = ([file for file in sources if file.is_c == is_c] for is_c in (True, False))
         units = [file for file in files if file.path.suffix == ".c"]
         _require_plain_text(files, units)
         self._programs: dict[Path, CProgram] = {}
@@ -123,7 +125,7 @@ class Linker:
             binding = next(program.scopes.bindings(function.name, program.root))
             if function.name in program.hidden.macros.definitions or not function.name.isidentifier():
                 function.addressed.add(function.name)
-            if "static" not in program.variables.storage(binding):
+            if not any("static" in program.types.words(entity) for entity, _ in binding.declarations):
                 if branches.get(definition) and function.name == "main":
                     raise Unknowable("`main` is there only in some builds", path, locate(definition).line)
                 # Where it is left out, a library may stand in.

@@ -48,6 +48,10 @@ class Place(NamedTuple):
         return self.path == BLURRED
 
     @property
+    def is_scalar_member(self) -> bool:
+        return len(self.path) > 1 and not str(self.path[-2].choice).endswith("[]")
+
+    @property
     def is_one(self) -> bool:
         return not self.region.is_many and all(step.choice is not None for step in self.path)
 
@@ -62,7 +66,7 @@ class Place(NamedTuple):
         *outer, last = self.path
         if distance == 0:
             return self
-        if outer and not str(outer[-1].choice).endswith("[]"):
+        if self.is_scalar_member:
             return self.blurred
         return Place(self.region, (*outer, Step(last.type, distance if last.choice == 0 else None)))
 
@@ -73,6 +77,7 @@ class Place(NamedTuple):
 
 ANYWHERE = Place(Region("", "unknown", is_many=True), BLURRED)
 """Any region that has escaped, and the memory of code that is not seen."""
+LITERALS = Region("", "string literals", is_many=True)
 
 State = frozenset[tuple[Place, Place]]
 Contents = frozenset[tuple[Path, Place]]
