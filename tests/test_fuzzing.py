@@ -10,3 +10,10 @@ from fuzz_trials import KINDS, trial
 def test_damaged_examples(kind):
     outcomes = Counter(trial(kind, seed) for seed in range(60))
     assert set(outcomes) == {"accepted", "refused"}, "\n".join(outcomes)
+
+
+@pytest.mark.parametrize("rule", ["acc data", "acc deepcopy(x)", "mpi stencil", "loop auto", "skip"])
+def test_a_region_outside_any_procedure(rule, workspace):
+    workspace.write("a.c", f"#pragma xev {rule}\nint x[9];\n")
+    workspace.write("b.f90", f"module m\n!$xev {rule}\nreal x(9)\nend\n")
+    assert "the rule raised" not in workspace.drive("dst", "-t", "a.c", "b.f90").stderr

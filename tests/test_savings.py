@@ -238,3 +238,14 @@ def test_rule_files(rule, saving, workspace):
     if path.suffix == ".f90":
         assert workspace.invoke(xev_modgen, saved, "m.xmod").exit_code == 0
         assert output_of(workspace, "a.f90", source, "-r", "m.xmod") == output
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [(".c", b"//"), (".F90", b"!"), (".F", b"C")])
+def test_a_comment_that_may_swallow_the_next_line(suffix, mark, workspace):
+    plain, comment = nest(suffix.lower(), "loop unroll(2)"), mark + " 機能\n".encode("shift_jis")
+    before, line, after = re.split(rb"(.*xev.*\n)", plain)
+    workspace.write(f"a{suffix}", before + comment + line + after)
+    assert "last byte is a backslash" in workspace.failure("dst", "-t", f"a{suffix}")
+    output = output_of(workspace, f"a{suffix}", before + comment + b"\n" + line + after)
+    assert comment + b"\n" in output
+    assert workspace.printed(f"dst/a{suffix}") == workspace.printed(workspace.write(f"b{suffix}", plain))

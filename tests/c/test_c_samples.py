@@ -1,10 +1,10 @@
 """Whole programs: kept byte for byte, held to the schema, and unchanged in meaning when reformatted."""
 
 import random
-import re
 
 import pytest
 from c_helpers import SAMPLES, SCHEMA, output_of, tree_of
+from mutations import mutated
 
 from xevolver.c.read.source import parse_unparsed, read_source
 from xevolver.c.read.tokens import comments_in
@@ -64,42 +64,6 @@ def test_functions_parsed_later_give_the_same_tree(path):
     assert write_source(root) == path.read_bytes()
     expected = read_source(path.read_bytes(), path)
     assert [(n.tag, n.get("line")) for n in root.iter()] == [(n.tag, n.get("line")) for n in expected.iter()]
-
-
-def mutated(data, rng):
-    pieces = re.findall(rb"\w+|\s+|.", data, re.S)
-    extras = [
-        b"{",
-        b"}",
-        b"(",
-        b")",
-        b";",
-        b"\n#endif\n",
-        b"\n#else\n",
-        b"\n#if 0\n",
-        b"/*",
-        b"//",
-        b'"',
-        b"\\\n",
-    ]
-    extras += [
-        b"\n#pragma x\n",
-        b'_Pragma("x")',
-        b"else ",
-        b"\r",
-        b"\0",
-        b"\n",
-        b"/**/",
-        b"x:",
-        b"\xff",
-        b"#",
-    ]
-    for _ in range(rng.randint(1, 3)):
-        at = rng.randrange(len(pieces))
-        pieces[at : at + rng.choice([0, 1, 1, 3])] = rng.choice(
-            [[], [rng.choice(pieces)], [rng.choice(extras)]]
-        )
-    return b"".join(pieces)
 
 
 @each_sample

@@ -5,24 +5,10 @@ from random import Random
 
 import pytest
 from front_end import FOLDER, SAMPLES, SCHEMA, element, from_xml, printed, read, sample, through_xml
-from lxml import etree
+from mutations import mutated, spoil
 
 from xevolver.fortran.write.printer import write_source
 from xevolver.tree.diagnostics import XevError
-
-PIECES = [bytes([byte]) for byte in b"()[]'\"&!;,:=*/%#<>@${}\\ \t\r\n\f\x00\xff0h."]
-PIECES += [
-    b"end",
-    b"\nelse\n",
-    b"::",
-    b"\n#else\n",
-    b"\n     &",
-    b" function ",
-    b"9H",
-    b"\n!$xev ",
-    b"\xd9\xa3",
-]
-PIECES += [b"\ncontains\n", b"\xc2\xa0", b"\xc5\xbf"]
 
 
 def report(action):
@@ -69,15 +55,6 @@ def test_a_file_cut_at_any_line_is_refused():
         assert report(lambda end=end: read(b"".join(lines[:end]))).split(":")[1].isdecimal()
 
 
-def mutated(data, random):
-    for _ in range(random.randint(1, 4)):
-        start = random.randrange(len(data))
-        other = random.randrange(len(data))
-        new = random.choice([b"", random.choice(PIECES), random.choice(PIECES), data[other : other + 12]])
-        data = data[:start] + new + data[start + random.choice([0, 0, 1, 3, 9]) :]
-    return data
-
-
 @pytest.mark.parametrize("name", SAMPLES)
 def test_mutated_source_is_refused_or_comes_back(name, rounds=60):
     random = Random(name)
@@ -91,27 +68,6 @@ def test_mutated_source_is_refused_or_comes_back(name, rounds=60):
         assert write_source(root) == data
         SCHEMA.assertValid(root)
         write_source(root, reformat=True)
-
-
-def spoil(root, random):
-    node, other = (
-        random.choice(list(root.iter())[1:] or [etree.SubElement(root, "SgGlobal")]) for _ in range(2)
-    )
-    match random.randrange(6):
-        case 0:
-            node.getparent().remove(node)
-        case 1:
-            node.tag = other.tag
-        case 2:
-            node.insert(random.randint(0, len(node)), deepcopy(other))
-        case 3:
-            node.attrib.clear()
-        case 4:
-            node[:] = []
-        case 5:
-            node.set(
-                random.choice([*node.keys(), *other.keys(), "kind"]), random.choice(["", "x", "-1", "99"])
-            )
 
 
 @pytest.mark.parametrize("name", SAMPLES)

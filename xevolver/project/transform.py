@@ -20,6 +20,7 @@ from xevolver.fortran.library import Library
 from xevolver.project.config import System
 from xevolver.project.languages import Source, is_source
 from xevolver.project.previews import Previews
+from xevolver.project.splices import require_clear_comment_ends
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
@@ -79,6 +80,7 @@ class Transformer:
         parsed: Element | None = None,
     ) -> bytes:
         """`parsed` is the whole tree of the data, if whole-program rules have left one."""
+        require_clear_comment_ends(data, path)
         source = Source.of(data, path, self.library)
         front = FrontEnd(source.program, source.rebuilt)
 
