@@ -150,7 +150,10 @@ class Body:
         loose = self.program.loose_code(line)
         expanded = None if line.tag == PRAGMA else self.program.expander.of_statement(line)
         texts = (None if loose and loose.is_directive else loose, expanded)
-        return {self.program.key(name) for text in texts if text for name in text.names}
+        written = re.findall(r"[A-Za-z_]\w*", line.get("code", "")) if line.tag == "XevVerbatim" else []
+        return set(
+            map(self.program.key, [*written, *(name for text in texts if text for name in text.names)])
+        )
 
     @cached_property
     def hidden(self) -> set[str]:

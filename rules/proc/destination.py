@@ -95,19 +95,16 @@ class CDestination(Destination):
 
     def _admit_record(self, body: Body, record: Element, at: Element) -> None:
         is_own = record.getroottree().getroot() is body.program.root
-        named = node("SgClassType", name=name_of(record), type=record.get("type", ""))
-        there = self.program.layers(named, at).record if name_of(record) else None
+        tag = "" if name_of(record).startswith("__unnamed") else name_of(record)
+        named = node("SgClassType", name=tag, type=record.get("type", ""))
+        there = self.program.layers(named, at).record if tag else None
         if self._is_shared(body):
             is_seen = self._is_earlier(record) and (there is None or not is_inside(there, self.unit))
         else:
-            is_seen = (
-                shape(there) == shape(record) if there is not None else not is_own and not name_of(record)
-            )
+            is_seen = shape(there) == shape(record) if there is not None else not is_own and not tag
         if not is_seen:
             hint = "define it in a header that both include"
-            raise Refusal(
-                f"{body.name} needs the members of {name_of(record) or 'a structure'} here", at, hint
-            )
+            raise Refusal(f"{body.name} needs the members of {tag or 'a structure'} here", at, hint)
 
     def admit(self, body: Body, symbol: Symbol, name: str, at: Element) -> str:
         there, own = self.program.symbol(name, at), symbol.definition

@@ -54,6 +54,7 @@ class Frame(Copier):
         self.invocation = invocation
         self.site, self.at = invocation.site, invocation.statement.element
         self.place = invocation.caller.place
+        body.require_copyable()
         self.actuals = body.arguments(invocation.call)
         self.steps: list[Step] = []
         self.meanings: dict[Symbol, Element | str] = {}
@@ -103,7 +104,6 @@ class Frame(Copier):
 
     def _require_inlinable(self) -> None:
         body = self.body
-        body.require_copyable()
         self.place.admit_body(body, self.at)
         if (line := body.facts.preprocessor_obstacle(map(Statement, body.executable))) is not None:
             raise Refusal(f"this preprocessor line cannot be copied with the body of {body.name}", line)
