@@ -58,16 +58,26 @@ def test_a_second_program_counts_too(workspace):
 
 
 def test_the_depfile_lists_the_callers(workspace):
-    assert workspace.drive("dst", "-t", "src/step.c", *AUTO, "--depfile", "step.d").exit_code == 0
-    assert THREADS in workspace.read("dst/step.c")
-    assert "src/main.c" in workspace.read("step.d")
+    assert workspace.drive("dst", *AUTO, "--depfile", "all.d").exit_code == 0
+    rules = workspace.read("all.d").replace("\\\n", "").splitlines()
+    assert "src/main.c" in next(rule for rule in rules if rule.startswith("dst/step.c:"))
+
+
+def test_a_changed_caller_outdates_the_cache(workspace, monkeypatch):
+    monkeypatch.setenv("XEV_CACHE", str(workspace.folder / "cache"))
+    for is_parallel in (True, False):
+        subprocess.run(["xevdriver", "dst", *AUTO], check=True, capture_output=True)
+        assert (THREADS in workspace.read("dst/step.c")) == is_parallel
+        workspace.write("src/main.c", workspace.read("src/main.c").replace("lattice.next", "lattice.cells"))
 
 
 def test_a_file_that_asks_nothing_depends_on_no_other(workspace):
     loop = "void clear(double *a)\n{\n#pragma xev loop unroll(2)\nfor (int i = 0; i < 8; i++) a[i] = 0;\n}\n"
     workspace.write("src/clear.c", loop)
-    assert workspace.drive("dst", "-t", "src/clear.c", "--depfile", "clear.d").exit_code == 0
-    assert "main.c" not in workspace.read("clear.d")
+    assert workspace.drive("dst", "--depfile", "all.d").exit_code == 0
+    assert "dst/clear.c: \\\n src/clear.c \\\n xev.toml\n" in workspace.read("all.d").replace(
+        f"{Path.cwd()}/", ""
+    )
 
 
 @pytest.mark.parametrize("is_tracked", [True, False])

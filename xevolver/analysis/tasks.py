@@ -118,7 +118,7 @@ class TaskFinder:
         for access in accesses:
             if access.is_input_or_output:
                 if asserts or access.why.startswith("it calls"):
-                    return "it calls a procedure that may end the program"
+                    return "it calls a procedure that does input or output, or may end the program"
             elif access.is_to_unknown_memory and access.symbol is not ANY_TARGET:
                 return access.why or "its effects are not known"
             elif facts.is_thread_private(access.symbol):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from xevolver.analysis.pointers.code import Function, Unknowable
 from xevolver.analysis.pointers.memory import Region
@@ -14,6 +14,8 @@ from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, Element
+
+Caller = TypeVar("Caller")
 
 _MOST_CHARACTERS = 500_000
 _MAIN = re.compile(r"\bmain\s*\(")
@@ -49,7 +51,7 @@ def _definitions(code: Iterable[Element]) -> list[Element]:
     ]
 
 
-def reached_from(starts: Iterable[Function], callees: Callable[[Function], list[Function]]) -> set[Function]:
+def reached_from(starts: Iterable[Caller], callees: Callable[[Caller], list[Caller]]) -> set[Caller]:
     found = set(starts)
     pending = list(found)
     while pending:

@@ -31,15 +31,20 @@ def _uncast(node: Element) -> Element:
     return node
 
 
-def faults_in(program: CProgram) -> Iterator[tuple[Element, Fault, str]]:
+def lines_of(program: CProgram) -> Iterator["Line"]:
     for block in list(program.root.iter(BLOCK, "SgGlobal", "SgFunctionParameterList", "SgClassDefinition")):
         for statement in (child for child in block if child.tag not in (BLOCK, COMMENT, PRAGMA)):
-            yield from ((statement, *found) for found in _Line(program, statement).faults())
+            yield Line(program, statement)
 
 
-class _Line:
+class Line:
     def __init__(self, program: CProgram, at: Element) -> None:
         self._program, self._at = program, at
+        self.statement = at
+        self.function = next(at.iterancestors("SgFunctionDeclaration"), None)
+        self.calls: list[str] = []
+        """The names of the program's own functions that it calls."""
+        self.faults = list(self._faults())
 
     def _type(self, node: Element) -> CType:
         return self._program.types.of_expanded(node, self._at)
@@ -48,7 +53,7 @@ class _Line:
         text = " ".join(self._program.writer.spell(node).split())
         return f"`{text[:60]}{'...' * (len(text) > 60)}`"
 
-    def faults(self) -> Found:
+    def _faults(self) -> Found:
         at = self._at
         if at.tag == "SgFunctionDeclaration":
             return
@@ -199,9 +204,11 @@ class _Line:
         name, arguments = "" if len(call[0]) else call[0].get("name", ""), list(call[1])
         if not name or self._type(call[0]).kind == Kind.POINTER:
             yield Fault.FUNCTION_POINTER, f"the call through {self._text(call[0])} may reach any function"
-        if name and self._program.is_standard(name, self._at):
+        elif self._program.is_standard(name, self._at):
             yield from self._library(name.removeprefix("__builtin_"), arguments)
             return
+        else:
+            self.calls.append(name)
         for argument in arguments:
             yield from self._interior(argument)
         bases = [self._base(argument) for argument in arguments if self._type(argument).is_address]
