@@ -42,7 +42,7 @@ def may_share(one: Piece, other: Piece, at: Statement, site: Site) -> bool:
     """Whether their spans may overlap, even if the elements that are used cannot."""
     is_alike = one.type_class == other.type_class or "" in (one.type_class, other.type_class)
     return (
-        is_alike
+        (is_alike or not site.program.has_strict_aliasing)
         and all(p.datum.storage.bounds and not p.datum.has_dynamic_members for p in (one, other))
         and (_may_lie_in(one.datum, other.datum, at, site) or _may_lie_in(other.datum, one.datum, at, site))
         and not site.are_said_apart(one.datum.spelling, other.datum.spelling)

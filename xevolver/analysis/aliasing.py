@@ -97,7 +97,8 @@ class Aliasing:
                 return True
             if "unknown" in this.flags and (that.common is not None or "unknown" in that.flags):
                 return True
-        if "" not in (first.type_class, second.type_class) and first.type_class != second.type_class:
+        differ = "" not in (first.type_class, second.type_class) and first.type_class != second.type_class
+        if differ and self.program.has_strict_aliasing:
             return False
         if _is_exclusive(first, second) or _is_exclusive(second, first):
             return False

@@ -111,6 +111,10 @@ class CProgram(Program):
         compared, given = ([code_shape(e, self.key) for e in side] for side in (operands, arguments))
         return (name, parts[1:]) if name and compared in (given, given[::-1]) else None
 
+    @property
+    def has_strict_aliasing(self) -> bool:
+        return "XEV_NO_STRICT_ALIASING" not in self.headers.own_macros.definitions
+
     def type_class(self, symbol: Symbol) -> str:
         return self.variables.type_of.get(symbol, UNKNOWN).type_class
 

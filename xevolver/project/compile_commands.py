@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from xevolver.project.flags import Flags
+from xevolver.project.flags import LOOSE_ALIASING, Flags
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 _NAMES = ("compile_commands.json", "build/compile_commands.json")
@@ -43,7 +43,9 @@ def with_build_flags(flags: Flags, source: Path) -> Flags:
 
 def _extended(flags: Flags, words: list[str], folder: Path) -> Flags:
     for word, following in zip(words, [*words[1:], ""], strict=True):
-        if option := next((option for option in (*_INCLUDES, "-D") if word.startswith(option)), None):
+        if word == LOOSE_ALIASING:
+            flags = flags.extended([word])
+        elif option := next((option for option in (*_INCLUDES, "-D") if word.startswith(option)), None):
             with suppress(ValueError):  # It is the last word, with no value.
                 value = word.removeprefix(option) or following
                 flags = flags.extended([("-D" if option == "-D" else "-I") + value], folder)

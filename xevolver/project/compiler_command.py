@@ -107,7 +107,7 @@ class CompilerCommand:
                 defines |= {name: value} if option == "-D" else {}
         flags = [f"-I{folder}" for folder in self.values(*_INCLUDES)] + [f"-D{d}" for d in defines.values()]
         if source.is_c:
-            return tuple(flags)
+            return (*flags, *["-fno-strict-aliasing"] * self.has("-fno-strict-aliasing"))
         if source.language.startswith("f77"):
             flags.append("-ffixed-form")
         elif source.language != "none" and not _SOURCE.fullmatch(source.name):

@@ -112,9 +112,14 @@ class Program(ABC):
     def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
         """`min` or `max` and the operands, if that is what the expression computes."""
 
+    @property
+    def has_strict_aliasing(self) -> bool:
+        """Whether no pointer makes two type classes share memory."""
+        return True
+
     @abstractmethod
     def type_class(self, symbol: Symbol) -> str:
-        """`integer`, `real`, `pointer` or nothing. No pointer makes two classes share memory."""
+        """`integer`, `real`, `pointer` or nothing."""
 
     @abstractmethod
     def constant(self, expression: Element, at: Element) -> int | None:
