@@ -14,6 +14,7 @@ from xevolver.api import (
 MAX_FACTOR = 1024
 MAX_SIZE = 1 << 20
 MAX_STATEMENTS = 100_000
+MAX_ELEMENTS = 2_000_000
 ORDER_KEEPING = frozenset(JumpKind) - {JumpKind.ENTER, JumpKind.UNKNOWN}
 """The jumps that a rule can cope with if it runs the iterations in their old order."""
 
@@ -25,6 +26,9 @@ def require_sane_factor(loop: AnyLoop, factor: int) -> None:
         raise Refusal(
             f"the new loop would have more than {MAX_STATEMENTS} statements", loop, "lower the factor"
         )
+    if factor * loop.element.xpath("count(.//*)") > MAX_ELEMENTS:
+        message = f"the new loop would have more than {MAX_ELEMENTS} operators and operands"
+        raise Refusal(message, loop, "lower the factor")
 
 
 def require_sane_sizes(sizes: Sequence[int]) -> None:

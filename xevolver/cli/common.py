@@ -72,10 +72,11 @@ def flags_from(options: dict[str, tuple[str, ...]], base: "Flags | None" = None)
 @contextmanager
 def reporting(path: str | None = None) -> Iterator[None]:
     """End the command with a located message and status 1."""
-    from xevolver.tree.diagnostics import XevError
+    from xevolver.tree.diagnostics import XevError, resource_errors
 
     try:
-        yield
+        with resource_errors():
+            yield
     except XevError as error:
         click.echo(error.report(path), err=True)
         sys.exit(1)

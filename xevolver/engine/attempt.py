@@ -1,6 +1,7 @@
 """Call one rule on one target, without changing the tree."""
 
 from dataclasses import replace
+from traceback import walk_tb
 from typing import NamedTuple
 
 from xevolver.analysis.conflicts import Overlap
@@ -78,10 +79,11 @@ def _call(step: Step, target: Statement | Region, site: Site) -> list[Statement 
     except XevError as error:
         error.places = [site.located(place) for place in error.places]
         raise
-    except RecursionError:
-        raise
     except (Exception, SystemExit) as error:
         code = step.rule.function.__code__
+        calls = sum(frame.f_code is code for frame, _ in walk_tb(error.__traceback__))
+        if isinstance(error, MemoryError) or (isinstance(error, RecursionError) and calls == 1):
+            raise  # The source is at fault, and not the rule.
         where = blame(error, code.co_filename)
         where = where if where.line else Location(code.co_filename, code.co_firstlineno, 1)
         raise XevError(f"the rule raised {type(error).__name__}: {error}", where) from None

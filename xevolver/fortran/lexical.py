@@ -98,6 +98,14 @@ def take_group(code: str, opener: str = "(") -> tuple[str | None, str]:
     return (code[1 : end - 1].strip(), code[end:].lstrip()) if end else (None, code)
 
 
+def bracket_depth(code: str) -> int:
+    depth = deepest = 0
+    for bracket in re.findall(r"[()]", re.sub(STRING, "", code)):
+        depth += 1 if bracket == "(" else -1
+        deepest = max(depth, deepest)
+    return deepest
+
+
 def split_list(code: str, separator: str = ",") -> list[str]:
     """The items between the outermost commas, or colons."""
     items = []

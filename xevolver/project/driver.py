@@ -17,7 +17,7 @@ from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_c, is_source, unknown_language
 from xevolver.project.outcome import Outcome
 from xevolver.project.pointers import files_of, pointers_of
-from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.diagnostics import Location, XevError, file_errors, resource_errors
 from xevolver.tree.watch import digest
 
 if TYPE_CHECKING:
@@ -288,12 +288,11 @@ class Driver:
     def _finished(self, outcome: Outcome) -> Outcome:
         name = str(outcome.job.source)
         try:
-            self._cache.watched(lambda: self._transform(outcome))
+            with resource_errors():
+                self._cache.watched(lambda: self._transform(outcome))
             self._cache.store(self._key(outcome), outcome.stored())
         except XevError as error:
             outcome.fail(error.report(name))
-        except RecursionError:
-            outcome.fail(XevError("the code nests too deeply to analyse", Location(line=1)).report(name))
         return outcome
 
     def _transform(self, outcome: Outcome) -> None:

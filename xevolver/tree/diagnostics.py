@@ -88,6 +88,18 @@ def _excerpt(location: Location) -> list[str]:
 
 
 @contextmanager
+def resource_errors() -> Iterator[None]:
+    """Report the end of the stack, or of memory, as any other failure."""
+    try:
+        yield
+    except RecursionError:
+        hint = "split the deepest expression or construct"
+        raise XevError("the code nests too deeply to analyse", Location(line=1), hint) from None
+    except MemoryError:
+        raise XevError("out of memory", Location(line=1), "split the file, or lower -j") from None
+
+
+@contextmanager
 def file_errors(path: str | PathLike[str]) -> Iterator[None]:
     """Report a file that cannot be opened, read or written as an error at that file."""
     try:

@@ -7,6 +7,8 @@ from xevolver.tree.text import BOM, decode, encode, escape_attribute, escape_con
 from xevolver.tree.vocabulary import LAYOUT_VERSION, ROSE_FORMAT, CommentType, Element
 
 _BLANK = CommentType.BLANK
+_MOST_MEBIBYTES = 64
+"""A tree takes about a hundred times the memory of its source."""
 
 
 def split_lines(text: str, name: str, is_part: bool = False) -> tuple[list[str], str]:
@@ -14,6 +16,8 @@ def split_lines(text: str, name: str, is_part: bool = False) -> tuple[list[str],
 
     A part of a file has been through here before, so any CR that it has left is its own.
     """
+    if len(text) > _MOST_MEBIBYTES << 20:
+        raise XevError(f"the file is larger than {_MOST_MEBIBYTES} MiB", Location(line=1), "split it")
     if text.startswith(("\uf7ff\uf7fe", "\uf7fe\uf7ff")):
         raise XevError(
             "the file is UTF-16, which compilers do not read", Location(line=1), "save it as UTF-8"

@@ -13,6 +13,27 @@ MAX_DEPTH = 2048
 """The deepest XML that libxml2 parses."""
 
 
+def too_deep(line: int) -> XevError:
+    hint = "split the else-if chain or the expression"
+    return XevError(f"the tree is more than {MAX_DEPTH} levels deep here", Location(line=line), hint)
+
+
+def parse_source(xml: str) -> Element:
+    """What a front end has written, which can only be too deep."""
+    try:
+        return etree.fromstring(xml, safe_parser())
+    except etree.XMLSyntaxError as error:
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from None
+        if "depth" not in error.msg:
+            raise
+        row, column = error.position
+        lines = xml.split("\n", row)
+        before = "".join(lines[: row - 1]) + lines[row - 1][:column]
+        line = before.rpartition(' line="')[2].partition('"')[0]
+        raise too_deep(int(line) if line.isdecimal() else 1) from None
+
+
 def safe_parser(*, remove_blank_text: bool = False) -> etree.XMLParser:
     # Do not add `collect_ids=False`: with it libxml2 reads external DTDs, whatever `load_dtd` says.
     return etree.XMLParser(

@@ -4,19 +4,17 @@ from collections.abc import Container
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lxml import etree
-
 from xevolver.c.read.characters import character_code
 from xevolver.c.read.digest import seal
 from xevolver.c.read.phrases import Names
 from xevolver.c.read.scanner import Scanner
 from xevolver.c.read.statements import Reader, Wanted
 from xevolver.c.read.tokens import CHARACTERS, TYPE_NAME
-from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.diagnostics import XevError
 from xevolver.tree.lines import split_lines
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, Element
-from xevolver.tree.xmlio import safe_parser
+from xevolver.tree.xmlio import parse_source
 
 if TYPE_CHECKING:
     from xevolver.c.headers import Headers
@@ -92,10 +90,7 @@ def _read(scanner: Scanner, names: Names, role: str, wanted: Wanted | None = Non
 
 
 def _tree(xml: str) -> Element:
-    try:
-        root = etree.fromstring(xml, safe_parser())
-    except etree.XMLSyntaxError:
-        raise XevError("statements nest too deep for XML", Location(line=1)) from None
+    root = parse_source(xml)
     for character in root.iter(*CHARACTERS):
         character.set("value", str(character_code(character.get("spelling", ""))))
     for listed in root.iter("SgFunctionParameterList"):

@@ -308,9 +308,11 @@ class Reader(Builder):
                 break
             statement.comments += self._trailing("else_text", self._take_notes())
             chain.append(self._header("SgIfStmt", depth))
-        while len(chain) > 1:
-            inner = chain.pop()
-            chain[-1].children += inner.xml()
+        # Each holds the next. Joining them one by one would take quadratic time.
+        for inner in chain[1:]:
+            inner.children += "\0"
+        halves = [inner.xml().split("\0") for inner in chain[1:]]
+        chain[0].children += "".join([*(start for start, _ in halves), *(end for _, end in halves[::-1])])
         return chain[0]
 
     def _for(self, depth: int) -> Open:

@@ -11,8 +11,9 @@ from xevolver.fortran.grammar import markup
 from xevolver.fortran.grammar.expressions import binary, constructor, implied_do, literal, unary
 from xevolver.fortran.grammar.library import NoMatch
 from xevolver.fortran.grammar.markup import ASTERISK, element, expression_list, variable
-from xevolver.fortran.lexical import DOTTED, KEYWORD_VALUE, NAME, NUMBER, STRING
+from xevolver.fortran.lexical import DOTTED, KEYWORD_VALUE, NAME, NUMBER, STRING, bracket_depth
 from xevolver.fortran.operators import BINARY, LOGICAL_EQUALITY, SYNONYMS, UNARY, Level
+from xevolver.tree.xmlio import MAX_DEPTH
 
 ATOM = r"@\d+@"
 LOGICAL = r"(?i:\.(?:true|false)\.)(?:_\w+)?"
@@ -20,6 +21,10 @@ _STRING = re.compile(rf"(?:(?<![\w$])(?:\w+_|[BOZXbozx]))?(?:{STRING})")
 _GROUP = re.compile(rf"(?<![\w$@)\]])({ATOM}|{NAME})?(?:\(([^()\[\]]*+)\)|\[([^()\[\]]*+)\])")
 _TOKEN = re.compile(rf"({ATOM}|{NAME}|{NUMBER}|{LOGICAL})|({DOTTED}|\*\*|//|[=/<>]=|.)")
 _ADJACENT_WORDS = re.compile(r"[\w$]\s+[\w$@]")
+
+
+class TooDeep(Exception):
+    """No tree could hold the expression, and building its XML would take quadratic time."""
 
 
 class Atoms:
@@ -47,6 +52,8 @@ class Atoms:
             if _ADJACENT_WORDS.search(code):
                 raise NoMatch(code)
             code = code.replace(" ", "")
+        if len(code) > MAX_DEPTH and bracket_depth(code) > MAX_DEPTH:
+            raise TooDeep
         while "(" in code or "[" in code:
             code, count = _GROUP.subn(self._group, code)
             if not count:
@@ -112,7 +119,8 @@ class Atoms:
 
     def _expression(self, folded: str) -> str:
         """Operator-precedence parsing, without recursion, since a sum may have thousands of terms."""
-        operands: list[str] = []
+        operands: list[tuple[str, int]] = []
+        """Each with its depth."""
         waiting: list[tuple[Level, str, bool]] = []
 
         def apply_from(weakest: int) -> None:
@@ -120,15 +128,21 @@ class Atoms:
                 level, operator, is_unary = waiting.pop()
                 if level == weakest == Level.RELATION:
                     raise NoMatch(folded)
-                last = operands.pop()
-                operands.append(unary(operator, last) if is_unary else binary(operator, operands.pop(), last))
+                last, depth = operands.pop()
+                if is_unary:
+                    operands.append((unary(operator, last), depth + 1))
+                else:
+                    first, other = operands.pop()
+                    operands.append((binary(operator, first, last), max(depth, other) + 1))
+                if operands[-1][1] > MAX_DEPTH:
+                    raise TooDeep
 
         wants_operand = True
         for operand, operator in _TOKEN.findall(folded):
             if operand:
                 if not wants_operand:
                     raise NoMatch(folded)
-                operands.append(self._operand(operand))
+                operands.append((self._operand(operand), 1))
             else:
                 level = _level(operator, wants_operand)
                 if not wants_operand:
@@ -140,7 +154,7 @@ class Atoms:
         if wants_operand:
             raise NoMatch(folded)
         apply_from(0)
-        return operands[0]
+        return operands[0][0]
 
     def _operand(self, token: str) -> str:
         if token[0] == "@":

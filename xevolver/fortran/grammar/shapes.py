@@ -15,7 +15,7 @@ from xevolver.fortran.grammar.library import NoMatch
 from xevolver.fortran.grammar.markup import Parsed
 from xevolver.fortran.grammar.specification import OTHER_ATTRIBUTES, SPECIFICATION
 from xevolver.fortran.grammar.units import UNITS
-from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, STRING, groups, split_list
+from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, STRING, bracket_depth, groups, split_list
 
 _CONVERTERS = UNITS | SPECIFICATION | EXECUTION | INPUT_OUTPUT
 _KEYWORDS = OTHER_ATTRIBUTES | frozenset(
@@ -66,15 +66,7 @@ def parse(kind: str, rest: str) -> Parsed | None:
     with suppress(NoMatch, ValueError):
         if parsed := _parse_by_shape(kind, rest):
             return parsed
-    return parse_directly(kind, rest) if _depth(rest) <= _DIRECT_DEPTH or kind == "format" else None
-
-
-def _depth(code: str) -> int:
-    depth = deepest = 0
-    for bracket in re.findall(r"[()]", re.sub(STRING, "", code)):
-        depth += 1 if bracket == "(" else -1
-        deepest = max(depth, deepest)
-    return deepest
+    return parse_directly(kind, rest) if bracket_depth(rest) <= _DIRECT_DEPTH or kind == "format" else None
 
 
 def _parse_by_shape(kind: str, rest: str) -> Parsed | None:

@@ -14,6 +14,7 @@ from xevolver.fortran.read.notes import PragmaOptions, closing_count, comments, 
 from xevolver.fortran.read.scanner import Note
 from xevolver.fortran.read.statements import layout, parse_node, part_layout, verbatim
 from xevolver.tree.vocabulary import AFTER, BEFORE, INSIDE, UNNAMED_PROGRAM, UNPARSED
+from xevolver.tree.xmlio import MAX_DEPTH, too_deep
 
 _HEADER_NAME = re.compile(rf"(?:subroutine|function)\s+({NAME})", re.I)
 _REPEATED_NAME = re.compile(r' construct="([^"]*)')
@@ -136,6 +137,8 @@ class Builder:
     def _branches(self, parts: list[Part], depth: int) -> Open:
         """IF or WHERE. Each part holds the next, so they are built from the last."""
         is_if = parts[0].node.kind == "if"
+        if len(parts) * (1 + is_if) > MAX_DEPTH:  # Building it first would take quadratic time.
+            raise too_deep(parts[0].node.statement.line)
         rest = "<SgBasicBlock/>" if is_if else ""
         else_line = ""
         if parts[-1].node.kind == "else":

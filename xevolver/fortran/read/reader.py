@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 
-from lxml import etree
-
 from xevolver.fortran.form import Form
 from xevolver.fortran.grammar.markup import attributes
 from xevolver.fortran.read.builder import Builder
 from xevolver.fortran.read.notes import PragmaOptions
 from xevolver.fortran.read.outline import outline
 from xevolver.fortran.read.scanner import scan
-from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.lines import split_lines
 from xevolver.tree.vocabulary import Element
-from xevolver.tree.xmlio import MAX_DEPTH, safe_parser
+from xevolver.tree.xmlio import parse_source
 
 Wanted = Callable[[int, int], bool]
 """Says, from a procedure's first and last line, whether to parse it."""
@@ -48,17 +45,4 @@ def parse_text(
         lang=4, ofmt=1 if form.fixed else 2, line_length=form.stated_length, print_pragmas=pragmas.printed
     )
     body = Builder([""] * (first_line - 1) + lines, form, pragmas, wanted).block(entries, depth)
-    try:
-        return etree.fromstring(
-            f"<SgSourceFile{head}><SgGlobal>{body}</SgGlobal></SgSourceFile>", safe_parser()
-        )
-    except etree.XMLSyntaxError as error:
-        if "depth" not in error.msg:
-            raise
-        before = body[: error.position[1]]
-        line = before.rpartition(' line="')[2].partition('"')[0]
-        raise XevError(
-            f"the tree is more than {MAX_DEPTH} levels deep here",
-            Location(line=int(line) if line.isdecimal() else 1),
-            "split the ELSE IF chain or the expression",
-        ) from None
+    return parse_source(f"<SgSourceFile{head}><SgGlobal>{body}</SgGlobal></SgSourceFile>")

@@ -1,7 +1,9 @@
 """One outlined statement as XML text: what the grammar makes of it, and the attributes that keep its text."""
 
 import re
+from contextlib import suppress
 
+from xevolver.fortran.grammar.atoms import TooDeep
 from xevolver.fortran.grammar.markup import Parsed, attributes
 from xevolver.fortran.grammar.shapes import parse
 from xevolver.fortran.lexical import group_end, single_spaced
@@ -25,11 +27,14 @@ def parse_node(node: Node, fixed: bool) -> Parsed | None:
     """None if the statement has to be kept as text."""
     if node.statement.doubt:
         return None
-    parsed = _one_line(node.kind, node.rest, fixed) if node.kind in _ONE_LINE else parse(node.kind, node.rest)
-    if parsed and len(parsed.children) > _SHORTEST_LEVEL * _DEEPEST and _nests_too_deep(parsed.children):
-        node.statement.doubt = f"its expression nests more than {_DEEPEST} deep"
-        return None
-    return parsed
+    kind, rest = node.kind, node.rest
+    with suppress(TooDeep):
+        parsed = _one_line(kind, rest, fixed) if kind in _ONE_LINE else parse(kind, rest)
+        is_long = parsed and len(parsed.children) > _SHORTEST_LEVEL * _DEEPEST
+        if not (parsed and is_long and _nests_too_deep(parsed.children)):
+            return parsed
+    node.statement.doubt = f"its expression nests more than {_DEEPEST} deep"
+    return None
 
 
 def _one_line(kind: str, rest: str, fixed: bool) -> Parsed | None:
