@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from itertools import takewhile
 
 from xevolver.api import (
     Assignment,
@@ -98,17 +99,23 @@ def _fixed_parts(
     value: Expr, statement: Statement, loop: Loop, fixed: set[Symbol], site: Site
 ) -> Iterator[Expr]:
     """The largest ones, outside any operand that may be skipped."""
+    facts = site.facts
+    # Found once, since asking at each level of a long sum would be quadratic.
+    varying: set[Element] = set()
+    for read in facts.reads(value, statement):
+        if read.reference is not None and read.symbol not in fixed and facts.changes(loop, read):
+            varying.update(takewhile(lambda outer: outer not in varying, read.reference.iterancestors()))
     pending = [value.element]
     while pending:
-        node = pending.pop()
-        if node.tag in _ARITHMETIC:
-            part = Expr(node)
-            is_real = site.type_of(part) and not site.facts.integer_type(part, statement)
-            if (
-                is_real
-                and site.facts.reads(part, statement)
-                and _is_fixed(part, statement, loop, fixed, site.facts)
-            ):
-                yield part
-            elif node.tag != "SgFunctionCallExp":
-                pending += reversed(node)
+        part = Expr(node := pending.pop())
+        if node.tag not in _ARITHMETIC or (node not in varying and facts.integer_type(part, statement)):
+            continue
+        if (
+            node not in varying
+            and site.type_of(part)
+            and facts.reads(part, statement)
+            and _is_fixed(part, statement, loop, fixed, facts)
+        ):
+            yield part
+        elif node.tag != "SgFunctionCallExp":
+            pending += reversed(node)

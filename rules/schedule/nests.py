@@ -1,5 +1,6 @@
 """Find the nests in some statements, and plan and write each anew."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import count
@@ -18,6 +19,8 @@ from .units import Unit, units_of
 _MOST_OPERATIONS = 12_000_000
 """isl's steps for one plan and its code."""
 _MOST_UNITS = 40
+_MOST_PAIRS = 50_000
+"""Of a write and another access to its array."""
 _MOST_OVERLAPS = 60
 
 
@@ -50,6 +53,10 @@ class Nests:
 
     def _nest(self, root: Loop) -> list[Statement] | None:
         self._context.reset_operations()
+        elements = [access for access in self.site.facts.accesses(root) if access.subscripts]
+        uses = Counter(access.symbol for access in elements)
+        if sum(uses[access.symbol] for access in elements if access.writes) > _MOST_PAIRS:
+            raise Refusal("it has too many accesses to order", root)
         nest = Nest(root, self.site, self._context)
         units = units_of(nest, Scalars(nest))
         if len(units) > _MOST_UNITS:

@@ -20,7 +20,8 @@ class Accesses:
         """`pure` holds the procedures that the user vouches for."""
         self.program = program
         self.pure = pure
-        self._own: dict[Element, list[Access]] = {}
+        memory = None if pure or caller else program.memory
+        self._own: dict[Element, list[Access]] = memory.accesses if memory else {}
         self._summaries: dict[Element, list[Access] | None] = caller._summaries if caller else {}
         self._depth: int = caller._depth + 1 if caller else 0
 

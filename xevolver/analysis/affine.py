@@ -125,13 +125,13 @@ class Instance:
         if start and start.is_affine and abs(step) > 1:
             self._require(value, "=", start + self._free() * step)
 
-    def at(self, statement: Element, outermost: Collection[Element]) -> "Instance":
-        """This with the conditions under which the statement runs."""
+    def at(self, statement: Element, outermost: Collection[Element], is_guarded: bool = True) -> "Instance":
+        """This for the statement, and if `is_guarded` with the conditions under which it runs."""
         guarded = Instance(self.space, self)
         for name in statement.xpath("ancestor-or-self::SgForAllStatement/*[1]/SgAssignOp/*[1]/@name"):
             guarded.indices.pop(self.program.symbol(name, statement), None)
         tests: list[tuple[Element, Element, bool]] = []
-        for inner in statement.iterancestors() if self.space.nest.has_plain_flow else ():
+        for inner in statement.iterancestors() if is_guarded and self.space.nest.has_plain_flow else ():
             outer = next(inner.iterancestors())
             if outer in outermost or len(tests) == _MOST_GUARDS:
                 break

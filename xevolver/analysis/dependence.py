@@ -9,11 +9,14 @@ from operator import sub
 from xevolver.analysis.access import Access
 from xevolver.analysis.affine import Instance, Space
 from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.flow import LOOPS
 from xevolver.analysis.polynomial import TRUE, Polynomial
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
 _MOST_OPERATIONS = 100_000
+_MOST_BLOCKS = 64
+"""Accesses to one variable under more tests than this are taken to run always, or all pairs would differ."""
 _RELATIONS = {"<": ">", "=": "=", ">": "<", "!": "!="}
 """From a direction to how the distance compares with zero."""
 
@@ -115,7 +118,7 @@ class Dependences:
         self.aliasing = aliasing
         self._roots = {loop.element for loop in loops}
         self._nests = {loop.element: ([self.loop], Instance(space).inside(loop)) for loop in loops}
-        self._statements: dict[Element, Instance] = {}
+        self._statements: dict[tuple[Element, bool], Instance] = {}
 
     def between(
         self, accesses: Sequence[Access], directions: Sequence[str], within: int | None
@@ -141,23 +144,24 @@ class Dependences:
                         yield from self._between_families(source, sink, positions, directions, within)
 
     def _nest(self, statement: Element) -> tuple[list[Loop], Instance]:
-        loop = next(found for outer in statement.iterancestors() if isinstance(found := view(outer), Loop))
+        loop = next(outer for outer in map(view, statement.iterancestors(*LOOPS)) if isinstance(outer, Loop))
         if loop.element not in self._nests:
             loops, instance = self._nest(loop.element)
             self._nests[loop.element] = [*loops, loop], instance.inside(loop)
         return self._nests[loop.element]
 
-    def instance(self, statement: Element) -> Instance:
+    def instance(self, statement: Element, is_guarded: bool = True) -> Instance:
         """A new one, for an execution of this statement."""
-        if statement not in self._statements:
-            self._statements[statement] = self._nest(statement)[1].at(statement, self._roots)
-        return Instance(self.space, self._statements[statement])
+        if (key := (statement, is_guarded)) not in self._statements:
+            self._statements[key] = self._nest(statement)[1].at(statement, self._roots, is_guarded)
+        return Instance(self.space, self._statements[key])
 
     def _families(self, accesses: list[Access]) -> list[_Family]:
         families: dict[object, _Family] = {}
+        is_guarded = len({access.statement.getparent() for access in accesses}) <= _MOST_BLOCKS
         for access in accesses:
             statement = access.statement
-            loops, instance = self._nest(statement)[0], self.instance(statement)
+            loops, instance = self._nest(statement)[0], self.instance(statement, is_guarded)
             terms = instance.subscripts(access.subscripts, statement)
             varying = [term and replace(term, constant=0) for term in terms]
             key = (loops[-1], *instance.constraints, *varying)

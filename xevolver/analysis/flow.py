@@ -1,7 +1,7 @@
 """Control flow: where a jump goes, and which reads a value can reach."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from functools import cached_property
 from itertools import chain
@@ -20,6 +20,7 @@ _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
 _STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
 _JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
+_PLAIN = {"SgExprStatement", "SgIfStmt", "SgFortranDo", "SgForStatement", "SgVariableDeclaration", COMMENT}
 
 
 class Point(IntEnum):
@@ -29,6 +30,11 @@ class Point(IntEnum):
 
 
 Position = tuple[Element, Point]
+
+
+class _Fate(Enum):
+    READ = auto()
+    LASTS = auto()
 
 
 class JumpKind(Enum):
@@ -52,6 +58,15 @@ class Jump:
         return self.element.tag in ("SgContinueStmt", "SgBreakStmt") and not self.element.get("slabel")
 
 
+@dataclass
+class _Footprint:
+    """Of a statement that has no jump and nothing hidden. Symbols may be made anew, so it keeps names."""
+
+    names: set[str]
+    passes: dict[object, bool] = field(default_factory=dict)
+    """For a variable that it names, whether the old value is unread in it and may outlast it."""
+
+
 def is_inside(element: Element, outer: Element) -> bool:
     return any(ancestor is outer for ancestor in element.iterancestors())
 
@@ -65,7 +80,8 @@ class Flow:
         self.program = accesses.program
         self.unit = next(at.iterancestors(*PROCEDURES), self.program.root)
         self._known_successors: dict[tuple[Position, Branches | None], list[Position]] = {}
-        self._footprints: dict[Element, set[Symbol] | None] = {}
+        memory = None if accesses.pure else self.program.memory
+        self._footprints: dict[Element, _Footprint | None] = memory.of(self.unit) if memory else {}
         self.body = next(self.unit.iterfind(f"SgFunctionDefinition/{BLOCK}"), self.unit)
 
     @cached_property
@@ -196,43 +212,72 @@ class Flow:
             return False
         return access.symbol is symbol and not access.bounds_only and not access.writes
 
-    def _last_passed(self, first: Element, symbol: Symbol, around_stop: set[Element]) -> Element | None:
-        """The end of the run of statements from here that neither jump nor concern the variable."""
-        last = None
-        is_listed = first.tag != BLOCK and (block := first.getparent()) is not None and block.tag == BLOCK
-        for statement in chain([first], first.itersiblings()) if is_listed else ():
-            if statement not in self._footprints:
-                self._footprints[statement] = self._plain_footprint(statement)
-            footprint = self._footprints[statement]
-            if footprint is None or symbol in footprint or statement in around_stop:
+    def _last_passed(
+        self, first: Element, symbol: Symbol, given: Element, entered: set[Element]
+    ) -> Element | None:
+        """The end of the run of statements from here that do not jump, read the value or surely end it."""
+        block = first.getparent()
+        if first.tag == BLOCK or block is None or block.tag != BLOCK:
+            return None
+        if first.tag == "SgIfStmt" and next(block.iterancestors(), block).tag == "SgIfStmt":
+            return None  # Summing up the rest of an else-if chain at each arm would be quadratic.
+        last, footprints = None, self._footprints
+        key = symbol.name, self.program.declaring_element(symbol), self.branches.get(given)
+        for statement in chain([first], first.itersiblings()):
+            if statement in entered:
                 break
+            if statement not in footprints:
+                if statement.tag == PRAGMA:
+                    continue
+                footprints[statement] = self._plain_footprint(statement)
+            if (footprint := footprints[statement]) is None:
+                break
+            if symbol.name in footprint.names:
+                if key not in footprint.passes:
+                    footprint.passes[key] = self._passes(symbol, statement, given)
+                if not footprint.passes[key]:
+                    break
             last = statement
         return last
 
-    def _plain_footprint(self, statement: Element) -> set[Symbol] | None:
-        """All that an assignment, or an IF around such, touches. None for any other statement."""
+    def _passes(self, symbol: Symbol, statement: Element, given: Element) -> bool:
+        lasts = False
+        for fate in self._search(symbol, (statement, Point.START), (statement, Point.END), given=given):
+            if fate is _Fate.READ:
+                return False
+            lasts = True
+        return lasts
+
+    def _plain_footprint(self, statement: Element) -> _Footprint | None:
         inside = list(nested_statements([statement]))
-        if not inside or any(
-            s.tag not in ("SgExprStatement", "SgIfStmt") or self.destinations(s) for s in inside
-        ):
+        if not inside or any(s.tag not in _PLAIN or self.destinations(s) for s in inside):
             return None
         own = self.accesses.inside([statement])
         is_open = any(a.is_hidden or a.symbol in (EVERYTHING, OUTSIDE) for a in own)
-        return None if is_open else {access.symbol for access in own}
+        return None if is_open else _Footprint({access.symbol.name for access in own})
 
     def _search(
-        self, symbol: Symbol, start: Position, stop: Position | None, ignoring: Element | None = None
-    ) -> tuple[bool, bool]:
-        """Whether the value at `start` can be read outside `ignoring`, and whether it can last to `stop`."""
-        is_read = lasts = False
+        self,
+        symbol: Symbol,
+        start: Position,
+        stop: Position | None,
+        ignoring: Element | None = None,
+        given: Element | None = None,
+    ) -> Iterator[_Fate]:
+        """Each way that the value at `start` can be read outside `ignoring`, or last to `stop`.
+
+        The builds in question are those that keep `given`, or else `start`.
+        """
+        given = start[0] if given is None else given
         seen, pending = {start}, [start]
-        around_stop = {stop[0], *stop[0].iterancestors()} if stop else set()
+        entered = {stop[0], *stop[0].iterancestors()} if stop else set()
         while pending:
             position = node, point = pending.pop()
             if position == stop or position == (self.unit, Point.END):
-                lasts |= position == (stop or position)
+                yield from [_Fate.LASTS] * (position == (stop or position))
                 continue
-            if point is Point.START and (passed := self._last_passed(node, symbol, around_stop)) is not None:
+            passed = self._last_passed(node, symbol, given, entered) if point is Point.START else None
+            if passed is not None:
                 pending += [] if (passed, Point.END) in seen else [(passed, Point.END)]
                 seen.add((passed, Point.END))
                 continue
@@ -241,25 +286,29 @@ class Flow:
                 own = self.accesses.own(node)
                 if any(access.is_hidden for access in own):
                     if self.hidden_jump(node):
-                        return True, True
-                    lasts |= stop is None and any(loose.may_return for loose in self._loose(node))
+                        yield from _Fate
+                        return
+                    if stop is None and any(loose.may_return for loose in self._loose(node)):
+                        yield _Fate.LASTS
                 is_first = point is Point.START
                 reads = (a for a in own if self._reads(a, symbol) and not (a.follows_write and is_first))
-                is_read |= any(reads) and (ignoring is None or not is_inside(node, ignoring))
+                if any(reads) and (ignoring is None or not is_inside(node, ignoring)):
+                    yield _Fate.READ
                 is_set = is_first and any(a.symbol is symbol and a.replaces for a in own)
-                if is_set and not self.is_conditional(node, start[0]):
+                if is_set and not self.is_conditional(node, given):
                     continue
-            following = [found for found in self._successors(position, start[0]) if found not in seen]
+            following = [found for found in self._successors(position, given) if found not in seen]
             seen.update(following)
             pending += following
-        return is_read, lasts
 
     def reads_old_value(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
         """Whether these statements, which no jump leaves, may read it before they set it."""
-        return self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))[0]
+        return _Fate.READ in self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))
 
     def always_sets(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
-        return not self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))[1]
+        return _Fate.LASTS not in self._search(
+            symbol, (statements[0], Point.START), (statements[-1], Point.END)
+        )
 
     def is_read_from(self, symbol: Symbol, start: Position, ignoring: Element | None = None) -> bool:
         home = self.program.declaring_element(symbol)
@@ -272,9 +321,9 @@ class Flow:
             return False
         if self.aliasing.has_other_names(symbol):
             return True
-        is_read, lasts = self._search(symbol, start, None, ignoring)
         outlives = not is_local or is_kept or symbol.common is not None or "result" in symbol.flags
-        return is_read or (lasts and (outlives or ("dummy" in symbol.flags and "value" not in symbol.flags)))
+        outlives |= "dummy" in symbol.flags and "value" not in symbol.flags
+        return any(outlives or fate is _Fate.READ for fate in self._search(symbol, start, None, ignoring))
 
     def is_read_after_jump(self, symbol: Symbol, jump: Element) -> bool:
         targets = self.destinations(jump) if not self._loose(jump) else []

@@ -21,7 +21,9 @@ _THREAD_PRIVATE = re.compile(
 
 @lru_cache(maxsize=64)
 def _thread_private_names(root: Element) -> list[str]:
-    text = " ".join(root.xpath(".//text() | .//@pragma | .//@text"))
+    # libxml2 takes quadratic time to join such paths with `|`.
+    paths = (".//text()", ".//@pragma", ".//@text")
+    text = " ".join(found for path in paths for found in root.xpath(path, smart_strings=False))
     return re.findall(r"\w+", " ".join(_THREAD_PRIVATE.findall(text)))
 
 
@@ -91,8 +93,10 @@ class Surroundings:
         """Whether a directive, here or where it is declared, gives each thread its own."""
         home = self._program.declaring_element(symbol)
         roots = {self._program.root, *([] if home is None else [home.getroottree().getroot()])}
-        listed = {self._program.key(name) for root in roots for name in _thread_private_names(root)}
-        return not {symbol.name, symbol.common}.isdisjoint(listed)
+        listed = self._program.memory.thread_private if self._program.memory else {}
+        for root in roots - listed.keys():
+            listed[root] = set(map(self._program.key, _thread_private_names(root)))
+        return any(not listed[root].isdisjoint([symbol.name, symbol.common]) for root in roots)
 
     def threading_around(self, statement: Statement) -> list[str]:
         """The OpenMP and OpenACC constructs that it is in, as `omp parallel do private(t)` and so on.

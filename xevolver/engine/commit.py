@@ -7,7 +7,7 @@ from xevolver.engine.edits import Change, Insertion, Replacement, Request, flatt
 from xevolver.engine.site import Site
 from xevolver.engine.splice import put_beside, splice
 from xevolver.tree.expr import Expr
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import PROGRAM_UNITS, Element
 
 Spliced = tuple[list[Element], list[Element]]
 """Statements that are gone, and those that stand in their place."""
@@ -22,7 +22,8 @@ def commit(rewritten: Rewritten) -> list[Spliced]:
     old, new, site, edits = rewritten
     if memory := site.program.memory:
         # A new declaration may change what the names in later statements mean.
-        if edits or any(site.program.declares(e) for e in (*old, *(s.element for s in new))):
+        changed = (*old, *(statement.element for statement in new))
+        if edits or any(e.tag in PROGRAM_UNITS or site.program.declares(e) for e in changed):
             memory.clear()
         elif old:
             memory.forget_around(old[0])

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -71,6 +71,7 @@ class Site:
         self.program = program
         self._writer = program.writer
         self._at = at
+        self._expansions = cache(program.expander.of_statement)
         self.facts = Facts(program, at, assumed)
         self.ranges = Ranges(program, self.facts, at, self.fresh)
         self.is_c = program.is_c
@@ -314,7 +315,7 @@ class Site:
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
             if key(name.get("name", "")) == key(use.get("name", "")):
                 name.set("name", use.get("name", ""))
-        if self.program.expander.of_statement(statement_of(use)) and self._is_beside_macro(use):
+        if self._expansions(statement_of(use)) and self._is_beside_macro(use):
             twin.set("paren", "1")
         substitute(twin, own, lambda folded: self._writer.in_kind(folded, Expr(use), use))
 

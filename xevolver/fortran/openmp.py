@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
-from xevolver.fortran.sentinels import join_directives
+from xevolver.fortran.sentinels import join_directives, sentinel
 from xevolver.tree.cpp import in_source_order, lines_beside, put_lines_around, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
     REGION,
+    THREADING,
     Foreign,
     LoopDirectives,
     covering_obstacles,
@@ -80,6 +82,14 @@ def replace_directives(twin: Element, model: Element | None, private: Sequence[s
     twin.extend([*lines, *closers])
 
 
+@lru_cache(maxsize=4096)
+def _may_open_region(comment: str | None, fixed: bool) -> bool:
+    line = sentinel(comment or "")
+    if line is None or line.name not in THREADING or LOOP_CONSTRUCT.match(line.body):
+        return False
+    return fixed or "&" in line.body or bool(REGION.match(line.body))
+
+
 def threading_around(at: Element, fixed: bool) -> list[str]:
     """The constructs whose threads may run this statement, and `pure` for a FORALL or DO CONCURRENT."""
     found = []
@@ -87,7 +97,7 @@ def threading_around(at: Element, fixed: bool) -> list[str]:
         found += ["pure"] * (outer.tag == "SgForAllStatement")
         found += (d.spelling for d in _own(outer, fixed) if d.is_threading and not d.is_end)
     unit = next(at.iterancestors(*PROCEDURES), None)
-    if unit is None or not any("$" in (comment.text or "") for comment in unit.iter(COMMENT)):
+    if unit is None or not any(_may_open_region(comment.text, fixed) for comment in unit.iter(COMMENT)):
         return found
     comments = []
     for line in in_source_order([unit]):

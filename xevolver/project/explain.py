@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 
 from xevolver.analysis.access import Access
 from xevolver.analysis.dependence import Dependence
@@ -15,6 +15,7 @@ from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
 from xevolver.engine.strides import Stride, Strides
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
+from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, view
 from xevolver.tree.vocabulary import STATEMENT_LISTS, Element
@@ -87,7 +88,8 @@ class NestReport:
 def explain(program: Program, line: int | None = None) -> list[NestReport]:
     """Every nest, or the one that holds this line."""
     nests: dict[Element, list[AnyLoop]] = {}
-    for element in program.root.iter():
+    elements = list(program.root.iter())  # lxml is slow to free them one by one in deep code.
+    for element in elements:
         parent = element.getparent()
         is_statement = parent is not None and (parent.tag in STATEMENT_LISTS or element.get("line"))
         if is_statement and isinstance(loop := view(element), AnyLoop):
@@ -97,6 +99,7 @@ def explain(program: Program, line: int | None = None) -> list[NestReport]:
         if not nests:
             raise XevError("no loop holds this line", Location(line=line), "leave the line out to see all")
     planner = Planner(Registry(), {})
+    program.memory = Memory()  # Rules are only tried, so the tree stays as it is.
     return [
         NestReport(locate(outer).line, [_report(loop, program, planner) for loop in loops])
         for outer, loops in nests.items()
@@ -112,7 +115,7 @@ def _span(loop: Element) -> range:
     lines = [int(node.get("line", "")) for node in loop.iter() if node.get("line", "").isdecimal()]
     last = max(loop.iterfind(".//*[@text]"), key=lambda node: locate(node).line or 0, default=loop)
     # The tree numbers only first lines, so the rest of the last statement and the ENDs are counted.
-    closed = [node for node in (last, *last.iterancestors()) if node is loop or loop in node.iterancestors()]
+    closed = [*takewhile(lambda node: node is not loop, (last, *last.iterancestors())), loop]
     ends = sum(node.get("end_text") is not None for node in closed)
     return range(
         min(lines), max(*lines, (locate(last).line or 0) + last.get("text", "").count("\n")) + ends + 1

@@ -13,6 +13,10 @@ class Memory:
 
     def __init__(self) -> None:
         self._procedures: dict[Element | None, dict[Element, Any]] = {}
+        self.accesses: dict[Element, Any] = {}
+        """Each statement's own, until the tree next changes."""
+        self.thread_private: dict[Element, set[str]] = {}
+        """The names that the declarations of each file make so."""
 
     def of(self, procedure: Element) -> dict[Element, Any]:
         """By statement."""
@@ -24,7 +28,8 @@ class Memory:
         known = self._procedures.get(procedure, {})
         for element in (changing, *changing.iterancestors()):
             known.pop(element, None)
-        self._procedures = {procedure: known}
+        self._procedures, self.accesses = {procedure: known}, {}
 
     def clear(self) -> None:
-        self._procedures = {}
+        """For when a declaration changes."""
+        self._procedures, self.accesses, self.thread_private = {}, {}, {}
