@@ -4,7 +4,7 @@ from xevolver.api import Element, Expr, Refusal, Symbol, node
 
 from .body import Body
 from .declarations import c_parameter_type, c_variable, cast, unqualified
-from .frame import Frame, Opening
+from .frame import Frame, Invocation, Opening
 from .syntax import (
     BLOCK,
     COMMENT,
@@ -75,11 +75,12 @@ def typed_constant(value: Value | None, parameter: Symbol, body: Body) -> Value 
 
 
 class CFrame(Frame):
-    def run(self) -> Element | None:
+    def __init__(self, body: Body, invocation: Invocation) -> None:
+        super().__init__(body, invocation)
+        self._parameters: list[Element] = []
+        """Declarations of those that a macro needs under their own names."""
         if found := self.body.words & _STACK_BOUND:
             raise Refusal(f"{self.body.name} uses {min(found)}, which depends on its own frame", self.at)
-        self._parameters: list[Element] = []
-        return super().run()
 
     def bind(self, dummy: Symbol, actual: Element | None) -> None:
         assert actual is not None
@@ -212,19 +213,18 @@ class CFrame(Frame):
             twin.replace(twin[0], copy_of(twin[0][0]))
         return twin
 
+    def _is_declared_elsewhere(self, statement: Element | None) -> bool:
+        if statement is None or statement.tag != "SgVariableDeclaration":
+            return False
+        hoisted = (self._is_hoisted(self.body.symbol(e), e) for e in statement.iterchildren(ENTITY))
+        return statement in self.invocation.state.statements or any(hoisted)
+
     def statement(self, element: Element) -> list[Element]:
-        state = self.invocation.state
-        if element in state.statements:
-            return []
-        entity = element.find(ENTITY) if element.tag == "SgVariableDeclaration" else None
-        if entity is not None and self._is_hoisted(self.body.symbol(entity), entity):
-            following = element.getnext()
-            self._is_parted = following is not None and bool(following.get("joined"))
+        if self._is_declared_elsewhere(element):
             return []
         copies = super().statement(element)
-        if getattr(self, "_is_parted", False) and copies:
-            copies[0].attrib.pop("joined", None)
-            self._is_parted = False
+        if element.get("joined") and self._is_declared_elsewhere(element.getprevious()):
+            del copies[0].attrib["joined"]
         if element.tag != RETURN or not code_in(element):
             return copies
         [copy], [value] = copies, code_in(copies[0])

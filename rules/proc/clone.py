@@ -4,8 +4,8 @@ from xevolver.api import Element, File, Refusal, Region, Rewrite, Site, rule
 
 from .body import Bodies, Body
 from .calls import calls_in, chosen_calls, target_procedure
-from .planner import Clone, Planner, Wish
-from .redirect import Redirection
+from .planner import Planner, Wish, earlier_clone
+from .redirect import Redirection, redirected
 from .steering import size_of
 from .values import Values
 
@@ -36,16 +36,15 @@ def clone(
         files = [body.file for call, callee in callees.items() for body in (bodies.around(call), callee)]
     redirection = Redirection(bodies)
     planner = Planner(bodies, _size(files) * growth // 100, weight, redirection.reach)
-    if all or (target_procedure(target) and not names):
-        wishes = (
-            planner.wish(call, callee, _values_at(call, bodies), {}) for call, callee in callees.items()
-        )
-        calls = planner.grant([wish for wish in wishes if wish])
-    else:
-        calls = _insisted(callees, planner, redirection)
-    if not calls and not all:
+    is_chosen = all or (target_procedure(target) is not None and not names)
+    found = (_wish(call, callee, planner, is_chosen) for call, callee in callees.items())
+    earlier = [(wish, earlier_clone(wish)) for wish in found if wish]
+    edits = [redirected(wish.call, name, wish.callee, wish.constants) for wish, name in earlier if name]
+    wishes = [wish for wish, name in earlier if not name]
+    calls = planner.grant(wishes) if is_chosen else planner.insist(wishes)
+    if not (calls or edits or all):
         raise planner.refusals[0] if planner.refusals else _no_use(next(iter(callees)))
-    edits = list(redirection.edits(planner.clones, calls))
+    edits += redirection.edits(planner.clones, calls)
     shared = dict.fromkeys(clone.body for clone in planner.clones)
     return [[planner.states[body].edits() for body in shared], edits]
 
@@ -54,22 +53,14 @@ def _size(files: Iterable[File]) -> int:
     return sum(size_of(file.code.element) for file in set(files))
 
 
-def _values_at(call: Element, bodies: Bodies) -> Values:
-    return Values(bodies.around(call), {}, {})
-
-
-def _insisted(
-    callees: dict[Element, Body], planner: Planner, redirection: Redirection
-) -> dict[Element, Clone]:
-    """For every constant, but for those that a recursion changes if there are others."""
-    calls = {}
-    for call, callee in callees.items():
-        constants = planner.constants_at(call, callee, _values_at(call, planner.bodies), {})
-        steady = {d: c for d, c in constants.items() if d not in planner.steering.varying(callee)}
-        if constants and (made := planner.clone(Wish(call, callee, steady or constants), None)):
-            redirection.reach(made, call, None)
-            calls[call] = made
-    return calls
+def _wish(call: Element, callee: Body, planner: Planner, is_chosen: bool) -> Wish | None:
+    """Unless it is chosen, for every constant, but for those that a recursion changes if there are others."""
+    values = Values(planner.bodies.around(call), {}, {})
+    if is_chosen:
+        return planner.wish(call, callee, values, {})
+    constants = planner.constants_at(call, callee, values, {})
+    steady = {d: c for d, c in constants.items() if d not in planner.steering.varying(callee)}
+    return Wish(call, callee, steady or constants) if constants else None
 
 
 def _no_use(call: Element) -> Refusal:

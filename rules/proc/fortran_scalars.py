@@ -18,7 +18,6 @@ from .syntax import (
     bracketed,
     copy_of,
     name_of,
-    names_in,
     parent_of,
     shallow,
 )
@@ -162,6 +161,8 @@ class FortranScalars(FortranScope):
             is_variable &= not is_changed and self.is_stable(actual)
         if is_text:
             self._bind_text(dummy, actual, parts if is_variable else [])
+        elif not self.invocation.takes_literals and self.value_of(actual) is not None:
+            self._copy_in(dummy, actual)
         elif is_variable and not (is_listed and not is_changed):
             if not Expr(actual).name and any(
                 parent_of(parent_of(use)).tag in ("SgFortranDo", "SgImpliedDo")
@@ -205,8 +206,6 @@ class FortranScalars(FortranScope):
         return Expr(actual).name.lower() in others
 
     def _is_cheap(self, actual: Element) -> bool:
-        if not self.invocation.takes_literals and next(names_in(actual), None) is None:
-            return False
         is_literal = actual.tag in _LITERALS or (actual.tag == "SgMinusOp" and actual[0].tag in _LITERALS)
         is_integer = self.site.program.integer_type(actual, self.at) is not None
         return is_literal or (is_integer and self.is_stable(actual) and actual.find(f".//{CALL}") is None)

@@ -1,5 +1,6 @@
 """One call, replaced by the body of its procedure: the part that is the same for Fortran and C."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,7 +13,7 @@ from .destination import Destination
 from .returns import remove_returns
 from .state import State
 from .syntax import BLOCK, CALL, COMMENT, LABELS, RETURN, bare, code_in, is_inside, name_of, names_in
-from .values import Values
+from .values import Value, Values
 
 
 @dataclass
@@ -90,17 +91,10 @@ class Frame(Copier):
             if part.tag != COMMENT:
                 part.attrib.pop("line", None)  # A message would take it for a line of the caller's file.
         remove_returns(block, self.site.label)
-        is_scope = self.is_c and any(Statement(s).declares or s.tag in self._macros for s in code_in(block))
+        macros = (s for s in self.body.block.iter("SgExprStatement") if self.program.declares(s))
+        is_scope = self.is_c and (any(Statement(s).declares for s in block) or next(macros, None) is not None)
         self.steps += [block] if is_scope else list(block)
         return self.result
-
-    @property
-    def _macros(self) -> tuple[str, ...]:
-        """The statements in which a macro may declare something."""
-        declares = any(
-            self.program.declares(s) for s in code_in(self.body.block) if s.tag == "SgExprStatement"
-        )
-        return ("SgExprStatement",) * declares
 
     def _require_inlinable(self) -> None:
         body = self.body
@@ -158,14 +152,7 @@ class Frame(Copier):
     def outer(self, symbol: Symbol, use: Element) -> Element | str:
         is_variable = not symbol.flags & {"parameter", "procedure", "type"}
         for construct in self.site.facts.threading_around(self.invocation.statement) if is_variable else ():
-            words = (
-                construct.lower()
-                .replace("(", " ")
-                .replace(")", " ")
-                .replace(",", " ")
-                .replace(":", " ")
-                .split()
-            )
+            words = re.findall(r"\w+", construct.lower())
             if symbol.name.lower() in words or (
                 "default" in words and "shared" not in words[words.index("default") + 1]
             ):
@@ -210,7 +197,7 @@ class Frame(Copier):
             twin.attrib.update({"paren": "1", "sealed": "1"})
         return twin
 
-    def value_of(self, actual: Element) -> int | float | str | object | None:
+    def value_of(self, actual: Element) -> Value | None:
         return Values(self.invocation.caller.body, {}, {}).of(actual)
 
     def is_inner(self, symbol: Symbol) -> bool:

@@ -62,6 +62,19 @@ class Lowering:
                     self._inlined(part, steps, False) if is_call else self.lowered(part, steps)
                 )
 
+        self._require_declared()
+
+    def _require_declared(self) -> None:
+        """gfortran takes an implicitly typed variable that first appears in a BLOCK to be local to it."""
+        if self.is_c or not any(isinstance(step, Opening) for step in (*self.before, *self.each_trip)):
+            return
+        caller = self.caller.body
+        for symbol, uses in caller.uses.items():
+            is_first = is_inside(uses[0], self.at) and not is_inside(uses[-1], self.at)
+            if is_first and "implicit" in symbol.flags and not caller.is_called(symbol):
+                message = f"the copy needs a BLOCK here, which would capture the undeclared {symbol.name}"
+                raise Refusal(message, self.at, "declare it")
+
     def _has_call(self, code: Element) -> bool:
         return any(part in self.callees for part in code.iter())
 

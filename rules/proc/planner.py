@@ -13,7 +13,7 @@ from .destination import Destination, destination, unique_name
 from .specialise import Specialiser
 from .state import State
 from .steering import Steering, frequency, size_of
-from .syntax import is_inside, outermost
+from .syntax import COMMENT, is_inside, outermost
 from .values import Values
 
 _MOST_DEPTH = 100
@@ -69,6 +69,8 @@ class Planner:
         expander = values.program.expander
         if any(expander.used_by(outer[0]) for outer in call.iterancestors("SgFunctionCallExp")):
             return {}  # The macro may quote it.
+        if len(call[1]) > len(callee.dummies):
+            return {}
         found = {}
         for dummy, actual in callee.arguments(call).items():
             constant = constant_for(dummy, callee, actual, values, given)
@@ -106,6 +108,13 @@ class Planner:
                     granted[wish.call], clone.is_called = clone, True
             except Refusal as refusal:
                 self.refusals.append(refusal)
+        return granted
+
+    def insist(self, wishes: Sequence[Wish]) -> dict[Element, Clone]:
+        """Whatever they cost."""
+        granted = {wish.call: clone for wish in wishes if (clone := self.clone(wish, None))}
+        for call, clone in granted.items():
+            self.reach(clone, call, None)
         return granted
 
     def clone(self, wish: Wish, gain: int | None) -> Clone | None:
@@ -197,6 +206,32 @@ def conditions(procedure: Element) -> tuple[Element, ...]:
 @lru_cache(maxsize=8)
 def _branches(root: Element) -> Mapping[Element, tuple[Element, ...]]:
     return branches_of([root[0]])
+
+
+def remark_for(body: Body, constants: Constants) -> str:
+    """The comment before a clone."""
+    values = ", ".join(f"{dummy.name} = {constant.text}" for dummy, constant in constants.items())
+    return f"/* {body.name}, with {values} */" if body.is_c else f"! {body.name}, with {values}"
+
+
+def earlier_clone(wish: Wish) -> str:
+    """The name of one that another directive has made, if the call already sees it."""
+    bodies, name = wish.callee.bodies, _name_for(wish.callee, wish.constants)
+    caller = bodies.around(wish.call)
+    found = bodies.project.procedures_meant(name, caller.statement_at(wish.call))
+    remarks = [(line.text or "").strip() for p in found for line in p.element.iterchildren(COMMENT)]
+    if len(found) != 1 or remark_for(wish.callee, wish.constants) not in remarks:
+        return ""
+    made = bodies.of(found[0])
+    if caller.is_c:
+        declared = caller.named(name).definition
+        is_seen = declared is not None and declared in outermost(caller.element).itersiblings(preceding=True)
+        is_alike = made.file is caller.file or all(c.code is None for c in wish.constants.values())
+        return name if is_seen and is_alike else ""
+    passed = (constant.procedure for constant in wish.constants.values() if constant.procedure)
+    inside = made.procedure.body[-1]
+    meant = (bodies.project.procedures_meant(p.name, inside) == [p.procedure] for p in passed)
+    return name if all(meant) else ""
 
 
 def _name_for(body: Body, constants: Constants) -> str:

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from xevolver.api import Edit, Element, Expr, Procedure, Refusal, Statement, insert, node, replace
 
 from .body import Bodies, Body
+from .constants import Constants
 from .declarations import fortran_declaration
 from .destination import CDestination, Destination, FortranDestination, destination, prototype
 from .fortran_scope import first_declaration
-from .planner import Clone, conditions
+from .planner import Clone, conditions, remark_for
 from .syntax import (
     BLOCK,
     CALL,
@@ -125,19 +125,17 @@ class Redirection:
             public = clone.body.site.statements(f"public :: {clone.name}")
             yield insert(public, "before", Statement(next(module.iterchildren("SgContainsStatement"))))
         for call, clone in calls.items():
-            yield replace(Expr(call), partial(_redirected, clone))
+            yield redirected(call, clone.name, clone.body, clone.constants)
 
     def _finish(self, clone: Clone) -> None:
         tree, twins, body = clone.tree, clone.copier.twins, clone.body
         for call, callee in clone.calls.items():
-            _redirect(twins[call], callee)
+            _redirect(twins[call], callee.name, callee.body, callee.constants)
         if body.is_c and clone not in self._exported:
             tree.set("storage_modifier", "3")
         else:
             tree.attrib.pop("function_modifier", None)  # `inline` alone defines nothing.
-        values = ", ".join(f"{dummy.name} = {constant.text}" for dummy, constant in clone.constants.items())
-        remark = f"{body.name}, with {values}"
-        for text, type in (("", "5"), (f"/* {remark} */", "1") if body.is_c else (f"! {remark}", "3")):
+        for text, type in (("", "5"), (remark_for(body, clone.constants), "1" if body.is_c else "3")):
             tree.append(line := node(COMMENT, pos="2", type=type))
             line.text = text
         if body.is_c:
@@ -203,19 +201,21 @@ def _interface_of(procedure: Element) -> Element:
     return node("SgInterfaceStatement", node("SgInterfaceBody", header))
 
 
-def _redirect(call: Element, clone: Clone) -> None:
-    body = clone.body
-    fixed = {dummy.name for dummy in clone.constants}
+def _redirect(call: Element, name: str, body: Body, constants: Constants) -> None:
     for position, argument in enumerate(code_in(call[1])):
-        name = name_of(argument).lower() if argument.tag == KEYWORD else body.dummies[position].name
-        if name in fixed:
+        dummy = body.named(name_of(argument)) if argument.tag == KEYWORD else body.dummies[position]
+        if dummy.name in (fixed.name for fixed in constants):
             call[1].remove(argument)
     call.tag = CALL
-    call.replace(call[0], head := renamed(call[0], clone.name))
+    call.replace(call[0], head := renamed(call[0], name))
     head.tag = "SgFunctionRefExp"
 
 
-def _redirected(clone: Clone, call: Expr) -> Expr:
-    twin = call.copy()
-    _redirect(twin, clone)
-    return Expr(twin)
+def redirected(call: Element, name: str, body: Body, constants: Constants) -> Edit:
+    """To the clone of that name."""
+
+    def new(old: Expr) -> Expr:
+        _redirect(twin := old.copy(), name, body, constants)
+        return Expr(twin)
+
+    return replace(Expr(call), new)

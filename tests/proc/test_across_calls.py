@@ -207,3 +207,11 @@ end module
     assert outputs["solver.f90"] == library
     assert outputs["model.f90"].count("real function iterate_grow(x)") == 1
     assert "iterate_grow(2.0)" in outputs["main.f90"]
+
+
+def test_two_directives_share_a_clone(workspace):
+    call = "#pragma xev proc clone\n    walk(root, 0, count, mark, &total);\n"
+    workspace.write("walk.c", EXAMPLE.read_text().replace(call, call * 2))
+    output = workspace.transformed("walk.c")
+    assert output.count("walk_count_mark(root") == 2
+    assert output.count("/* walk, with") == 1
