@@ -5,8 +5,8 @@ Rows that are each forward for every edge form a band. Its loops may be tiled, a
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import count, islice
+from functools import lru_cache, reduce
+from itertools import combinations_with_replacement, count, islice
 from operator import add
 
 import islpy as isl
@@ -19,7 +19,8 @@ Vector = tuple[int, ...]
 _MOST_SKEWED_UNITS = 12
 _MOST_SKEW = 6
 _MOST_TRIES = 300
-_MOST_OPERATIONS = 200_000
+_MOST_SKEWS = 40
+_MOST_DELAY = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,62 +169,53 @@ def _widened(
 
 
 def _skewed_band(units: Sequence[Unit], known: Sequence[Row], edges: Edges, nest: Nest) -> list[Row]:
-    """From isl's scheduler."""
+    """The deepest unit's own loops, each with as few of the rows before it added as make it forward."""
     lead = deepest(units)
     band: list[Row] = []
-    for factors, constants in _scheduled(units, edges, nest):
-        taken = {row.name for row in (*known, *band)}
-        names = [level.loop.index.name for level, f in zip(lead.levels, factors[lead], strict=True) if f]
-        name = next((name for name in reversed(names) if name not in taken), f"wave{len(taken)}")
-        row = Row(name, factors, constants)
-        if _adds_to(row, [*known, *band], lead) and is_forward(row, edges, nest):
-            band.append(row)
+    for depth in range(lead.depth):
+        plain = _counterparts(units, lead, depth, nest)
+        if not _adds_to(plain, [*known, *band], lead):
+            continue
+        moving = [row for row in (*known, *band) if between(nest, edges, (), row, "<")]
+        additions = (one for n in range(_MOST_SKEW + 1) for one in combinations_with_replacement(moving, n))
+        skewed = (reduce(lambda row, other: row.plus(other, units), added, plain) for added in additions)
+        row = next(filter(None, (_shifted(row, edges, nest) for row in islice(skewed, _MOST_SKEWS))), None)
+        if row is None:
+            break
+        band.append(row)
     return band
 
 
-def _scheduled(
-    units: Sequence[Unit], edges: Edges, nest: Nest
-) -> Iterable[tuple[dict[Unit, Vector], dict[Unit, int]]]:
-    context, names = nest.context, {unit: f"U{n}" for n, unit in enumerate(units)}
-    context.set_schedule_max_coefficient(_MOST_SKEW)
-    context.set_schedule_max_constant_term(2 * _MOST_SKEW)
-    context.set_schedule_maximize_band_depth(1)
-    context.set_schedule_whole_component(1)
-    context.set_schedule_treat_coalescing(0)
-    domain, order = isl.UnionSet("{}", context), isl.UnionMap("{}", context)
-    for unit, name in names.items():
-        domain = domain.union(isl.UnionSet.from_set(unit.points.set_tuple_name(name)))
-    for (first, second), edge in edges.items():
-        named = edge.set_tuple_name(isl.dim_type.in_, names[first]).set_tuple_name(
-            isl.dim_type.out, names[second]
+def _counterparts(units: Sequence[Unit], lead: Unit, depth: int, nest: Nest) -> Row:
+    """Each unit follows its level at that depth, or if it has fewer, one whose index has that name."""
+    own = source_row([lead], depth)
+    factors = {}
+    for unit in units:
+        names = [nest.site.key(level.loop.index.name) for level in unit.levels]
+        matches = (
+            n == depth if unit.depth == lead.depth else name == nest.site.key(own.name)
+            for n, name in enumerate(names)
         )
-        order = order.union(isl.UnionMap.from_map(named))
-    constraints = isl.ScheduleConstraints.on_domain(domain).set_validity(order).set_proximity(order)
-    try:
-        with nest.bounded(_MOST_OPERATIONS):
-            top = constraints.compute_schedule().get_root().child(0)
-    except isl.Error:
-        return
-    if isl.schedule_node_type(top.get_type()) != isl.schedule_node_type.band:
-        return
-    band = top.band_get_partial_schedule()
-    for member in range(top.band_n_member()):
-        found = {unit: _coefficients(band.get_union_pw_aff(member), name) for unit, name in names.items()}
-        affine = {unit: function for unit, function in found.items() if function}
-        if len(affine) == len(units):
-            yield {u: f[:-1] for u, f in affine.items()}, {u: f[-1] for u, f in affine.items()}
+        factors[unit] = tuple(map(int, matches))
+    return Row(own.name, factors, {unit: own.constants[lead] * any(factors[unit]) for unit in units})
 
 
-def _coefficients(member: isl.UnionPwAff, name: str) -> Vector | None:
-    """The factors, and last the constant. None if parameters or divisions take part."""
-    parts = member.get_pw_aff_list()
-    own = next(p for p in map(parts.get_at, range(len(parts))) if p.domain().get_tuple_name() == name)
-    (_, function), *others = own.get_pieces()
-    parameters = function.dim(isl.dim_type.param)
-    if others or function.dim(isl.dim_type.div) or function.involves_dims(isl.dim_type.param, 0, parameters):
-        return None
-    values = [
-        function.get_coefficient_val(isl.dim_type.in_, n) for n in range(function.dim(isl.dim_type.in_))
-    ]
-    values.append(function.get_constant_val())
-    return tuple(value.to_python() for value in values) if all(value.is_int() for value in values) else None
+def _shifted(row: Row, edges: Edges, nest: Nest) -> Row | None:
+    """With each unit delayed by the least constant that makes it forward, if there are such."""
+    lags: dict[tuple[Unit, Unit], int] = {}
+    for (first, second), edge in edges.items():
+        ends = f"[[{listed('x', first.depth)}] -> [{listed('y', second.depth)}]]"
+        ahead = isl.Map(f"{{ {ends} -> [{row.text(first)} - {row.text(second, 'y')}] }}", nest.context)
+        most = edge.wrap().apply(ahead).project_out_all_params().dim_max_val(0)
+        if not most.is_int():
+            return None
+        lags[first, second] = most.to_python()
+    delays = dict.fromkeys(row.factors, 0)
+    for _ in range(len(delays) + 1):
+        late = {pair: lag for pair, lag in lags.items() if delays[pair[1]] < delays[pair[0]] + lag}
+        if not late:
+            constants = {unit: row.constants[unit] + delay for unit, delay in delays.items()}
+            return Row(row.name, row.factors, constants) if max(delays.values()) <= _MOST_DELAY else None
+        for (first, second), lag in late.items():
+            delays[second] = max(delays[second], delays[first] + lag)
+    return None

@@ -3,8 +3,7 @@
 The loop at depth n has the coordinate `xn`: its index, negated if it counts down. So every level rises.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import islpy as isl
@@ -75,18 +74,6 @@ class Nest:
                 raise Refusal("most of the work is in loops that cannot be moved out of this", leaf.statement)
         if depth < 2:
             raise Refusal("there is only one loop to order", root)
-
-    @contextmanager
-    def bounded(self, operations: int) -> Iterator[None]:
-        """isl gives up after so many steps, which makes the limit the same on every machine."""
-        outer = self.context.get_max_operations()
-        self.context.reset_operations()
-        self.context.set_max_operations(operations)
-        try:
-            yield
-        finally:
-            self.context.reset_operations()
-            self.context.set_max_operations(outer)
 
     def points(self, levels: Levels, *constraints: str) -> isl.Set:
         names = ", ".join(parameter.name for parameter in self.parameters.values())
