@@ -58,7 +58,7 @@ class Scopes:
             elif outer.tag in ("SgForStatement", "SgFunctionDeclaration") and len(outer):
                 found = self._table(outer[0]).get(name, [])
             elif outer.tag == VERBATIM:
-                found = [Declared(entity, outer) for own, entity in self._in_header(outer) if own == name]
+                found = self._table(outer).get(name, [])
             if found:
                 yield Binding(outer, found)
             if outer.tag in _CASES:  # What is declared straight after a case lasts to the end of the switch.
@@ -104,8 +104,9 @@ class Scopes:
     def _table(self, holder: Element) -> dict[str, list[Declared]]:
         if holder not in self._tables:
             table = self._tables[holder] = {}
-            for statement in holder:
-                for name, entity in self.declared_by(statement):
+            is_text = holder.tag == VERBATIM
+            for statement in [holder] if is_text else holder:
+                for name, entity in self._in_header(holder) if is_text else self.declared_by(statement):
                     table.setdefault(name, []).append(Declared(entity, statement))
         return self._tables[holder]
 
