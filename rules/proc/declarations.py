@@ -60,9 +60,13 @@ def initial_value(symbol: Symbol) -> Element | None:
     return next((part for entity in own for part in entity if "Initializer" in str(part.tag)), symbol.value)
 
 
+def is_data(statement: Element) -> bool:
+    return statement.tag == "SgAttributeSpecificationStatement" and statement.get("kind") == _DATA
+
+
 def data_statements(symbol: Symbol, body: Body) -> list[Element]:
     holders = (next(use.iterancestors("SgAttributeSpecificationStatement"), use) for use in body.uses[symbol])
-    found = list(dict.fromkeys(holder for holder in holders if holder.get("kind") == _DATA))
+    found = list(dict.fromkeys(holder for holder in holders if is_data(holder)))
     if not found and "save" in symbol.flags and body.block.find("SgFortranIncludeLine") is not None:
         raise Refusal(f"an included file may give {symbol.name} its first value", body.element)
     return found

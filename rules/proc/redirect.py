@@ -7,7 +7,7 @@ from xevolver.api import Edit, Element, Expr, Procedure, Refusal, Statement, ins
 
 from .body import Bodies, Body
 from .constants import Constants
-from .declarations import fortran_declaration
+from .declarations import fortran_declaration, is_data
 from .destination import CDestination, Destination, FortranDestination, destination, prototype
 from .fortran_scope import first_declaration
 from .planner import Clone, conditions, remark_for
@@ -197,7 +197,7 @@ def _interface_of(procedure: Element) -> Element:
     header = without_layout(procedure)
     header.attrib.pop("elabel", None)
     block = next(header.iterfind(f"SgFunctionDefinition/{BLOCK}"))
-    block[:] = [s for s in block if s.tag in _IN_INTERFACE and s.find("SgDataStatementGroup") is None]
+    block[:] = [s for s in block if s.tag in _IN_INTERFACE and not is_data(s)]
     return node("SgInterfaceStatement", node("SgInterfaceBody", header))
 
 

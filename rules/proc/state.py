@@ -17,14 +17,16 @@ from xevolver.api import (
 )
 
 from .body import Body
-from .declarations import DECLARING, data_statements, fortran_declaration, without_entities
+from .declarations import DECLARING, data_statements, fortran_declaration, is_data, without_entities
 from .destination import CDestination, Destination, FortranDestination, unique_name
 from .syntax import (
+    COMMENT,
     ENTITY,
     code_in,
     copy_of,
     is_inside,
     is_name,
+    is_remark,
     name_of,
     outermost,
     parent_of,
@@ -112,7 +114,7 @@ class State:
 
     def remainder(self, statement: Element) -> list[Element]:
         """What is left of one of the `statements`."""
-        if self.body.is_c or statement.find("SgDataStatementGroup") is not None:
+        if self.body.is_c or is_data(statement):
             return []
         names = {name.lower() for symbol, new in self.names.items() for name in (symbol.name, new)}
         return without_entities(statement, names) if statement.tag in DECLARING else [statement]
@@ -128,7 +130,14 @@ class State:
                 if body.statement_at(use).element not in self.statements:
                     yield replace(Expr(use), Expr(renamed(use, name)))
         for statement in self.statements:
-            yield replace(Statement(statement), partial(self._rest, statement))
+            if not is_data(statement):
+                yield replace(Statement(statement), partial(self._rest, statement))
+            elif all(map(is_remark, statement.iterchildren(COMMENT))):
+                yield replace(Expr(statement), [])  # The engine puts back a DATA statement that it replaces.
+            else:
+                raise Refusal(
+                    "this DATA statement must move, and a cpp line or directive adjoins it", statement
+                )
 
     def _rest(self, statement: Element, _: Statement) -> list[Statement]:
         return views(self.remainder(statement))
