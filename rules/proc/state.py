@@ -135,9 +135,7 @@ class State:
             elif all(map(is_remark, statement.iterchildren(COMMENT))):
                 yield replace(Expr(statement), [])  # The engine puts back a DATA statement that it replaces.
             else:
-                raise Refusal(
-                    "this DATA statement must move, and a cpp line or directive adjoins it", statement
-                )
+                raise Refusal("this DATA must move, and a cpp line or directive adjoins it", statement)
 
     def _rest(self, statement: Element, _: Statement) -> list[Statement]:
         return views(self.remainder(statement))
