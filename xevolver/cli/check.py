@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from xevolver.cli import pipes
-from xevolver.cli.common import compiler_options, reporting
+from xevolver.cli.common import PATH, compiler_options, reporting
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @click.option("--restricted-c", is_flag=True, help="Report what defeats the pointer analysis of C.")
 @compiler_options
 def check(files: tuple[Path, ...], restricted_c: bool, **options: tuple[str, ...]) -> None:

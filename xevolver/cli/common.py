@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 SETTINGS: dict[str, Any] = {"help_option_names": ["-h", "--help"]}
+PATH = click.Path(path_type=Path, readable=False)
+"""The shell completes it. What is wrong with a file is reported when it is opened."""
 version_option = click.version_option(__version__, "-v", "--version", message="Xevolver %(version)s")
 
 

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from xevolver.cli.common import SETTINGS, Command, compiler_options, flags_from, reporting, version_option
+from xevolver.cli.common import (
+    PATH,
+    SETTINGS,
+    Command,
+    compiler_options,
+    flags_from,
+    reporting,
+    version_option,
+)
 
 if TYPE_CHECKING:
     from xevolver.engine.xslt import Stylesheet
@@ -82,7 +90,7 @@ def _printable(root: "Element") -> "Element":
 
 
 @click.command(cls=_IgnoresRoseOptions, context_settings=SETTINGS)
-@click.argument("files", metavar="FILE", nargs=-1, required=True, type=Path)
+@click.argument("files", metavar="FILE", nargs=-1, required=True, type=PATH)
 @click.option(
     "-F",
     "--check_fortran_pragma",
@@ -117,7 +125,7 @@ def src2xml(
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("outfile", required=False, type=Path)
+@click.argument("outfile", required=False, type=PATH)
 @click.option("--reformat", is_flag=True, help="Print from the tree alone, ignoring the source text in it.")
 @version_option
 def xml2src(outfile: Path | None, reformat: bool) -> None:
@@ -136,7 +144,7 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("stylesheet", metavar="RULES.xsl", type=Path)
+@click.argument("stylesheet", metavar="RULES.xsl", type=PATH)
 @click.option(
     "-L", "--libdir", metavar="PATH", help="Folders to seek imports in. Default: $XEVXML_LIBRARY_PATH."
 )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from xevolver.cli.common import SETTINGS, reporting
+from xevolver.cli.common import PATH, SETTINGS, reporting
 from xevolver.project.shake import LAYOUTS, RUNS
 
 FORMAT_VERSION = 1
@@ -22,7 +22,7 @@ def _timer(_: click.Context, __: click.Parameter, text: str | None) -> str | Non
 
 
 @click.command(context_settings=SETTINGS)
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=Path)
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=PATH)
 @click.option(
     "--build",
     "builds",

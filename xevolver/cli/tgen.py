@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from xevolver.cli.common import SETTINGS, Command, compiler_options, reporting, version_option
+from xevolver.cli.common import PATH, SETTINGS, Command, compiler_options, reporting, version_option
 from xevolver.cli.pipes import library_from
 
 _config_option = click.option("--config", metavar="FILE", help="More sentinels. Default: xevparse.toml.")
@@ -22,13 +22,13 @@ def _write(path: Path, data: bytes, *inputs: Path) -> None:
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("rules", type=Path)
-@click.argument("output", metavar="[OUT.xsl]", required=False, type=Path)
+@click.argument("rules", type=PATH)
+@click.argument("output", metavar="[OUT.xsl]", required=False, type=PATH)
 @click.option(
     "--from",
     "before",
     metavar="BEFORE",
-    type=Path,
+    type=PATH,
     help="Draft a rule file from the edit that made RULES out of BEFORE, on standard output by default.",
 )
 @version_option
@@ -47,8 +47,8 @@ def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
 
 
 @click.command("xev_modgen", cls=Command, context_settings=SETTINGS)
-@click.argument("rules", type=Path)
-@click.argument("module", metavar="MODULE.xmod", type=Path)
+@click.argument("rules", type=PATH)
+@click.argument("module", metavar="MODULE.xmod", type=PATH)
 @version_option
 def xev_modgen(rules: Path, module: Path) -> None:
     """Add a file of rules by example to a module, which `!$xev use(MODULE)` then finds."""
@@ -61,8 +61,8 @@ def xev_modgen(rules: Path, module: Path) -> None:
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("file", type=Path)
-@click.argument("output", metavar="OUT.xml", type=Path)
+@click.argument("file", type=PATH)
+@click.argument("output", metavar="OUT.xml", type=PATH)
 @_config_option
 @compiler_options
 @version_option
@@ -79,8 +79,8 @@ def xevparse(file: Path, output: Path, config: str | None, **options: tuple[str,
 
 
 @click.command(cls=Command, context_settings=SETTINGS)
-@click.argument("file", metavar="IN.xml", type=Path)
-@click.argument("output", type=Path)
+@click.argument("file", metavar="IN.xml", type=PATH)
+@click.argument("output", type=PATH)
 @_config_option
 @version_option
 def xevunparse(file: Path, output: Path, config: str | None) -> None:

@@ -8,7 +8,15 @@ from pathlib import Path
 import click
 
 from xevolver.cli import YOUNG_OBJECTS
-from xevolver.cli.common import SETTINGS, Command, compiler_options, flags_from, reporting, version_option
+from xevolver.cli.common import (
+    PATH,
+    SETTINGS,
+    Command,
+    compiler_options,
+    flags_from,
+    reporting,
+    version_option,
+)
 
 _TARGET = ("-t", "--target")
 
@@ -29,24 +37,24 @@ class _SeveralTargets(Command):
 
 
 @click.command(cls=_SeveralTargets, context_settings=SETTINGS)
-@click.argument("destination", metavar="DST", type=click.Path(path_type=Path))
+@click.argument("destination", metavar="DST", type=PATH)
 @click.option(
     *_TARGET,
     "targets",
     multiple=True,
     metavar="SRC...",
-    type=Path,
+    type=PATH,
     help="Files and folders. Default: the sources in xev.toml.",
 )
-@click.option("-r", "--rules", multiple=True, metavar="FILE", type=Path, help="A file of rules, or a module.")
+@click.option("-r", "--rules", multiple=True, metavar="FILE", type=PATH, help="A file of rules, or a module.")
 @click.option("--system", metavar="NAME", help="The system in xev.toml whose tags and rules apply.")
 @click.option("--auto", is_flag=True, help="Treat each nest as if it had the `kernel` tag.")
-@click.option("--script", metavar="FILE.py", type=Path, help="Run its transform(file) on each source first.")
-@click.option("--trace", metavar="DIR", type=Path, help="Keep the source after each step in this folder.")
+@click.option("--script", metavar="FILE.py", type=PATH, help="Run its transform(file) on each source first.")
+@click.option("--trace", metavar="DIR", type=PATH, help="Keep the source after each step in this folder.")
 @click.option(
-    "--depfile", metavar="FILE", type=Path, help="List what the outputs depend on, for Make or Ninja."
+    "--depfile", metavar="FILE", type=PATH, help="List what the outputs depend on, for Make or Ninja."
 )
-@click.option("--stamp", metavar="FILE", type=Path, help="Touch it on success. It is the depfile's target.")
+@click.option("--stamp", metavar="FILE", type=PATH, help="Touch it on success. It is the depfile's target.")
 @click.option("--diff", is_flag=True, help="Also print what changed.")
 @click.option(
     "--full-summary", is_flag=True, envvar="XEV_FULL_SUMMARY", help="List every loop, however many there are."

@@ -8,7 +8,7 @@ import click
 
 from xevolver.cli import pipes, tgen
 from xevolver.cli.check import check
-from xevolver.cli.common import SETTINGS, Command, compiler_options, reporting, version_option
+from xevolver.cli.common import PATH, SETTINGS, Command, compiler_options, reporting, version_option
 from xevolver.cli.shake import shake
 from xevolver.cli.tuning import tune, verify
 from xevolver.cli.xevdriver import xevdriver
@@ -70,7 +70,7 @@ def cmake_dir() -> None:
     "files",
     multiple=True,
     metavar="FILE",
-    type=Path,
+    type=PATH,
     help="Also list this Python file's rules.",
 )
 @click.option("--system", metavar="NAME", help="Also list this system's rules.")
@@ -104,7 +104,7 @@ def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None, m
 
 @xevolver.command()
 @click.argument("xpath")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=PATH)
 @compiler_options
 def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
     """Print `file:line:` and the source of each match of XPATH, in files and folders."""
@@ -144,7 +144,7 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
     "files",
     multiple=True,
     metavar="FILE",
-    type=Path,
+    type=PATH,
     help="Instead, say where the patterns of these rules by example match, or stop matching.",
 )
 @compiler_options
@@ -205,7 +205,7 @@ def _explain_patterns(source: "Source", files: tuple[Path, ...], line: int | Non
 
 
 @xevolver.command("test")
-@click.argument("rule", type=Path)
+@click.argument("rule", type=PATH)
 @compiler_options
 def run_cases(rule: Path, **options: tuple[str, ...]) -> None:
     """Run the cases in the folder RULE.cases: NAME.before.f90 must become NAME.after.f90, or else stay."""
