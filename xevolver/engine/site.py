@@ -311,6 +311,8 @@ class Site:
             if key(value.name) != key(use.get("name", "")):
                 twin.set("name", value.name)
             return
+        if use.tag == "SgInitializedName":
+            raise Refusal(f"{use.get('name')} is declared here, where it would become a value", use)
         own = Expr(value.copy())
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
             if key(name.get("name", "")) == key(use.get("name", "")):
