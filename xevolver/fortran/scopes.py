@@ -22,6 +22,8 @@ SCOPING = PROGRAM_UNITS | {"XevBlockStatement", "SgAssociateStatement", "XevSele
 class Sources(Protocol):
     """The files around the one being read."""
 
+    defines: list[str]
+
     def module(self, name: str) -> "Scope | None": ...
 
     def included(self, name: str, folder: Path, fixed: bool) -> Element | None: ...
@@ -82,6 +84,7 @@ class Scope:
         self.host = host
         self.scopes = scopes
         self.declared = Declarations(element, self, scopes.included)
+        self.declared.saves_all |= "XEV_SAVE_ALL" in scopes.sources.defines and not element.get("recursive")
         self._imported: dict[str, Symbol | None] = {}
         self._imported_conditionally: set[str] = set()
         self._implied: dict[str, Symbol] = {}

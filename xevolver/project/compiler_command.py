@@ -112,6 +112,7 @@ class CompilerCommand:
             flags.append("-ffixed-form")
         elif source.language != "none" and not _SOURCE.fullmatch(source.name):
             flags.append("-ffree-form")
+        flags += ["-fno-automatic"] * self.has("-fno-automatic", "-save", "-Msave")
         for switch in self._switches:
             flags += (
                 found.expand(ours) for theirs, ours in _FORMS if (found := re.fullmatch(theirs, switch))

@@ -28,9 +28,13 @@ def has_name(text: str, names: Iterable[str], is_fixed: bool) -> bool:
     wanted = {name.lower() for name in names}
     if not wanted.isdisjoint(words_in(text)):
         return True
-    lines = (line for line in text.lower().split("\n") if line[:1] not in "c*!") if is_fixed else ()
-    code = "".join("".join(line[6:72].split()) for line in lines)
-    return any(name in code for name in wanted)
+    return is_fixed and any(name in _without_blanks(text) for name in wanted)
+
+
+@lru_cache(maxsize=4096)
+def _without_blanks(text: str) -> str:
+    lines = (line for line in text.lower().split("\n") if line[:1] not in "c*!")
+    return "".join("".join(line[6:72].split()) for line in lines)
 
 
 def included_files(path: Path, library: Library) -> list[Path]:

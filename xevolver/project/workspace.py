@@ -86,10 +86,19 @@ class SourceFile(File):
             words |= {word: words.get(word, frozenset()) | words_in(text) for word in words_in(path.stem)}
         return words
 
+    @cached_property
+    def _bringing(self) -> dict[str, list[str]]:
+        """For each word, the macros and included files that may bring it."""
+        found: dict[str, list[str]] = {}
+        for macro, words in self._macro_words.items():
+            for word in words:
+                found.setdefault(word, []).append(macro)
+        return found
+
     def mentions(self, names: Iterable[str], text: str | None = None) -> bool:
-        wanted = {name.lower() for name in names}
-        while more := {m for m, words in self._macro_words.items() if not wanted.isdisjoint(words)} - wanted:
-            wanted |= more
+        wanted = more = {name.lower() for name in names}
+        while more := {macro for word in more for macro in self._bringing.get(word, ())} - wanted:
+            wanted = wanted | more
         return has_name(self.text if text is None else text, wanted, self._is_fixed)
 
 
