@@ -78,6 +78,9 @@ class CallSite(NamedTuple):
 
 
 class Project:
+    _definitions: dict[str, list[Procedure]] | None = None
+    """Remembered only while no tree can change."""
+
     def __init__(self, files: Sequence[File], is_c: bool, requests: list[Request]) -> None:
         self.files = [file for file in files if file.is_c == is_c]
         """Those in the rule's language."""
@@ -99,7 +102,10 @@ class Project:
 
     def procedures(self, name: str) -> list[Procedure]:
         """Every definition that has this name."""
-        return [found for file in self.files if file.mentions([name]) for found in file.procedures(name)]
+        known = {} if self._definitions is None else self._definitions
+        if name not in known:
+            known[name] = [p for file in self.files if file.mentions([name]) for p in file.procedures(name)]
+        return list(known[name])
 
     def callees(self, call: Expr, within: Statement | None = None) -> list[Procedure] | None:
         """As in a CallSite. None for an intrinsic, and for an array element that looks like a call.
@@ -134,7 +140,11 @@ class Project:
 
     def call_graph(self) -> CallGraph:
         """It parses every file."""
-        return CallGraph(self)
+        self._definitions = {}
+        try:
+            return CallGraph(self)
+        finally:
+            self._definitions = None
 
     def _is_linked(self, procedure: Procedure, caller: File) -> bool:
         home = self.file_of(procedure)
