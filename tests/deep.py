@@ -1,5 +1,7 @@
 """Programs with a very long sum and a very long else-if chain, as code generators write them."""
 
+from itertools import product
+
 TERMS, ARMS = 2000, 500
 
 FORTRAN = """\
@@ -8,9 +10,7 @@ program deep
   integer :: a(9, 9), b(9, 9), i, j, step
   a = reshape([(i, i = 1, 81)], [9, 9])
   b = 0
-  i = 3
-  j = 4
-{outside}{around}do step = 1, 2
+{around}do step = 1, 2
 {directive}do j = 2, 8
 do i = 2, 8
 {inside}end do
@@ -27,9 +27,7 @@ int main(void)
   int i, j, step;
   for (i = 0; i < 100; i++)
     a[i / 10][i % 10] = i;
-  i = 3;
-  j = 4;
-{outside}{around}for (step = 0; step < 2; step++) {{
+{around}for (step = 0; step < 2; step++) {{
 {directive}for (j = 2; j < 9; j++) {{
 for (i = 2; i < 9; i++) {{
 {inside}}}
@@ -58,15 +56,23 @@ def _c_code(terms, arms):
     return f"b[j][i] = {total};\n{chain}"
 
 
-def deep_program(suffix, directive="", around="", *, is_inside=True, terms=TERMS, arms=ARMS):
-    """`directive` is for the nest, and `around` for the time loop. The deep code may be before both."""
+def deep_program(suffix, directive="", around="", *, terms=TERMS, arms=ARMS):
+    """`directive` is for the nest, and `around` for the time loop."""
     template, code, sentinel = (
         (C, _c_code, "#pragma xev") if suffix == ".c" else (FORTRAN, _fortran_code, "!$xev")
     )
-    deep = code(terms, arms)
     return template.format(
-        outside="" if is_inside else deep,
-        inside=deep if is_inside else code(2, 1),
+        inside=code(terms, arms),
         directive=f"{sentinel} {directive}\n" * bool(directive),
         around=f"{sentinel} {around}\n" * bool(around),
     )
+
+
+def expected_values(is_c):
+    """What the program prints. Each element of `a` holds its position, which Fortran counts from 1."""
+    first, side = (0, 10) if is_c else (1, 9)
+    values = []
+    for position, (j, i) in enumerate(product(range(first, first + side), repeat=2), first):
+        total = sum(position + k % 3 - 1 if k % 2 else k for k in range(TERMS)) + 2 * position
+        values.append(total if 2 <= i <= 8 and 2 <= j <= 8 else 0)
+    return values

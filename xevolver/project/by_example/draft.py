@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -37,11 +38,22 @@ def _folded(path: Path) -> tuple[Source, Program]:
     return source, program
 
 
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    """Enough for the walks below to reach the bottom of any tree."""
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(limit + 3 * MAX_DEPTH)
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(limit)
+
+
+@_deep_recursion()
 def draft(before: Path, after: Path) -> bytes:
     (source, old), (_, new) = _folded(before), _folded(after)
     if old.is_c != new.is_c:
         raise XevError("the two files are not in one language", Location(str(after)))
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 3 * MAX_DEPTH))  # The walks below recurse.
     drafter = _Drafter(source, old, new)
     edits = list(drafter.edits(old.root[0], new.root[0]))
     if not edits:
