@@ -102,7 +102,32 @@ class Directives(NamedTuple):
     data: str = ""
 
 
+def _interpreter(count: int) -> str:
+    cases = "".join(f"    case {k}:\n      top = top / 2 + {k};\n      break;\n" for k in range(count))
+    return (
+        "int run(const int *pc)\n{\n  int top = 0;\n#pragma xev dispatch thread\n  for (;;) {\n"
+        f"    switch (*pc++) {{\n{cases}    default:\n      return top;\n    }}\n  }}\n}}\n"
+    )
+
+
+def _independent_loops(language: Language, count: int) -> str:
+    """Two at least, each over an array of its own."""
+    names = [f"x{k}" for k in range(count + 1)]
+    if language == C:
+        arrays = "".join(f"double {name}[100000];\n" for name in names)
+        loops = "".join(f"  for (int i = 1; i < n; i++)\n    {x}[i] = {x}[i - 1] / 2;\n" for x in names)
+        return f"{arrays}#pragma xev omp tasks\nvoid all(int n)\n{{\n{loops}}}\n"
+    arrays = "".join(f"  real(8), save :: {name}(100000)\n" for name in names)
+    loops = "".join(f"  do i = 2, n\n    {x}(i) = {x}(i-1)/2\n  end do\n" for x in names)
+    return f"!$xev omp tasks\nsubroutine all(n)\n  integer :: n, i\n{arrays}{loops}end subroutine\n"
+
+
 def program(language: Language, shape: str, count: int, directives: Directives) -> str:
+    if shape == "handlers":
+        return _interpreter(count)
+    if shape == "loops":
+        return _independent_loops(language, count)
+
     def line(directive: str) -> str:
         return f"{language.sentinel} {directive}\n" if directive else ""
 

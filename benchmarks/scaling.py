@@ -24,7 +24,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
-from growing import LANGUAGES, SHAPES, Directives, Language, program
+from growing import LANGUAGES, SHAPES, C, Directives, Language, program
 
 import xevolver
 
@@ -59,6 +59,7 @@ class Job(NamedTuple):
     setup: str = ""
     """A command that is not timed. What it prints is the standard input."""
     shapes: tuple[str, ...] = SHAPES
+    languages: tuple[Language, ...] = LANGUAGES
 
 
 READ = "src2xml {source}"
@@ -76,17 +77,20 @@ JOBS = (
         shapes=SHAPES[:2],
     ),
     Job("query", 100, "xevolver query //SgAssignOp {source}", shapes=SHAPES[:2]),
-    Job("explain", 4, "xevolver explain {source}"),
+    Job("explain", 2, "xevolver explain {source}"),
     Job("Python rule", 30, DRIVE + " -r mine.py", Directives("mine twice")),
-    Job("loop unroll", 30, directives=Directives("loop unroll(4) at(i)")),
+    Job("loop unroll", 20, directives=Directives("loop unroll(4) at(i)")),
     Job("loop tile", 20, directives=Directives("loop tile(8, 8)")),
     Job("loop auto", 3, directives=Directives("loop auto")),
-    Job("omp", 20, DRIVE + " --system cpu --auto"),
+    Job("omp", 15, DRIVE + " --system cpu --auto"),
     Job("acc", 10, DRIVE + " --system gpu --auto"),
-    Job("acc data", 10, directives=Directives("acc parallel", steps="acc data")),
+    Job("acc data", 7, directives=Directives("acc parallel", steps="acc data")),
     Job("vector", 10, DRIVE + " --system aurora --auto"),
     Job("layout", 50, directives=Directives(data="layout permute(2,1)")),
     Job("mpi", 10, directives=Directives(steps="mpi stencil"), shapes=SHAPES[1:]),
+    Job("proc inline", 5, directives=Directives(call="proc inline")),
+    Job("dispatch", 25, shapes=("handlers",), languages=(C,)),
+    Job("tasks", 10, shapes=("loops",)),
     Job("by example", 50, DRIVE + " -r rules{suffix}"),
     Job("XSLT", 50, DRIVE + " -r plain.xsl"),
     Job("XSLT library", 20, DRIVE + " -r unroll.xsl"),
@@ -175,7 +179,7 @@ def cost(row: Row, count: int) -> tuple[int, Cost | str]:
     """With the file's number of lines."""
     with TemporaryDirectory() as folder:
         os.chdir(folder)
-        os.environ["XDG_CACHE_HOME"] = folder
+        os.environ["XEV_CACHE"] = folder
         holes = prepare(row, count)
         if row.job.setup:
             run(row.job.setup.format(**holes), os.devnull, "stdin", row.patience)
@@ -196,7 +200,7 @@ def measured(row: Row) -> str:
 
 def rows(pattern: str, scale: float, patience: int) -> Iterator[Row]:
     for job in JOBS:
-        for language in LANGUAGES:
+        for language in job.languages:
             for shape in job.shapes:
                 if re.search(pattern, f"{job.name} {language.name} {shape}"):
                     yield Row(job, language, shape, scale, patience)

@@ -1,5 +1,6 @@
 """Programs with a very long sum and a very long else-if chain, as code generators write them."""
 
+import re
 from itertools import product
 
 TERMS, ARMS = 2000, 500
@@ -40,18 +41,21 @@ for (i = 2; i < 9; i++) {{
 """
 
 
-def _sum(terms, joint):
+def _sum(count, element, joint):
+    terms = [
+        element.format(k % 3 - 1) if k % 100 == 1 else str(k) if k % 2 == 0 else "i" for k in range(count)
+    ]
     return joint.join(" + ".join(terms[first : first + 10]) for first in range(0, len(terms), 10))
 
 
 def _fortran_code(terms, arms):
-    total = _sum([f"a(i{k % 3 - 1:+}, j)" if k % 2 else str(k) for k in range(terms)], " + &\n")
+    total = _sum(terms, "a(i{:+}, j)", " + &\n")
     chain = "else ".join(f"if (a(i, j) == {k}) then\nb(i, j) = b(i, j) + {k}*2\n" for k in range(arms))
     return f"b(i, j) = {total}\n{chain}end if\n"
 
 
 def _c_code(terms, arms):
-    total = _sum([f"a[j][i{k % 3 - 1:+}]" if k % 2 else str(k) for k in range(terms)], " +\n")
+    total = _sum(terms, "a[j][i{:+}]", " +\n")
     chain = "else ".join(f"if (a[j][i] == {k})\nb[j][i] = b[j][i] + {k} * 2;\n" for k in range(arms))
     return f"b[j][i] = {total};\n{chain}"
 
@@ -73,6 +77,17 @@ def expected_values(is_c):
     first, side = (0, 10) if is_c else (1, 9)
     values = []
     for position, (j, i) in enumerate(product(range(first, first + side), repeat=2), first):
-        total = sum(position + k % 3 - 1 if k % 2 else k for k in range(TERMS)) + 2 * position
-        values.append(total if 2 <= i <= 8 and 2 <= j <= 8 else 0)
+        total = sum(position + k % 3 - 1 if k % 100 == 1 else i if k % 2 else k for k in range(TERMS))
+        values.append(total + 2 * position if 2 <= i <= 8 and 2 <= j <= 8 else 0)
     return values
+
+
+def with_shallow_sums(fortran):
+    """The same integer sums in bracketed groups, since gfortran takes many seconds over each deep one."""
+
+    def grouped(assignment):
+        terms = re.findall(r"[-+](?:[^-+()]|\((?:[^()]|\([^()]*\))*\))+", "+" + assignment[2])
+        groups = ("".join(terms[first : first + 20]) for first in range(0, len(terms), 20))
+        return assignment[1] + " + &\n".join(f"(0 {group})" for group in groups)
+
+    return re.sub(r"(?m)^([^=!\n]+=)(.{2000,})$", grouped, re.sub(r"&\n *&?(?! *!)", "", fortran))

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 from conftest import CHECKED
-from deep import ARMS, TERMS, deep_program, expected_values
+from deep import ARMS, TERMS, deep_program, expected_values, with_shallow_sums
 from programs import stylesheet
 
 from xevolver.cli import pipes, tgen
@@ -29,11 +29,13 @@ def transformed(workspace, name, *options):
     """The output's text, once it has printed the right values. Run-time checks take long to compile here."""
     result = workspace.drive("dst", "-t", name, *options)
     assert result.exit_code == 0, result.stderr
-    compiler = "gcc" if name.endswith(".c") else "gfortran"
-    subprocess.run([compiler, *CHECKED, f"dst/{name}", "-o", "app"], check=True)
+    text, is_c = workspace.read(f"dst/{name}"), name.endswith(".c")
+    built = workspace.write(f"built/{name}", (text if is_c else with_shallow_sums(text)).encode())
+    compiler = ["gcc"] if is_c else ["gfortran", "-ffree-line-length-none"]
+    subprocess.run([*compiler, *CHECKED, built, "-o", "app"], check=True)
     printed = subprocess.run(["./app"], check=True, capture_output=True, env={"OMP_NUM_THREADS": "2"}).stdout
-    assert list(map(int, printed.split())) == expected_values(name.endswith(".c"))
-    return workspace.read(f"dst/{name}")
+    assert list(map(int, printed.split())) == expected_values(is_c)
+    return text
 
 
 def test_the_filters_keep_it(workspace, suffix):
