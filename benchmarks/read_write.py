@@ -1,7 +1,7 @@
 """Time reading and writing every Fortran file of some folders, beside PSyclone and bare fparser.
 
 Each tool gets one fresh process for each folder, and builds its full tree. Times are CPU seconds, without
-imports: each tool first reads a three-line program, untimed, since some import on first use.
+imports: each tool first reads a tiny program, untimed, since some import on first use.
 """
 
 import multiprocessing
@@ -58,7 +58,7 @@ def time_files(tool: Callable[[list[Path]], ReadWrite], files: list[Path]) -> di
     read_write = tool(files)
     with TemporaryDirectory() as folder:
         first = Path(folder, "first.f90")
-        first.write_text("program first\n  k = 1\nend program\n")
+        first.write_text("program first\n  integer :: k\n  k = 1\nend program\n")
         read_write(first)
     seconds = {}
     for path in files:

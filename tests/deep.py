@@ -8,14 +8,12 @@ TERMS, ARMS = 2000, 500
 FORTRAN = """\
 program deep
   implicit none
-  integer :: a(9, 9), b(9, 9), i, j, step
+  integer :: a(9, 9), b(9, 9), i, j
   a = reshape([(i, i = 1, 81)], [9, 9])
   b = 0
-{around}do step = 1, 2
 {directive}do j = 2, 8
 do i = 2, 8
 {inside}end do
-end do
 end do
   print *, b
 end program
@@ -25,14 +23,12 @@ C = """\
 int a[10][10], b[10][10];
 int main(void)
 {{
-  int i, j, step;
+  int i, j;
   for (i = 0; i < 100; i++)
     a[i / 10][i % 10] = i;
-{around}for (step = 0; step < 2; step++) {{
 {directive}for (j = 2; j < 9; j++) {{
 for (i = 2; i < 9; i++) {{
 {inside}}}
-}}
 }}
   for (i = 0; i < 100; i++)
     printf("%d\\n", b[i / 10][i % 10]);
@@ -60,15 +56,14 @@ def _c_code(terms, arms):
     return f"b[j][i] = {total};\n{chain}"
 
 
-def deep_program(suffix, directive="", around="", *, terms=TERMS, arms=ARMS):
-    """`directive` is for the nest, and `around` for the time loop."""
+def deep_program(suffix, directive="", *, terms=TERMS, arms=ARMS):
+    """The deep code is in a nest of two loops, under the directive."""
     template, code, sentinel = (
         (C, _c_code, "#pragma xev") if suffix == ".c" else (FORTRAN, _fortran_code, "!$xev")
     )
     return template.format(
         inside=code(terms, arms),
         directive=f"{sentinel} {directive}\n" * bool(directive),
-        around=f"{sentinel} {around}\n" * bool(around),
     )
 
 

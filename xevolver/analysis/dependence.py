@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from operator import sub
 
@@ -60,7 +60,15 @@ class Conflict:
     orders: tuple[tuple[Polynomial, ...], tuple[Polynomial, ...]]
     """For each loop around the source, and around the sink, a term that grows from trip to trip."""
 
+    _answers: dict[object, bool] = field(default_factory=dict, compare=False)
+    """Many pairs of accesses may share one conflict."""
+
     def allows(self, directions: Sequence[str], within: int | None) -> bool:
+        if (key := (*directions, within)) not in self._answers:
+            self._answers[key] = self._allows(directions, within)
+        return self._answers[key]
+
+    def _allows(self, directions: Sequence[str], within: int | None) -> bool:
         asked = [
             distance.compared(_RELATIONS[direction])
             for direction, (distance, _) in zip(directions, self.distances, strict=False)
