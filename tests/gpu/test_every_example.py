@@ -1,4 +1,7 @@
-"""Each example, for each built-in system, passes its own check and prints what its source prints."""
+"""Each example, for each built-in system, passes its own check and prints what its source prints.
+
+The turbine has tests of its own, here and in `tests/vector`.
+"""
 
 import shutil
 from pathlib import Path
@@ -8,13 +11,11 @@ from devices import compile_for_nvptx, printed_on_host, run_with_shadows
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SOURCES = {
-    "turbine": [f"src/{name}.f" for name in ("arrays", "bound", "flux", "main", "step")],
     "particles": [f"src/{name}.f90" for name in ("state", "setup", "fields", "motion", "main")],
     "heat": ["heat.f90"],
     "poisson": ["poisson.c"],
 }
 SHORTER = {
-    "turbine": [("src/main.f", "NSTEP=20", "NSTEP=1")],
     "particles": [
         ("src/main.f90", "per_side = 64", "per_side = 32"),
         ("src/fields.f90", "sweeps = 60", "sweeps = 20"),

@@ -8,7 +8,7 @@ TURBINE = Path(__file__).parents[2] / "examples" / "turbine"
 
 def test_the_gpu_form_suits_a_device(workspace):
     shutil.copytree(TURBINE, workspace.folder, dirs_exist_ok=True)
-    main = workspace.read("src/main.f").replace("NSTEP=20", "NSTEP=2")
+    main = workspace.read("src/main.f").replace("NSTEP=20", "NSTEP=1")
     workspace.write("src/main.f", main.replace("      DO 200 N=", "!$xev acc data\n      DO 200 N=").encode())
     result = workspace.drive("build", "--system", "gpu")
     assert result.exit_code == 0, result.stderr

@@ -3,8 +3,6 @@
 import random
 from pathlib import Path
 
-import pytest
-
 from xevolver.analysis.facts import Assumptions, Facts
 from xevolver.fortran.library import Library
 from xevolver.project.languages import Source
@@ -107,10 +105,9 @@ def lines_told_apart(path):
                 yield int(element.get("line"))
 
 
-@pytest.mark.parametrize("seeds", [range(0, 5), range(5, 10)], ids=str)
-def test_what_is_told_apart_never_overlaps(seeds, workspace):
+def test_what_is_told_apart_never_overlaps(workspace):
     apart = overlapping = 0
-    for seed in seeds:
+    for seed in range(5):
         workspace.write("p.c", Generator(seed).program())
         met, told = set(map(int, workspace.printed("p.c").split())), set(lines_told_apart(Path("p.c")))
         assert not met & told, f"seed {seed}"

@@ -58,7 +58,8 @@ class Compiled(NamedTuple):
         """Whether the build itself has reason to compile it again."""
         if contents_digest(self.own_files) != self.own_digest:
             return True
-        return not is_linked and _newest(self.listed, "st_mtime_ns") > _newest([self.object], "st_mtime_ns")
+        prerequisites = [*self.own_files[:1], *self.listed]
+        return not is_linked and _newest(prerequisites, "st_mtime_ns") > _newest([self.object], "st_mtime_ns")
 
 
 def contents_digest(paths: Iterable[str | Path]) -> str:
@@ -153,9 +154,13 @@ class Ledger:
         for other in filter(None, map(self._read, self._folder.glob("*.json"))):
             if not os.path.isfile(other.object) or any(other.object == mine.object for mine in own):
                 continue
-            if any(_disagree(mine, other) for mine in own):
+            disagrees = any(_disagree(mine, other) for mine in own)
+            is_current = not disagrees and self._is_marked(other, since)
+            if is_current or other.is_pending(Path(other.object) in linked):
+                continue
+            if disagrees:
                 yield other.object
-            elif not self._is_marked(other, since) and not other.is_pending(Path(other.object) in linked):
+            else:
                 groups.setdefault((other.recipe, os.path.dirname(other.source)), []).append(other)
         for (recipe, _), group in groups.items():
             texts = texts_of(recipe, list(dict.fromkeys(other.source for other in group)))
