@@ -2,10 +2,8 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
-PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 FIELDS = """
     module fields
       real :: a(8, 8) = 1
@@ -49,7 +47,7 @@ def header(n):
 
 
 def run(*words, status=0, **variables):
-    environment = {**os.environ, "PATH": PATH, "LC_ALL": "C", **variables}
+    environment = {**os.environ, "LC_ALL": "C", **variables}
     done = subprocess.run(words, env=environment, capture_output=True, errors="replace", timeout=120)
     assert done.returncode == status, done.stdout + done.stderr
     return done.stdout + done.stderr

@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from xevolver.cli.xevdriver import xevdriver
 
 # A test that runs a command twice means both runs to do the work. The cache's own tests turn it on.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.setdefault("XEV_CACHE", "off")
 
 CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from builds import PATH, fortran_project, run
+from builds import fortran_project, run
 from programs import squares
 
 from xevolver.project import cache, driver
@@ -330,7 +330,7 @@ def test_old_entries_are_removed(workspace, redone):
 def test_commands_that_run_together_share_it_and_a_hit_loads_no_engine(workspace):
     for number in range(4):
         workspace.write(f"src/{number}.f90", squares(f"loop unroll({number + 2})"))
-    environment = {**os.environ, "PATH": PATH, "XEV_CACHE": "cache"}
+    environment = {**os.environ, "XEV_CACHE": "cache"}
     code = PROBE + "from xevolver.cli.xevdriver import xevdriver; xevdriver()"
     commands = [["python", "-Pc", code, f"dst{number}", "-j2", "-t", "src"] for number in range(4)]
     together = [subprocess.Popen(words, env=environment, stdout=subprocess.DEVNULL) for words in commands[:3]]

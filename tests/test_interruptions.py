@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from builds import PATH, run
+from builds import run
 from programs import squares
 
 from xevolver.project import files
 
-ENVIRONMENT = {**os.environ, "PATH": PATH, "PYTHONDONTWRITEBYTECODE": "1"}
+ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
 EXAMPLE = """
     program rule
     !$xev tgen src begin
