@@ -19,6 +19,7 @@ from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
 from xevolver.engine.targets import loops_over
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
+from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import BEFORE, COMMENT, STATEMENT_LISTS, CommentType, Element
@@ -47,6 +48,7 @@ def fulfil(root: Element, front_end: FrontEnd, planner: Planner, path: str, warn
         root, queues = _parsed(root, queues, front_end)
     parsed = _numbered_lines(root)
     fulfiller = Fulfiller(front_end.program(root), planner)
+    fulfiller.program.memory = Memory()  # Each change is a rule's, and so is reported.
     try:
         in_order = [element for element in root.iter() if element in queues]
         for target in sorted(in_order, key=depth_of, reverse=True):
