@@ -63,23 +63,11 @@ class CallGraph:
                 elif statement_of(element) is element and element.tag not in PROCEDURES:
                     self._read(view(element), file.program)
 
-    def calls_from(self, procedure: Procedure) -> list[CallEdge]:
-        return self._from[procedure]
-
-    def calls_to(self, procedure: Procedure) -> list[CallEdge]:
-        """The direct ones."""
-        return self._to[procedure]
-
     def callees(self, procedure: Procedure) -> list[Procedure]:
         return list(dict.fromkeys(callee for edge in self._from[procedure] for callee in edge.callees))
 
     def callers(self, procedure: Procedure) -> list[Procedure]:
         return list(dict.fromkeys(edge.caller for edge in self._to[procedure] if edge.caller))
-
-    def is_recursive(self, procedure: Procedure) -> bool:
-        """By direct calls, through other procedures or not."""
-        component = next(found for found in self.components if procedure in found)
-        return len(component) > 1 or procedure in self.callees(procedure)
 
     @cached_property
     def components(self) -> list[list[Procedure]]:
