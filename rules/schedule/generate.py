@@ -117,7 +117,9 @@ class Generator:
         if kind == "mark":
             sweep = self.syntax.sweeps[node.mark_get_id().get_name()]
             self._sweeps[f"c{sweep.counter}"] = sweep
-            return self._node(node.mark_get_node())
+            statements = self._node(node.mark_get_node())
+            del self._sweeps[f"c{sweep.counter}"]
+            return statements
         if kind == "if":
             then = self._node(node.if_get_then_node())
             otherwise = self._node(node.if_get_else_node()) if node.if_has_else_node() else []
@@ -142,7 +144,9 @@ class Generator:
 
     def _loop(self, node: isl.AstNode) -> list[Statement]:
         name = node.for_get_iterator().get_id().get_name()
-        sweep, test = self._sweeps[name], node.for_get_cond()
+        # Where it cannot solve for a strided coordinate, isl finds it by a loop of its own.
+        sweep = self._sweeps.get(name) or Sweep("point", len(self._sweeps), 1, 0, 1, [])
+        test = node.for_get_cond()
         sign, variable = sweep.sign, self._counter(sweep.name)
         start = self._expressions.of(node.for_get_init(), sign)
         beyond = sign * (operator_of(test) == "lt")
