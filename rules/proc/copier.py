@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from xevolver.api import Element, Expr, Refusal, Symbol, node, statement_of
 
 from .body import OWN_NAME, Body, directive_text
+from .designators import text_length, type_key
 from .syntax import (
     BLOCK,
     CALL,
@@ -50,6 +51,8 @@ class Copier:
     def __init__(self, body: Body) -> None:
         self.body, self.program, self.is_c = body, body.program, body.is_c
         self.known: dict[Symbol, Value] = {}
+        self.unvalued: set[Symbol] = set()
+        """Constants whose values only the compiler knows, such as 0.1."""
         self.present: dict[Symbol, bool] = {}
         self.values = Values(body, self.known, self.present)
         self.twins: dict[Element, Element] = {}
@@ -76,8 +79,10 @@ class Copier:
         self._is_folding &= not (element.tag == CALL and self.program.expander.used_by(element[0]))
         twin = self.rebuilt(element)
         self._is_folding = was_folding
-        if not self.is_c and self.known:
+        if not self.is_c and (self.known or self.unvalued):
             self._require_compilable(element)
+        if not self.is_c and element.tag == INDEXED and element[0].tag == "SgVarRefExp":
+            self._require_within_text(element)
         return twin
 
     def rebuilt(self, element: Element) -> Element:
@@ -157,6 +162,7 @@ class Copier:
         if element.tag in ARITHMETIC and self._is_made_constant(element):
             is_integer = all(type(self.values.of(operand)) is int for operand in operands)
             is_open = is_integer or element.tag == "SgExponentiationOp"
+            is_open |= len(operands) > 1 and not self.unvalued.isdisjoint(self._variables_in(element))
             is_wrong |= is_open and self.values.of(element) is None
         elif name and name not in (*_TOTAL, *_DIVIDING) and self.body.facts.is_intrinsic_call(Expr(element)):
             made = [self.values.of(operand) for operand in operands if self._is_made_constant(operand)]
@@ -164,10 +170,34 @@ class Copier:
         if is_wrong:
             raise ConstantError("with the constants in it, a compiler might reject this", element)
 
+    def length_of(self, text: Symbol) -> int | str | None:
+        """That of a Fortran string, as the copy has it."""
+        return text_length(text, self.body)
+
+    def _require_within_text(self, reference: Element) -> None:
+        """A compiler checks the constant bounds of a substring."""
+        cut = reference[1].find(TRIPLET)
+        if cut is None or not is_name(reference[0]):
+            return
+        text = self.body.symbol(reference[0])
+        if text.shape is not None or type_key(text, self.body)[0] != "SgTypeString":
+            return
+        first, last, length = self.values.of(cut[0]), self.values.of(cut[1]), self.length_of(text)
+        is_empty = isinstance(first, int) and isinstance(last, int) and first > last
+        is_early = isinstance(first, int) and first < 1
+        is_late = isinstance(last, int) and isinstance(length, int) and last > length
+        if (is_early or is_late) and not is_empty:
+            raise ConstantError(f"in the copy, this substring would lie outside {text.name}", reference)
+
     def _is_made_constant(self, element: Element) -> bool:
-        symbols = [self.body.symbol(name) for name in element.iter("SgVarRefExp") if is_name(name)]
-        is_constant = all(symbol in self.known or "parameter" in symbol.flags for symbol in symbols)
-        return is_constant and any(symbol in self.known for symbol in symbols)
+        variables = self._variables_in(element)
+        return bool(variables) and all(
+            symbol in self.known or symbol in self.unvalued for symbol in variables
+        )
+
+    def _variables_in(self, element: Element) -> list[Symbol]:
+        symbols = (self.body.symbol(name) for name in element.iter("SgVarRefExp") if is_name(name))
+        return [symbol for symbol in symbols if "parameter" not in symbol.flags]
 
     # Statements.
 

@@ -12,13 +12,16 @@ from .syntax import (
     CALL,
     INDEXED,
     KEYWORD,
+    TRIPLET,
     bare,
     bracketed,
+    code_in,
     is_inside,
     name_of,
     names_in,
     parent_of,
 )
+from .values import RELATIONS
 
 
 class FortranFrame(FortranArrays):
@@ -35,6 +38,7 @@ class FortranFrame(FortranArrays):
         parts = parts_of(actual, self.caller)
         last = parts[-1][0] if parts else None
         self._require_matching(dummy, actual, parts)
+        self._require_target(dummy, actual, parts)
         if last is not None and "optional" in dummy.flags:
             self._note_presence(dummy, actual, parts)
         if dummy.flags & DEFERRED:
@@ -69,6 +73,15 @@ class FortranFrame(FortranArrays):
         if twin.tag == INDEXED and twin[0].tag == "SgDotExp" and not len(element[0]):
             return node("SgDotExp", twin[0][0], node(INDEXED, twin[0][1], twin[1]), **dict(twin.attrib))
         return twin
+
+    def length_of(self, text: Symbol) -> int | str | None:
+        length, actual = super().length_of(text), self.actuals.get(text)
+        if length != "*" or actual is None:
+            return length
+        if actual.tag == "SgStringVal":
+            return len(actual.get("value", ""))
+        parts = parts_of(actual, self.caller)
+        return text_length(parts[-1][0], self.caller) if parts and parts[-1][0] else None
 
     def _require_access(self, element: Element) -> None:
         """To private components and to defined operators, from outside their module."""
@@ -138,12 +151,17 @@ class FortranFrame(FortranArrays):
         ):
             return None
         spellings = {(body.site.type_of(Expr(side)) or str(id(side))).lower() for side in (target, value)}
-        is_test = type_key(result, body)[0] == "SgTypeBool" and str(value.tag).endswith("Op")
+        is_test = self._is_default_logical(target) and self._is_default_logical(value)
         if type_key(result, body)[0] in ("SgTypeString", "SgClassType") or not (
             is_test or len(spellings) == 1
         ):
             return None
         return bracketed(bare(self.code(value)))
+
+    def _is_default_logical(self, value: Element) -> bool:
+        if value.tag in ("SgAndOp", "SgOrOp", "SgNotOp"):
+            return all(map(self._is_default_logical, code_in(value)))
+        return value.tag in RELATIONS or (self.body.site.type_of(Expr(value)) or "").lower() == "logical"
 
     def copied_body(self) -> Element:
         body = self.body
@@ -154,4 +172,6 @@ class FortranFrame(FortranArrays):
             if "pointer" in body.result.flags or text_length(body.result, body) == "*":
                 raise Refusal(f"the result of {body.name} is a pointer, or has an assumed length", self.at)
             self.result = Expr.variable(str(self.meaning(body.result, body.element))).element
+            if body.result.shape is not None and body.result.shape.find(TRIPLET) is not None:
+                self.result.set("paren", "1")  # The bounds of a call's value start at 1.
         return block

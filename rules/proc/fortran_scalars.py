@@ -17,6 +17,7 @@ from .syntax import (
     TRIPLET,
     bracketed,
     copy_of,
+    is_name,
     name_of,
     parent_of,
     shallow,
@@ -53,6 +54,17 @@ class FortranScalars(FortranScope):
             raise Refusal(f"only one of {dummy.name} and its argument is polymorphic", actual)
         if "out" in dummy.flags and not dummy.flags & DEFERRED and self._is_reset(dummy):
             raise Refusal(f"INTENT(OUT) may reset or finalise the components of {dummy.name}", actual)
+
+    def _require_target(self, dummy: Symbol, actual: Element, parts: list[Part]) -> None:
+        """During a call, a TARGET dummy lets pointers reach an argument that is not one."""
+        is_target = any(symbol and symbol.flags & {"target", "pointer"} for symbol, _ in parts)
+        if "target" not in dummy.flags or (is_target and "value" not in dummy.flags):
+            return
+        for use in self.body.uses.get(dummy, ()):
+            for outer in use.iterancestors("SgPointerAssignOp", CALL):
+                if outer.tag != CALL or name_of(outer[0]).lower() in ("c_loc", "associated"):
+                    message = f"{self.body.name} points at {dummy.name}, whose argument is not a TARGET"
+                    raise Refusal(message, actual, "pass a variable that is declared TARGET")
 
     def _is_reset(self, dummy: Symbol) -> bool:
         pending = [self.body.facts.storage(dummy)]
@@ -157,11 +169,12 @@ class FortranScalars(FortranScope):
             or "parameter" in (first.flags if first else ())
             or self._is_repeated(dummy, actual)
         )
+        has_parts = any(parent_of(use).tag == "SgDotExp" for use in uses)
         if "value" in dummy.flags:
             is_variable &= not is_changed and self.is_stable(actual)
         if is_text:
             self._bind_text(dummy, actual, parts if is_variable else [])
-        elif not self.invocation.takes_literals and self.value_of(actual) is not None:
+        elif not self.invocation.takes_literals and self._is_constant_scalar(dummy, actual):
             self._copy_in(dummy, actual)
         elif is_variable and not (is_listed and not is_changed):
             if not Expr(actual).name and any(
@@ -175,7 +188,7 @@ class FortranScalars(FortranScope):
                 self._associated(dummy, actual) if self._is_movable(parts) else self._frozen(actual)
             )
             self._note_value(dummy, actual)
-        elif not is_changed and not is_listed and not parts and self._is_cheap(actual):
+        elif not (is_changed or is_listed or parts or has_parts) and self._is_cheap(actual):
             value = self.argument(actual)
             self.meanings[dummy] = bracketed(value) if len(value) and value.tag != "SgComplexVal" else value
             self._note_value(dummy, actual)
@@ -214,6 +227,14 @@ class FortranScalars(FortranScope):
         value = self.value_of(actual)
         if isinstance(value, int | float | str) and not self.body.may_change(dummy):
             self.known[dummy] = value
+        elif self._is_constant_scalar(dummy, actual):
+            self.unvalued.add(dummy)
+
+    def _is_constant_scalar(self, dummy: Symbol, actual: Element) -> bool:
+        symbols = (self.caller.symbol(name) for name in actual.iter("SgVarRefExp") if is_name(name))
+        is_number = type_key(dummy, self.body)[0] in ("SgTypeInt", "SgTypeFloat", "SgTypeComplex")
+        is_written = is_number and all("parameter" in symbol.flags for symbol in symbols)
+        return is_written or self.value_of(actual) is not None
 
     def _bind_text(self, dummy: Symbol, actual: Element, parts: list[Part]) -> None:
         length, last = text_length(dummy, self.body), parts[-1][0] if parts else None

@@ -87,7 +87,7 @@ class Lowering:
             is_whole = parent.tag in ("SgExprStatement", "SgReturnStmt", "SgAssignInitializer") or (
                 parent.tag == "SgAssignOp" and value.tag != "SgCommaOpExp"
             )
-            return bare(value) if is_whole and value.tag != "SgCommaOpExp" else value
+            return bare(value) if is_whole and value.tag not in ("SgCommaOpExp", "SgVarRefExp") else value
         if not self._has_call(code):
             return copy_of(code)
         if self.is_c and code.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp"):

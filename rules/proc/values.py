@@ -20,7 +20,7 @@ ADDRESS = Address()
 Value: TypeAlias = int | float | str | Address
 """A Fortran logical is a bool. A real is one that every kind holds exactly."""
 _INT_LIMIT = 1 << 31
-_RELATIONS: dict[object, Callable[..., bool]] = {
+RELATIONS: dict[object, Callable[..., bool]] = {
     "SgLessThanOp": operator.lt,
     "SgLessOrEqualOp": operator.le,
     "SgGreaterThanOp": operator.gt,
@@ -102,7 +102,7 @@ class Values:
             return 0 if is_null and self.of(expression[0]) == 0 else None
         if tag in ("SgAndOp", "SgOrOp", "SgNotOp"):
             return self._of_logic(expression)
-        return self._of_operation(expression) if tag in ARITHMETIC or tag in _RELATIONS else None
+        return self._of_operation(expression) if tag in ARITHMETIC or tag in RELATIONS else None
 
     @staticmethod
     def _fitting(value: int | None) -> int | None:
@@ -185,7 +185,7 @@ class Values:
             return None
         if operation.tag == "SgMinusOp" and isinstance(values[0], float):
             return -values[0]
-        result = self._compared(operation, values) if operation.tag in _RELATIONS else None
+        result = self._compared(operation, values) if operation.tag in RELATIONS else None
         if operation.tag in ARITHMETIC and all(type(value) is int for value in values):
             result = self._fitting(ARITHMETIC[operation.tag](*values))
         if self.body.is_c and any(isinstance(value, int) and value < 0 for value in (*values, result)):
@@ -202,5 +202,5 @@ class Values:
             is_exact = is_equality
         else:
             is_exact = is_equality and ADDRESS in values and 0 in values
-        result = _RELATIONS[operation.tag](left, right) if is_exact else None
+        result = RELATIONS[operation.tag](left, right) if is_exact else None
         return int(result) if self.body.is_c and result is not None else result
