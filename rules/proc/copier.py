@@ -167,6 +167,8 @@ class Copier:
         elif name and name not in (*_TOTAL, *_DIVIDING) and self.body.facts.is_intrinsic_call(Expr(element)):
             made = [self.values.of(operand) for operand in operands if self._is_made_constant(operand)]
             is_wrong |= any(not isinstance(value, str | bool) and value != 1 for value in made)
+        elif name == "int" and self._is_made_constant(element):
+            is_wrong |= not self.unvalued.isdisjoint(self._variables_in(element))
         if is_wrong:
             raise ConstantError("with the constants in it, a compiler might reject this", element)
 

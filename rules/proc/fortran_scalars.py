@@ -25,6 +25,8 @@ from .syntax import (
 
 DEFERRED = frozenset({"allocatable", "pointer"})
 _LITERALS = ("SgIntVal", "SgFloatVal", "SgBoolValExp", "SgComplexVal")
+_MODEST_REAL = 1024
+"""Arithmetic on a larger constant may overflow as it is compiled."""
 
 
 class FortranScalars(FortranScope):
@@ -227,7 +229,8 @@ class FortranScalars(FortranScope):
         value = self.value_of(actual)
         if isinstance(value, int | float | str) and not self.body.may_change(dummy):
             self.known[dummy] = value
-        elif self._is_constant_scalar(dummy, actual):
+        is_modest = dummy in self.known and not (isinstance(value, float) and abs(value) > _MODEST_REAL)
+        if not is_modest and self._is_constant_scalar(dummy, actual):
             self.unvalued.add(dummy)
 
     def _is_constant_scalar(self, dummy: Symbol, actual: Element) -> bool:

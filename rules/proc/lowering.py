@@ -137,6 +137,7 @@ class Lowering:
             self.lowered,
             is_used,
             self.is_in_bounds,
+            takes_literals=not self._is_checked_constant(call),
         )
         kind = CFrame if self.is_c else FortranFrame
         declared = len(self.site.undeclared)
@@ -151,6 +152,18 @@ class Lowering:
             raise Refusal("a macro here may depend on how this call is spelt", call)
         steps += frame.steps
         return value if is_used else None
+
+    def _is_checked_constant(self, call: Element) -> bool:
+        """Whether a Fortran compiler might reject what surrounds it, as in `1/f(0)`, were it a constant."""
+        symbols = (self.caller.body.symbol(name) for name in names_in(*call[1:]))
+        if self.is_c or not all("parameter" in symbol.flags for symbol in symbols):
+            return False
+        is_checked = any(
+            outer.tag in ("SgDivideOp", "SgExponentiationOp")
+            or (outer.tag == CALL and self.site.facts.is_intrinsic_call(Expr(outer)))
+            for outer in call.iterancestors()
+        )
+        return is_checked and not (self._obstacle(call) or self._overtaken(call))
 
     def _require_room(self, call: Element, frame: Frame) -> None:
         """For statements ahead of the one that holds the call."""

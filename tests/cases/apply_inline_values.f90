@@ -34,6 +34,16 @@ contains
     complex :: z
     print *, z%re
   end subroutine real_part
+
+  integer function before(n)
+    integer :: n
+    before = n - 1
+  end function before
+
+  subroutine truncate(x, y)
+    real :: x, y
+    if (y > 5) print *, int(x)
+  end subroutine truncate
 end module values
 
 program main
@@ -59,4 +69,8 @@ program main
   call letter('ab', 3)
   !$xev proc inline
   call real_part((1., 2.))
+  !$xev proc inline
+  if (y > 5) print *, 10/before(1)
+  !$xev proc inline
+  call truncate(1099511627776., y)
 end program main
