@@ -103,6 +103,34 @@ def test_overlapping_arguments_are_refused(workspace):
     assert "the write of b[i] must follow the write of a[i]" in message
 
 
+@pytest.mark.parametrize("literal", ["(double[]){a[1]}", "&(double){a[1]}", "LIST(a[1])"])
+def test_a_compound_literal_outlives_the_tasks(workspace, literal):
+    start = "double *p;\n#define LIST(x) (double[]){x}\n    total = 0;\n    if (n < 0) return;\n    "
+    body = f"{start}{FILL}p = {literal};\n    {FILL}t = *p;"
+    assert transformed(workspace, body).count("omp single") == 2
+
+
+@pytest.mark.parametrize(("members", "expected"), [("u: 9, v: 9", [[], [0], []]), ("u, v", [[], [], []])])
+def test_bit_fields_share_their_memory(workspace, members, expected):
+    loops = "".join(f"for (i = 0; i < n; i++) {place} += 1;\n    " for place in ("s.u", "s.v", "a[i]"))
+    body = f"static struct {{ unsigned {members}; }} s;\n    {loops}t = s.u + s.v;"
+    assert waits(transformed(workspace, body)) == expected
+
+
+def test_the_index_of_an_implied_do_is_shared(workspace):
+    source = FORTRAN.replace("T = I\n", "T = I\n        IF (I .EQ. 1) PRINT *, (K, K = 1, 3)\n")
+    workspace.write("p.f", source.replace("B(N), J", "B(N), J, K"))
+    assert "SHARED(K)" in workspace.transformed("p.f").upper()
+
+
+@pytest.mark.parametrize("reader", ["errno", "fetestexcept(FE_INVALID)"])
+def test_errors_stay_on_the_thread_that_reads_them(workspace, reader):
+    body = FILL.replace("= i;", "= sqrt(i - 1);") + f"if (n < 0) return;\n    t = {reader};"
+    headers = "#include <errno.h>\n#include <fenv.h>\n#include <math.h>\n"
+    workspace.write("p.c", headers + C.format(body=body, arguments="x, y"))
+    assert "would miss the errors of the other threads" in workspace.failure("dst", "-t", "p.c")
+
+
 def test_fixed_form_block(workspace):
     workspace.write("p.f", FORTRAN)
     output = workspace.transformed("p.f")

@@ -20,6 +20,15 @@ if TYPE_CHECKING:
 _READ_THREAD_STATE = frozenset({"errno", "fetestexcept", "ieee_get_flag"})
 
 
+def error_state_obstacle(facts: "Facts", program: Program, statement: Statement) -> str:
+    """Not empty if its procedure reads error flags that the statement may set. Each thread has its own."""
+    named = facts.procedure_of(statement).element.xpath(".//SgVarRefExp/@name | .//SgFunctionRefExp/@name")
+    for reader in sorted(_READ_THREAD_STATE.intersection(map(program.key, named))):
+        if reader != "errno" or facts.calls(statement):
+            return f"{reader} would miss the errors of the other threads"
+    return ""
+
+
 @dataclass(frozen=True)
 class Sharing:
     """Variables are in order of first use. Those declared in the body, and the loop's index, are left out."""
@@ -95,12 +104,8 @@ class SharingFinder:
             is_kept = self.program.is_shared(symbol) or self.program.keeps_value(symbol)
             if is_kept and symbol not in UNKNOWN_MEMORY and self.facts.is_thread_private(symbol):
                 raise Refusal(f"each thread has its own {symbol.name}", self.uses.get(symbol, [self.loop])[0])
-        named = self.facts.procedure_of(self.loop).element.xpath(
-            ".//SgVarRefExp/@name | .//SgFunctionRefExp/@name"
-        )
-        for reader in sorted(_READ_THREAD_STATE.intersection(map(self.program.key, named))):
-            if reader != "errno" or self.facts.calls(self.loop):
-                raise Refusal(f"{reader} would miss the errors of the other threads", self.loop)
+        if obstacle := error_state_obstacle(self.facts, self.program, self.loop):
+            raise Refusal(obstacle, self.loop)
 
     def _is_bound(self, use: Access) -> bool:
         """Whether it names the index of a FORALL or an array constructor, which lives only there."""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from xevolver.analysis.access import ANY_TARGET, Access
 from xevolver.analysis.facts import Facts
+from xevolver.analysis.sharing import error_state_obstacle
+from xevolver.tree.expansion import Expansions
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import AnyLoop, Assignment, Statement
@@ -36,7 +38,7 @@ class Task:
     private: list[Symbol] = field(default_factory=list)
     """Scalars that carry nothing into it or out of it."""
     indices: list[Symbol] = field(default_factory=list)
-    """Those of its counted loops, if they are declared outside it."""
+    """Those of its counted loops and implied DOs, if they are declared outside it."""
     waits: "dict[Task, Conflict]" = field(default_factory=dict)
     """The tasks that it must follow, but for those that one of the others follows."""
     follows: "set[Task]" = field(default_factory=set)
@@ -114,6 +116,8 @@ class TaskFinder:
                 return "it is a declaration"
         elif facts.declares(statement) or not (accesses or self._kind(statement) != TaskKind.BLOCK):
             return "it only declares or marks something"
+        elif self._lends_literal(element):
+            return "its compound literal would end with the task"
         asserts = any(call.element[0].get("name") == "assert" for call in facts.calls(statement))
         for access in accesses:
             if access.is_input_or_output:
@@ -123,7 +127,20 @@ class TaskFinder:
                 return access.why or "its effects are not known"
             elif facts.is_thread_private(access.symbol):
                 return f"each thread has its own {access.symbol.name}"
-        return ""
+        return error_state_obstacle(facts, self._program, statement)
+
+    def _lends_literal(self, statement: Element) -> bool:
+        """Whether it may make a pointer to an object that lasts as long as the block around it."""
+        if not self._program.is_c or statement.tag != "SgExprStatement":
+            return False
+        found = self._program.expander.of_statement(statement)
+        lines = found.lines if isinstance(found, Expansions) else [statement]
+        return any(
+            next(literal.iterancestors()).tag in ("SgAddressOfOp", "SgDotExp")
+            or self._program.layers(literal[0][-1], statement).levels.startswith("[")
+            for line in lines
+            for literal in line.iter("SgCompoundLiteralExp")
+        )
 
     def _can_lead(self, declaration: Statement, stretch: Stretch) -> bool:
         """Whether it can move above the tasks so far."""
@@ -163,6 +180,9 @@ class TaskFinder:
         private = [] if kind == TaskKind.BLOCK else list(self._private(statement, accesses))
         shared = {access.kind: access for access in reversed(accesses) if access.symbol not in private}
         indices = dict.fromkeys(self._facts.symbol(loop.index) for loop in statement.loops())
+        # The implied DO of an input or output list sets the variable itself.
+        implied = statement.element.xpath(".//SgImpliedDo[not(ancestor::SgAggregateInitializer)]/*[1]/*[1]")
+        indices |= dict.fromkeys(a.symbol for a in accesses if a.reference in implied)
         outer = [index for index in indices if self._is_outer(index, statement)]
         return Task(kind, [statement], list(shared.values())[::-1], private, outer)
 

@@ -128,7 +128,7 @@ class Inference:
         return UNKNOWN if entity is None else self.of_type(_type_in(entity), at)
 
     def member(self, record: CType, name: str, at: Element) -> tuple[CType, bool]:
-        """Its type, and whether it may share memory with another member."""
+        """Its type, and whether it may share memory with another member, as in a union or a bit field."""
         if record.definition is None:
             return UNKNOWN, True
         found = []
@@ -136,9 +136,9 @@ class Inference:
             path = [entity, *entity.iterancestors()]
             between = path[2 : path.index(record.definition) + 1]
             if entity.get("name") == name and all(e.tag != "SgVariableDeclaration" for e in between):
-                found.append(
-                    (self.of_entity(Declared(entity, at)), any(e.get("type") == "2" for e in between))
-                )
+                widths = (e for e in entity.itersiblings() if e.tag not in (entity.tag, COMMENT))
+                is_overlaid = any(e.get("type") == "2" for e in between) or next(widths, None) is not None
+                found.append((self.of_entity(Declared(entity, at)), is_overlaid))
         type = either([type for type, _ in found]).qualified(record.qualifiers)
         return type, not found or any(is_overlaid for _, is_overlaid in found)
 
