@@ -94,6 +94,8 @@ def is_holdable(access: Access, loop: Loop, site: Site, but_for: Collection[Symb
 
 def _is_plain_value(access: Access, facts: Facts) -> bool:
     """A scalar cannot stand in for a component that may have no memory, or that cuts down what is stored."""
+    if len(access.parts) == 1 and access.element.tag in ("SgDotExp", "SgArrowExp"):
+        return False  # A bit field, or a member of a union, counts as the whole record.
     last: Symbol | None = access.symbol
     for part in access.parts[1:]:
         last = facts.member(last, part.name)

@@ -96,6 +96,11 @@ def test_a_declaration_does_not_rise_above_a_use_of_its_name(workspace):
     assert "double y = 1;\n    #pragma omp parallel" in workspace.transformed("p.c")
 
 
+def test_a_declaration_does_not_rise_above_a_type_of_its_name(workspace):
+    body = FILL.replace("= i;", "= (size_t)i;") + "int size_t = 1;\n    " + FILL + "t = size_t;"
+    assert transformed(workspace, body).count("omp single") == 2
+
+
 def test_overlapping_arguments_are_refused(workspace):
     workspace.write("p.c", C.format(body=FILL, arguments="x, x"))
     message = workspace.failure("dst", "-t", "p.c")
@@ -123,12 +128,17 @@ def test_the_index_of_an_implied_do_is_shared(workspace):
     assert "SHARED(K)" in workspace.transformed("p.f").upper()
 
 
-@pytest.mark.parametrize("reader", ["errno", "fetestexcept(FE_INVALID)"])
-def test_errors_stay_on_the_thread_that_reads_them(workspace, reader):
+@pytest.mark.parametrize("reader", ["errno", "fetestexcept(FE_INVALID)", "fesetround(FE_UPWARD)"])
+def test_errors_and_rounding_modes_belong_to_one_thread(workspace, reader):
     body = FILL.replace("= i;", "= sqrt(i - 1);") + f"if (n < 0) return;\n    t = {reader};"
     headers = "#include <errno.h>\n#include <fenv.h>\n#include <math.h>\n"
     workspace.write("p.c", headers + C.format(body=body, arguments="x, y"))
-    assert "would miss the errors of the other threads" in workspace.failure("dst", "-t", "p.c")
+    assert "the other threads" in workspace.failure("dst", "-t", "p.c")
+
+
+def test_an_equivalenced_array_stays_off_the_stacks_of_tasks(workspace):
+    workspace.write("p.f", FORTRAN.replace("B(N)\nC", "B(N), C(N)\n      EQUIVALENCE (A, C)\nC"))
+    assert "the equivalenced array" in workspace.failure("dst", "-t", "p.f")
 
 
 def test_fixed_form_block(workspace):

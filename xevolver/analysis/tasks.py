@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from xevolver.analysis.access import ANY_TARGET, Access
 from xevolver.analysis.facts import Facts
-from xevolver.analysis.sharing import error_state_obstacle
+from xevolver.analysis.sharing import thread_state_obstacle
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
@@ -127,7 +127,9 @@ class TaskFinder:
                 return access.why or "its effects are not known"
             elif facts.is_thread_private(access.symbol):
                 return f"each thread has its own {access.symbol.name}"
-        return error_state_obstacle(facts, self._program, statement)
+            elif "equivalenced" in access.symbol.flags and access.symbol.shape is not None:
+                return f"gfortran would put the equivalenced array {access.symbol.name} on each task's stack"
+        return thread_state_obstacle(facts, self._program, statement)
 
     def _lends_literal(self, statement: Element) -> bool:
         """Whether it may make a pointer to an object that lasts as long as the block around it."""
@@ -152,12 +154,18 @@ class TaskFinder:
         calls = {
             call.name for task in stretch.tasks for s in task.statements for call in self._facts.calls(s)
         }
+        types = {
+            name
+            for task in stretch.tasks
+            for s in task.statements
+            for name in s.element.xpath(".//SgTypedefType/@name")
+        }
         is_plain = declaration.element.tag == "SgVariableDeclaration" and own.kind == TaskKind.BLOCK
         is_plain &= declaration.element.find("SgClassDeclaration") is None
         is_plain &= declaration.element.find("SgEnumDeclaration") is None
         return (
             is_plain
-            and names.isdisjoint(calls.union(*map(self._facts.names_in, inside)))
+            and names.isdisjoint(calls.union(types, *map(self._facts.names_in, inside)))
             and not any(self._conflict(task, own) for task in stretch.tasks)
         )
 
