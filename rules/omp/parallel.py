@@ -33,12 +33,24 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
     sharing = facts.sharing(loop, reassociate=not site.is_automatic)
     if site.is_automatic and not _is_worth_threads(loop, site):
         raise Refusal("it is parallel, but too short for threads to pay", loop)
+    _require_small_overlays(loop, site)
     construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
     clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_tuning(loop, site)]
     new = site.directed(
         _with_atomic_stores(loop, sharing, site), " ".join([construct, *clauses]), replacing=True
     )
     return completed(loop, new, sharing, site, _stack_tests(loop, sharing, site))
+
+
+def _require_small_overlays(loop: Loop, site: Site) -> None:
+    """Unoptimised gfortran 12 crashes on threads that use a large array of an EQUIVALENCE."""
+    for access in () if site.is_c else site.facts.accesses(loop):
+        array = access.symbol
+        is_overlaid = "equivalenced" in array.flags and array.shape is not None
+        if is_overlaid and (site.facts.element_count(array) or 0) * 8 > _MOST_COPIED_BYTES:
+            raise Refusal(
+                f"{array.name} is large and equivalenced, which can overflow a thread's stack", access
+            )
 
 
 def _is_worth_threads(loop: Loop, site: Site) -> bool:
