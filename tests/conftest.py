@@ -12,6 +12,8 @@ from xevolver.cli.xevdriver import xevdriver
 
 # A test that runs a command twice means both runs to do the work. The cache's own tests turn it on.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+for inherited in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS"):  # `make test` would make the tests' Make a sub-make.
+    os.environ.pop(inherited, None)
 os.environ.setdefault("XEV_CACHE", "off")
 
 CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]

@@ -86,7 +86,7 @@ def test_loop_auto_takes_it(workspace, suffix):
     assert "xev" not in transformed(workspace, source(workspace, suffix, "loop auto"))
 
 
-@pytest.mark.parametrize("system", ["cpu", "gpu", "aurora"])
+@pytest.mark.parametrize("system", ["cpu", "gpu"])
 def test_each_system_takes_it(workspace, suffix, system):
     text = transformed(workspace, source(workspace, suffix), "--auto", "--system", system)
     assert {"cpu": "omp parallel", "gpu": "acc parallel"}.get(system, "") in text

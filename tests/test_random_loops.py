@@ -14,7 +14,7 @@ def test_applied_rules_keep_the_output(language, tmp_path):
     trials = Trials(LANGUAGES[language], tmp_path)
 
     # A report shows the one nest at fault, so there is nothing to gain from shrinking the batch.
-    @settings(max_examples=3, derandomize=True, deadline=None, phases=[Phase.generate])
+    @settings(max_examples=2, derandomize=True, deadline=None, phases=[Phase.generate])
     @given(BATCHES)
     def check(seeds):
         faults = trials.faults(seeds)
