@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from builds import FIELDS, MAIN, SUM_C, SWEEP, fortran_project, header, make_newer, run
 
-from xevolver.project.compiler_command import CompilerCommand
-from xevolver.project.line_markers import with_markers
+from xevolver.project.builds.compiler_command import CompilerCommand
+from xevolver.project.builds.line_markers import with_markers
 
 
 def test_several_sources_each_find_their_own_included_files(workspace):

@@ -4,7 +4,7 @@
   these on the whole tree when the stylesheet has ended. Until then the target is still the same element with
   the same child positions, so later modes and the user's own templates match it as before.
 
-  Its attributes are the fields of Request in xevolver/engine/requests.py. In any of them, `?name` stands for
+  Its attributes are the fields of Request in xevolver/engine/xslt/requests.py. In any of them, `?name` stands for
   a parameter that was not given.
 -->
 <xsl:stylesheet version="1.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform"

@@ -20,7 +20,7 @@ from xevolver.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from xevolver.engine.xslt import Stylesheet
+    from xevolver.engine.xslt.stylesheet import Stylesheet
     from xevolver.fortran.library import Library
     from xevolver.project.languages import Source
     from xevolver.tree.vocabulary import Element
@@ -152,7 +152,7 @@ def xml2src(outfile: Path | None, reformat: bool) -> None:
 @version_option
 def xsltexec(stylesheet: Path, libdir: str | None, **options: tuple[str, ...]) -> None:
     """Apply a stylesheet to the tree on standard input, and print the new tree."""
-    from xevolver.engine.xslt import Stylesheet, library_path
+    from xevolver.engine.xslt.stylesheet import Stylesheet, library_path
 
     with reporting():
         sheet = Stylesheet(stylesheet, library_path(libdir))
@@ -164,7 +164,7 @@ def xsltexec(stylesheet: Path, libdir: str | None, **options: tuple[str, ...]) -
 
 def _executed(sheet: "Stylesheet", root: "Element", options: dict[str, tuple[str, ...]]) -> "Element":
     """A tree from xevparse keeps that form."""
-    from xevolver.engine.requests import REQUEST
+    from xevolver.engine.xslt.requests import REQUEST
     from xevolver.project.languages import Source
 
     messages: list[str] = []
@@ -194,9 +194,9 @@ def _executed(sheet: "Stylesheet", root: "Element", options: dict[str, tuple[str
 
 def _fulfilled(result: "Element", source: "Source") -> "Element":
     """With the rules that the library's modes asked for applied."""
-    from xevolver.engine.fulfil import FrontEnd, fulfil
     from xevolver.engine.registry import Registry
     from xevolver.engine.steps import Planner
+    from xevolver.engine.xslt.fulfil import FrontEnd, fulfil
 
     warnings: list[str] = []
     front = FrontEnd(source.program, source.rebuilt)

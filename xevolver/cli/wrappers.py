@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from xevolver import __version__
 from xevolver.cli import YOUNG_OBJECTS
-from xevolver.project.compiler_command import CompilerCommand
+from xevolver.project.builds.compiler_command import CompilerCommand
 
 _NOT_RUN, _INTERRUPTED = 127, 130
 
@@ -37,7 +37,7 @@ def _links_known_objects(command: CompilerCommand) -> bool:
 def _build(command: CompilerCommand, options: Namespace) -> None:
     """Returns only if the command is to run as it is."""
     gc.set_threshold(YOUNG_OBJECTS)
-    from xevolver.project.build import Build, Options
+    from xevolver.project.builds.build import Build, Options
     from xevolver.project.cache import Cache, cache_folder
     from xevolver.tree.diagnostics import XevError
 

@@ -155,8 +155,8 @@ def explain(
     import json
     from dataclasses import asdict
 
-    from xevolver.project import explain as reports
-    from xevolver.project.explain_text import nest_lines
+    from xevolver.project.explain import loops as reports
+    from xevolver.project.explain.text import nest_lines
     from xevolver.project.languages import Source
     from xevolver.tree.text import encode
 
@@ -167,7 +167,7 @@ def explain(
     with reporting(str(path)):
         source = Source.of_file(path, pipes.library_from(options, _program_of(path)))
         if dot:
-            from xevolver.project import task_graphs
+            from xevolver.project.explain import task_graphs
 
             click.echo(encode(task_graphs.dot(source.program(source.tree()), line)))
             return

@@ -12,7 +12,7 @@ from xevolver.cli.pipes import STDIN
 @version_option
 def xsltgen() -> None:
     """Print the stylesheet for the JSON definitions on standard input."""
-    from xevolver.engine.xsltgen import NotAnObject, generate
+    from xevolver.engine.xslt.xsltgen import NotAnObject, generate
     from xevolver.tree.diagnostics import XevError
 
     try:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 from xevolver.fortran.form import is_fortran
 from xevolver.project.cache import Cache
 from xevolver.project.config import Config, System
-from xevolver.project.crossing import Crossing, traits_of
 from xevolver.project.files import Job, files_under, has_content, plan_jobs, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_c, is_source, unknown_language
 from xevolver.project.outcome import Outcome
-from xevolver.project.pointers import files_of, pointers_of
+from xevolver.project.whole_program.crossing import Crossing, traits_of
+from xevolver.project.whole_program.pointers import files_of, pointers_of
 from xevolver.tree.diagnostics import Location, XevError, file_errors, resource_errors
 from xevolver.tree.watch import digest
 

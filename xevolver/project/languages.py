@@ -83,7 +83,7 @@ class Source(ABC):
 
     def program(self, root: Element) -> "Program":
         def project() -> "Project":
-            from xevolver.project.workspace import workspace_of
+            from xevolver.project.whole_program.workspace import workspace_of
 
             return workspace_of(self.library).project_around(self, program)
 
@@ -133,7 +133,7 @@ class FortranSource(Source):
 class CSource(Source):
     def __init__(self, data: bytes, path: Path, library: "Library") -> None:
         from xevolver.c.headers import Headers
-        from xevolver.project.compile_commands import with_build_flags
+        from xevolver.project.builds.compile_commands import with_build_flags
         from xevolver.project.flags import Flags
 
         super().__init__(data, path, library)
@@ -155,7 +155,7 @@ class CSource(Source):
         return program
 
     def _whole_program(self) -> "tuple[Interpreter, Path] | None":
-        from xevolver.project.pointers import pointers_of
+        from xevolver.project.whole_program.pointers import pointers_of
 
         path = self.path.resolve()
         is_as_read = self.data == self.library.read(self.path)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from xevolver.fortran.form import is_fortran
 from xevolver.fortran.library import read_quietly
+from xevolver.project.builds.dependencies import INCLUDE
 from xevolver.project.config import FILE_NAME, VERSION
-from xevolver.project.dependencies import INCLUDE
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import Location, XevError
 

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING
 
 from xevolver.engine.apply import Applier
 from xevolver.engine.finding import Finding
-from xevolver.engine.fulfil import FrontEnd, fulfil
 from xevolver.engine.placed import Directive, comment_lines, directives_in
 from xevolver.engine.registry import Registry
 from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.engine.steps import Planner
-from xevolver.engine.stylesheets import Stylesheets
 from xevolver.engine.tuning import SiteKey, Tuning, Visitor
-from xevolver.engine.xslt import SUFFIXES, Stylesheet, library_path
+from xevolver.engine.xslt.fulfil import FrontEnd, fulfil
+from xevolver.engine.xslt.passes import Stylesheets
+from xevolver.engine.xslt.stylesheet import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
 from xevolver.project.languages import Source, is_source
-from xevolver.project.previews import Previews
 from xevolver.project.splices import require_clear_comment_ends
+from xevolver.project.whole_program.previews import Previews
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element

@@ -23,7 +23,7 @@ from xevolver.tree.expr import node
 from xevolver.tree.vocabulary import BLOCK, UNNAMED_PROGRAM, Element
 
 if TYPE_CHECKING:
-    from xevolver.engine.xslt import Stylesheet
+    from xevolver.engine.xslt.stylesheet import Stylesheet
 
 _MOST_GROWTH = 50_000
 """The elements that repeated passes may add, beyond doubling the tree."""

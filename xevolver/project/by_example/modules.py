@@ -4,7 +4,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from xevolver.engine.xslt import Stylesheet, library_path
+from xevolver.engine.xslt.stylesheet import Stylesheet, library_path
 from xevolver.project.by_example.stylesheet import generate, script_error
 from xevolver.project.files import write_atomically
 from xevolver.tgen.search import module_folders

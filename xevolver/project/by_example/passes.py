@@ -6,7 +6,7 @@ from pathlib import Path
 from xevolver.engine.apply import MAX_ROUNDS
 from xevolver.engine.placed import Directive, directives_in
 from xevolver.engine.registry import Registry
-from xevolver.engine.xslt import Stylesheet
+from xevolver.engine.xslt.stylesheet import Stylesheet
 from xevolver.project.by_example.modules import find_module
 from xevolver.project.languages import Source
 from xevolver.project.transform import load_stylesheets

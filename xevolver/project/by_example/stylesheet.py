@@ -6,8 +6,8 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from xevolver.engine.xslt import EXAMPLES, EXAMPLES_RAN, library_path
-from xevolver.engine.xsltgen import XSL
+from xevolver.engine.xslt.stylesheet import EXAMPLES, EXAMPLES_RAN, library_path
+from xevolver.engine.xslt.xsltgen import XSL
 from xevolver.fortran.library import Library
 from xevolver.project.languages import Source
 from xevolver.tgen.checks import place_of

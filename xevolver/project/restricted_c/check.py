@@ -11,10 +11,10 @@ from xevolver.analysis.pointers.interpreter import interpreted
 from xevolver.analysis.pointers.linker import Linker, reached_from
 from xevolver.c.program import CProgram
 from xevolver.fortran.library import Library
-from xevolver.project.pointers import files_of
 from xevolver.project.restricted_c import followed, written
 from xevolver.project.restricted_c.faults import Fault, Finding
-from xevolver.project.workspace import SourceFile
+from xevolver.project.whole_program.pointers import files_of
+from xevolver.project.whole_program.workspace import SourceFile
 from xevolver.tree.diagnostics import Location, locate
 from xevolver.tree.views import Procedure
 from xevolver.tree.vocabulary import Element

@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from xevolver.fortran.library import Library, find_file
-from xevolver.project.compile_commands import with_build_flags
+from xevolver.project.builds.compile_commands import with_build_flags
 from xevolver.project.flags import Flags
 from xevolver.project.languages import is_c
 from xevolver.tree.macros import included_names

@@ -14,17 +14,17 @@ from typing import NamedTuple
 from xevolver.engine.finding import Finding
 from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library, find_file, read_quietly
+from xevolver.project.builds.compiler import Compiler
+from xevolver.project.builds.compiler_command import CompilerCommand, Input, with_argument_files
+from xevolver.project.builds.dependencies import Dependencies, set_stamp, settings_of, write_depfile
+from xevolver.project.builds.ledger import Compiled, Ledger, Recipe, contents_digest
+from xevolver.project.builds.stage import Stage, is_staged
 from xevolver.project.cache import Cache
-from xevolver.project.compiler import Compiler
-from xevolver.project.compiler_command import CompilerCommand, Input, with_argument_files
 from xevolver.project.config import FILE_NAME, Config
-from xevolver.project.dependencies import Dependencies, set_stamp, settings_of, write_depfile
 from xevolver.project.driver import Driver
 from xevolver.project.files import Job, files_under, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
-from xevolver.project.ledger import Compiled, Ledger, Recipe, contents_digest
-from xevolver.project.stage import Stage, is_staged
 from xevolver.project.summary import summary
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.watch import digest

@@ -13,7 +13,7 @@ from xevolver.tree.watch import digest
 
 if TYPE_CHECKING:
     from xevolver.project.transform import Transformer
-    from xevolver.project.whole_program import WholeProgram
+    from xevolver.project.whole_program.stages import WholeProgram
 
 _TRAITS = ("is_whole_program", "makes_requests", "requests_anywhere", "encloses")
 
@@ -58,7 +58,7 @@ class Crossing:
         """With the whole-program rules applied."""
 
         def applied() -> "WholeProgram":
-            from xevolver.project.whole_program import WholeProgram
+            from xevolver.project.whole_program.stages import WholeProgram
 
             return WholeProgram(self._transformer(), self.leaders)
 

@@ -13,7 +13,7 @@ from xevolver.engine.steps import Planner, Step
 from xevolver.engine.tuning import Visitor
 from xevolver.fortran.library import Library
 from xevolver.project.transform import Transformer
-from xevolver.project.workspace import SourceFile, Workspace, workspace_of
+from xevolver.project.whole_program.workspace import SourceFile, Workspace, workspace_of
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.vocabulary import PROGRAM_UNITS, UNPARSED, Element
 

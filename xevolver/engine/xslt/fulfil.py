@@ -12,12 +12,12 @@ from lxml import etree
 from xevolver.analysis.facts import Assumptions
 from xevolver.engine.apply import Applier
 from xevolver.engine.directives import parse_clauses
-from xevolver.engine.fusion import previous_statement
 from xevolver.engine.placed import remove_line
-from xevolver.engine.requests import Queues, Request, depth_of, take_requests
 from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
 from xevolver.engine.targets import loops_over
+from xevolver.engine.xslt.fusion import previous_statement
+from xevolver.engine.xslt.requests import Queues, Request, depth_of, take_requests
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program

@@ -11,7 +11,7 @@ from xevolver.engine.project import File, Project
 from xevolver.fortran.library import Library
 from xevolver.fortran.scopes import Scope
 from xevolver.project.languages import FortranSource, Source, is_c, is_source
-from xevolver.project.mentions import has_name, included_files, words_in
+from xevolver.project.whole_program.mentions import has_name, included_files, words_in
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.macros import Macros
 from xevolver.tree.program import Program

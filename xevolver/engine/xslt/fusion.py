@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from lxml import etree
 
 from xevolver.engine.placed import directives_of
-from xevolver.engine.requests import REQUEST
+from xevolver.engine.xslt.requests import REQUEST
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.views import directives_before
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 if TYPE_CHECKING:
     from xevolver.analysis.pointers.interpreter import Interpreter
     from xevolver.fortran.library import Library
-    from xevolver.project.workspace import SourceFile
+    from xevolver.project.whole_program.workspace import SourceFile
 
 
 class SharedPointers:
@@ -38,7 +38,7 @@ class SharedPointers:
 def files_of(library: "Library", inputs: list[Path]) -> "list[SourceFile]":
     """With their headers, in trees that no rule changes."""
     from xevolver.fortran.library import Library
-    from xevolver.project.workspace import Workspace
+    from xevolver.project.whole_program.workspace import Workspace
 
     own = Library(inputs, library.include_folders, library.defines, library.forms, dict(library.edited))
     return list(Workspace(own).files.values())

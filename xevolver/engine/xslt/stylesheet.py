@@ -10,10 +10,10 @@ from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
-from xevolver.engine.fusion import numbered_loops, restore_first_loops
-from xevolver.engine.requests import REQUEST
-from xevolver.engine.respelling import Respelling
-from xevolver.engine.xsltgen import XSL, generate
+from xevolver.engine.xslt.fusion import numbered_loops, restore_first_loops
+from xevolver.engine.xslt.requests import REQUEST
+from xevolver.engine.xslt.respelling import Respelling
+from xevolver.engine.xslt.xsltgen import XSL, generate
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import MAX_DEPTH, parse_xml, safe_parser, tidy

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from xevolver.fortran.library import Library
-from xevolver.project.dependencies import Dependencies, set_stamp, settings_of, write_depfile
+from xevolver.project.builds.dependencies import Dependencies, set_stamp, settings_of, write_depfile
 from xevolver.project.driver import Driver
 from xevolver.project.languages import is_source
 from xevolver.tree.diagnostics import Location, XevError

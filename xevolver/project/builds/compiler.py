@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from xevolver.project.compiler_command import CompilerCommand
-from xevolver.project.dependencies import escaped, with_prerequisites
+from xevolver.project.builds.compiler_command import CompilerCommand
+from xevolver.project.builds.dependencies import escaped, with_prerequisites
+from xevolver.project.builds.stage import Stage
 from xevolver.project.files import write_atomically
-from xevolver.project.stage import Stage
 from xevolver.tree.diagnostics import file_errors
 
 _MAPS_PREFIXES = re.compile(r"Free Software Foundation|clang version")

@@ -7,7 +7,7 @@ from lxml import etree
 
 from xevolver.engine.placed import Directive, directives_in, remove_line, source_lines
 from xevolver.engine.registry import Registry
-from xevolver.engine.xslt import Stylesheet
+from xevolver.engine.xslt.stylesheet import Stylesheet
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 

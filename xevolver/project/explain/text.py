@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from xevolver.engine.strides import Stride
-from xevolver.project.explain import Carried, LoopReport, NestReport, Verdict
+from xevolver.project.explain.loops import Carried, LoopReport, NestReport, Verdict
 
 
 def nest_lines(nest: NestReport, path: str) -> Iterator[str]:

@@ -12,10 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from zlib import crc32
 
-from xevolver.project.compiler_command import Input
-from xevolver.project.dependencies import INCLUDE, Dependencies
+from xevolver.project.builds.compiler_command import Input
+from xevolver.project.builds.dependencies import INCLUDE, Dependencies
+from xevolver.project.builds.line_markers import with_markers
 from xevolver.project.files import write_atomically
-from xevolver.project.line_markers import with_markers
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 _DONE = b"Transformed by Xevolver, and final."

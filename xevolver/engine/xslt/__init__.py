@@ -1,0 +1,1 @@
+"""Stylesheets: running them, and then the rules that their modes ask for."""

@@ -1,0 +1,1 @@
+"""`xevolver explain`: what the analysis says of a file's loops and tasks."""
