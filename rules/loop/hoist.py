@@ -44,6 +44,8 @@ def hoist(loop: Loop, site: Site) -> Rewrite:
     checks.require_movable_body(loop, facts)
     checks.require_unshared(loop, facts)
     checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
+    if facts.may_change_arithmetic(loop):
+        raise Refusal("a call in the loop may set the rounding mode, or read the floating-point flags", loop)
     certain = checks.run_on_every_trip(loop, facts)
     moved: list[Assignment] = []
     fixed: set[Symbol] = set()

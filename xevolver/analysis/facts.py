@@ -17,6 +17,7 @@ from xevolver.analysis.reductions import Reductions
 from xevolver.analysis.rows import Rows
 from xevolver.analysis.sharing import Sharing, SharingFinder
 from xevolver.analysis.surroundings import Surroundings
+from xevolver.analysis.thread_state import ThreadState
 from xevolver.analysis.work_arrays import WorkArrays
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
@@ -54,6 +55,7 @@ class Facts(ProcedureFacts, Surroundings):
         self._accesses = Accesses(program, assumed.pure)
         self._aliasing = Aliasing(program, assumed.distinct)
         super().__init__(program, Flow(self._accesses, self._aliasing, at))
+        self._thread_state = ThreadState(self, program)
         self._known_changes: dict[tuple[Element, ...], Changes] = {}
         self._jumps: dict[Element, list[Jump]] = {}
         self._in_body: dict[Element, list[Access]] = {}
@@ -362,6 +364,14 @@ class Facts(ProcedureFacts, Surroundings):
         """How iterations that run at the same time must share the variables. Refuses if they cannot."""
         return SharingFinder(loop, self, self._program).find(reassociate)
 
+    def thread_obstacle(self, statement: Statement) -> str:
+        """Why it needs this thread's rounding mode, floating-point flags or `errno`. Empty if it does not."""
+        return "" if self._assumed.independent else self._thread_state.obstacle(statement)
+
+    def may_change_arithmetic(self, loop: AnyLoop) -> bool:
+        """Whether a call in it may set the rounding mode, or read the floating-point flags."""
+        return not self._assumed.independent and self._thread_state.may_change(self.accesses(loop))
+
     def is_set_alike(self, symbol: Symbol, loop: Loop) -> bool:
         """Whether either every iteration sets the scalar, or none."""
         is_always = self.always_sets(symbol, loop.body)
@@ -407,7 +417,7 @@ class Facts(ProcedureFacts, Surroundings):
         )
         kept = [
             changes.settled(access)
-            for access in accesses
+            for access in self._thread_state.with_hidden_order(accesses)
             if access.is_indirect
             or "pointer" in access.symbol.flags
             or not (access.symbol in free or changes.is_local(access.symbol))

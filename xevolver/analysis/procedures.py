@@ -55,6 +55,11 @@ class ProcedureFacts:
                 found.append(Expr(call))
         return found
 
+    def called_names(self, statement: Statement) -> list[str]:
+        """The functions and subroutines that its own line and its macros call, intrinsic ones too."""
+        calls = (call for code in self._own_code(statement) for call in code.iter("SgFunctionCallExp"))
+        return [call[0].get("name", "") for call in calls]
+
     def is_library_call(self, call: Expr, statement: Statement) -> bool:
         """Of the language's own library, which touches no variable but its arguments."""
         return self._program.is_standard(call.element[0].get("name", ""), statement.element)

@@ -17,19 +17,6 @@ from xevolver.tree.views import Assignment, If, Loop, Statement, view
 if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
 
-_READ_THREAD_STATE = frozenset({"errno", "fetestexcept", "ieee_get_flag"})
-_SET_THREAD_STATE = frozenset({"fesetround", "fesetenv", "ieee_set_rounding_mode", "ieee_set_underflow_mode"})
-
-
-def thread_state_obstacle(facts: "Facts", program: Program, statement: Statement) -> str:
-    """Not empty if its procedure reads error flags or sets the rounding mode. Each thread has its own."""
-    named = facts.procedure_of(statement).element.xpath(".//SgVarRefExp/@name | .//SgFunctionRefExp/@name")
-    for reader in sorted(_READ_THREAD_STATE.intersection(map(program.key, named))):
-        if reader != "errno" or facts.calls(statement):
-            return f"{reader} would miss the errors of the other threads"
-    setters = sorted(_SET_THREAD_STATE.intersection(map(program.key, named)))
-    return f"{setters[0]} would not reach the other threads" if setters else ""
-
 
 @dataclass(frozen=True)
 class Sharing:
@@ -106,8 +93,8 @@ class SharingFinder:
             is_kept = self.program.is_shared(symbol) or self.program.keeps_value(symbol)
             if is_kept and symbol not in UNKNOWN_MEMORY and self.facts.is_thread_private(symbol):
                 raise Refusal(f"each thread has its own {symbol.name}", self.uses.get(symbol, [self.loop])[0])
-        if obstacle := thread_state_obstacle(self.facts, self.program, self.loop):
-            raise Refusal(obstacle, self.loop)
+        if obstacle := self.facts.thread_obstacle(self.loop):
+            raise Refusal(obstacle, self.loop, "if that is not about this code, add `force`")
 
     def _is_bound(self, use: Access) -> bool:
         """Whether it names the index of a FORALL or an array constructor, which lives only there."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from xevolver.analysis.access import ANY_TARGET, Access
 from xevolver.analysis.facts import Facts
-from xevolver.analysis.sharing import thread_state_obstacle
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
@@ -129,7 +128,7 @@ class TaskFinder:
                 return f"each thread has its own {access.symbol.name}"
             elif "equivalenced" in access.symbol.flags and access.symbol.shape is not None:
                 return f"gfortran would put the equivalenced array {access.symbol.name} on each task's stack"
-        return thread_state_obstacle(facts, self._program, statement)
+        return facts.thread_obstacle(statement)
 
     def _lends_literal(self, statement: Element) -> bool:
         """Whether it may make a pointer to an object that lasts as long as the block around it."""

@@ -10,10 +10,17 @@ PURE = frozenset(
         *"abs labs llabs isfinite isinf isnan isnormal signbit".split(),
     }
 )
-"""They depend on their arguments' values alone. That some set `errno` is not counted."""
+"""They depend on their arguments' values alone. Some set `errno`, which `ThreadState` minds."""
 _CONSTANTS = [name + suffix for name in ("inf", "nan", "huge_val") for suffix in ("", "f", "l")]
 PURE_BUILTINS = frozenset(
     f"__builtin_{name}" for name in (*PURE, "expect", "popcount", "popcountl", "popcountll", *_CONSTANTS)
+)
+_EXACT = "ceil cimag conj copysign creal fabs floor fmax fmin nearbyint rint round trunc".split()
+SET_NO_ERRNO = frozenset(
+    {
+        *(name + suffix for name in _EXACT for suffix in ("", "f", "l")),
+        *"abs labs llabs isfinite isinf isnan isnormal signbit __builtin_expect".split(),
+    }
 )
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
 """They change nothing of the program's, and read what their arguments point to."""

@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from functools import cache
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from xevolver.engine.project import Project
     from xevolver.fortran.library import Library
     from xevolver.fortran.read.notes import PragmaOptions
-    from xevolver.tree.program import Program
+    from xevolver.tree.program import Program, Use
 
 _C_DIRECTIVE = re.compile(
     rb'(?i)(?:#(?:\s|\\|/\*.*?\*/)*pragma(?:\s|\\|/\*.*?\*/)+|_Pragma\s*\(\s*"\s*)xev\b'
@@ -87,8 +88,14 @@ class Source(ABC):
 
             return workspace_of(self.library).project_around(self, program)
 
+        @cache
+        def uses_of(words: tuple[str, ...]) -> "list[Use]":
+            from xevolver.project.whole_program import naming
+
+            return naming.uses_of(words, self.data, self.path, self.library)
+
         program = self._program(root)
-        program.project = project
+        program.project, program.uses_of = project, uses_of
         return program
 
     @abstractmethod

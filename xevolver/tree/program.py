@@ -7,6 +7,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from xevolver.tree.diagnostics import Location
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import LoopDirectives
@@ -55,6 +56,16 @@ class Layers(NamedTuple):
     """The definition of the structure or union that they lead to."""
 
 
+class Use(NamedTuple):
+    """Of a word, somewhere in the whole program."""
+
+    word: str
+    location: Location
+    program: "Program | None" = None
+    element: Element | None = None
+    """The name that is the word, or a macro that has it. None in a file that cannot be parsed."""
+
+
 class Program(ABC):
     """One source file's tree, with the files that it refers to."""
 
@@ -65,6 +76,8 @@ class Program(ABC):
     """C tests a loop's bounds on every trip, lets the body change the index, and falls through cases."""
     project: Callable[[], Any]
     """Makes the engine's `Project`, as it is seen from this file."""
+    uses_of: Callable[[tuple[str, ...]], list[Use]]
+    """Finds some rare words in all the program's files."""
     preview: "Callable[[Path, str], tuple[Program, Procedure] | None] | None" = None
     """Finds a file's procedure as it will be once its directives are applied. None if they all are."""
     memory: Memory | None = None

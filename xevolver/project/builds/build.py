@@ -134,8 +134,14 @@ class Build:
 
     def survey(self, folder: Path) -> int:
         """No depfile can foresee a file's first directive that crosses files. This list changes with it."""
+        from xevolver.analysis.thread_state import WORDS
+        from xevolver.project.whole_program.naming import files_naming
+
         driver = self._driver([], self.config.flags(self.system))
-        write_atomically(folder / "crossing", b"".join(bytes(path) + b"\n" for path in driver.crossing()))
+        # Any file may begin to set the rounding mode, which keeps the others' loops on one thread.
+        naming = files_naming(WORDS, driver.inputs, driver.flags.include_folders)
+        lines = [*map(bytes, driver.crossing()), *[contents_digest(naming).encode()] * bool(naming)]
+        write_atomically(folder / "crossing", b"".join(line + b"\n" for line in lines))
         settings = settings_of(self.config, self.system, self.rules)
         imported = driver.rule_inputs if driver.rule_files else ()
         return self._stamped(folder, [*driver.inputs, *settings, *imported])
