@@ -73,9 +73,9 @@ def test_warnings_alone_do_not_fail(workspace):
 
 
 def test_recursion_through_files_and_a_header(workspace):
-    workspace.write("both.h", "struct tree { struct tree *left; };\nvoid f(void);\nvoid g(void);\n")
-    workspace.write("f.c", '#include "both.h"\nvoid f(void) { g(); }\n')
-    workspace.write("g.c", '#include "both.h"\nvoid g(void) { f(); }\n')
+    workspace.write("both.h", "struct tree { struct tree *left; };\nvoid f(int n);\nvoid g(int n);\n")
+    workspace.write("f.c", '#include "both.h"\nvoid f(int n) { g(n); }\n')
+    workspace.write("g.c", '#include "both.h"\nvoid g(int n) { f(n); }\n')
     messages = checked(workspace, "f.c", "g.c").stderr
     assert "f.c:2:" in messages
     assert "error: recursion: `g` calls `f`, which leads back to it" in messages

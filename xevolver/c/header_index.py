@@ -58,6 +58,7 @@ class HeaderIndex:
             (start, *end) for start, end in zip([0, *(end for _, end in ends)], ends, strict=False)
         ]
         self._parsed: dict[int, list[Element]] = {}
+        self._found: dict[str, list[tuple[Element, bool]]] = {}
         self._types: set[str] = set()
         self._typedefs = {
             number
@@ -100,8 +101,13 @@ class HeaderIndex:
             self._parsed[number] = [node for node in block if node.tag != COMMENT]
         return self._parsed[number]
 
-    def find(self, name: str) -> Iterator[tuple[Element, bool]]:
+    def find(self, name: str) -> list[tuple[Element, bool]]:
         """Its declarations, and whether each is the system's. For a tag or an enumerator, the type's own."""
+        if name not in self._found:
+            self._found[name] = list(self._search(name))
+        return self._found[name]
+
+    def _search(self, name: str) -> Iterator[tuple[Element, bool]]:
         is_type = name in self.typedef_names
         for number in self._mentions.get(name.rpartition(" ")[2], ()):
             if is_type and number not in self._typedefs:

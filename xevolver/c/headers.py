@@ -94,12 +94,7 @@ class Headers:
 
     @cached_property
     def own_macros(self) -> Macros:
-        macros = Macros()
-        for option in self._defines:
-            macros.read_option(option)
-        for lines in self._own.lines:
-            macros.read(lines)
-        return macros
+        return Macros(self._defines, self._own.lines)
 
     @cached_property
     def macros(self) -> Macros:

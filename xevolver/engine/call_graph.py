@@ -50,12 +50,8 @@ class CallGraph:
         """Named other than in a call, so that an indirect or unseen call may reach them."""
         self.opaque: list[Statement] = []
         """Statements with text that is not understood, and so may hold further calls."""
-        self._named: dict[str, list[Procedure]] = defaultdict(list)
         self._from: dict[Procedure | None, list[CallEdge]] = defaultdict(list)
         self._to: dict[Procedure, list[CallEdge]] = defaultdict(list)
-        for file in project.files:
-            for procedure in file.procedures():
-                self._named[file.program.key(procedure.name)].append(procedure)
         for file in project.files:
             for element in list(file.code.element.iterdescendants()):
                 if element.tag in (COMMENT, PRAGMA):
@@ -95,7 +91,7 @@ class CallGraph:
         loose = program.loose_code(element)
         if loose and not loose.is_directive:
             self.opaque.append(view(statement_of(element)))
-            self.address_taken.update(p for name in loose.names for p in self._named[program.key(name)])
+            self.address_taken.update(p for name in loose.names for p in self._project.procedures(name))
 
     def _read(self, statement: Statement, program: Program) -> None:
         at = statement.element
@@ -107,14 +103,14 @@ class CallGraph:
         for part in (part for line in lines for part in _parts(line, whole=is_expanded)):
             if part.tag in _CALLS and (part.tag == _CALLS[0] or self._project.may_be_call(part)):
                 self._add(caller, statement, Expr(part), program, is_expanded)
-            elif part.tag == "XevBinding":
+            elif part.tag in ("XevBinding", "SgInterfaceBody"):
                 self.address_taken.update(
-                    self._named[program.key(part.get("target") or part.get("name", ""))]
+                    self._project.procedures(part.get("target") or part.get("name", ""))
                 )
-            elif part.tag == "SgInterfaceBody" and part.get("name"):
-                self.address_taken.update(self._named[program.key(part.get("name", ""))])
             elif part.tag in _NAMES and _is_value(part):
-                self.address_taken.update(self._project.procedures_meant(part.get("name", ""), statement))
+                name = part.get("name", "")
+                if not program.is_c or self._project.procedures(name):  # A USE statement may rename one.
+                    self.address_taken.update(self._project.procedures_meant(name, statement))
 
     def _add(
         self, caller: Procedure | None, statement: Statement, call: Expr, program: Program, is_expanded: bool

@@ -78,15 +78,14 @@ class CallSite(NamedTuple):
 
 
 class Project:
-    _definitions: dict[str, list[Procedure]] | None = None
-    """Remembered only while no tree can change."""
-
     def __init__(self, files: Sequence[File], is_c: bool, requests: list[Request]) -> None:
         self.files = [file for file in files if file.is_c == is_c]
         """Those in the rule's language."""
         self.foreign = [file for file in files if file.is_c != is_c]
         self.requests = requests
         """The engine puts those of a rule that has succeeded here."""
+        self._every_procedure: dict[str, list[Procedure]] | None = None
+        """By name, while the call graph is made and so no tree can change."""
 
     def file_of(self, code: Expr | Statement) -> File | None:
         """None for new code, and for that of a Fortran included file."""
@@ -102,10 +101,9 @@ class Project:
 
     def procedures(self, name: str) -> list[Procedure]:
         """Every definition that has this name."""
-        known = {} if self._definitions is None else self._definitions
-        if name not in known:
-            known[name] = [p for file in self.files if file.mentions([name]) for p in file.procedures(name)]
-        return list(known[name])
+        if self._every_procedure is not None:
+            return list(self._every_procedure.get(self.files[0].program.key(name), ()))
+        return [p for file in self.files if file.mentions([name]) for p in file.procedures(name)]
 
     def callees(self, call: Expr, within: Statement | None = None) -> list[Procedure] | None:
         """As in a CallSite. None for an intrinsic, and for an array element that looks like a call.
@@ -140,11 +138,14 @@ class Project:
 
     def call_graph(self) -> CallGraph:
         """It parses every file."""
-        self._definitions = {}
+        self._every_procedure = {}
         try:
+            for file in self.files:
+                for procedure in file.procedures():
+                    self._every_procedure.setdefault(file.program.key(procedure.name), []).append(procedure)
             return CallGraph(self)
         finally:
-            self._definitions = None
+            self._every_procedure = None
 
     def _is_linked(self, procedure: Procedure, caller: File) -> bool:
         home = self.file_of(procedure)

@@ -66,12 +66,7 @@ class HiddenCode(Expander):
 
     @cached_property
     def macros(self) -> Macros:
-        macros = Macros()
-        for option in self.library.defines:
-            macros.read_option(option)
-        for text in self.files:
-            macros.read(text)
-        return macros
+        return Macros(self.library.defines, self.files)
 
     def key(self, name: str) -> str:
         return name.lower()

@@ -4,8 +4,10 @@ Every definition counts, whichever `#if` branch it is in, so text may have sever
 """
 
 import re
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice, product
 
 _DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
@@ -38,9 +40,17 @@ class TooComplex(Exception):
 
 
 class Macros:
-    def __init__(self) -> None:
+    def __init__(self, options: Iterable[str] = (), texts: Iterable[str] = ()) -> None:
+        """`options` are what follows each `-D`, and `texts` hold `#define` lines."""
         self.definitions: dict[str, list[Macro]] = {}
         self._given: set[str] = set()
+        self._pasted: dict[str, set[str]] = {}
+        for option in options:
+            head, equals, body = option.partition("=")
+            self._read(f"#define {head} {body if equals else 1}")
+            self._given.add(head.partition("(")[0])
+        for text in texts:
+            self._read(text)
 
     def define(self, name: str, parameters: str, body: str) -> None:
         """`parameters` has its brackets, or is empty."""
@@ -50,15 +60,9 @@ class Macros:
         if Macro(names, body) not in known:
             known.append(Macro(names, body))
 
-    def read(self, text: str) -> None:
+    def _read(self, text: str) -> None:
         for name, parameters, body in _DEFINE.findall(self._without_excluded(text) if self._given else text):
             self.define(name, parameters, body)
-
-    def read_option(self, option: str) -> None:
-        """What follows `-D`."""
-        head, equals, body = option.partition("=")
-        self.read(f"#define {head} {body if equals else 1}")
-        self._given.add(head.partition("(")[0])
 
     def _without_excluded(self, text: str) -> str:
         """Without the branches that a `-D` rules out."""
@@ -102,7 +106,9 @@ class Macros:
         return self.used_in(" ".join([code, *self._pasted_in(code)]), constants)
 
     def _pasted_in(self, code: str) -> set[str]:
-        words: set[str] = set()
+        if code in self._pasted:
+            return self._pasted[code]
+        words = self._pasted[code] = set()
         with suppress(TooComplex):
             while True:
                 names = self.used_in(" ".join([code, *words]))
@@ -116,7 +122,7 @@ class Macros:
 
     def hidden_words(self, text: str) -> set[str]:
         """The words that macros add to the text, or whose spelling in it matters to them."""
-        words = self._pasted_in(text)
+        words = set(self._pasted_in(text))
         for macro in (macro for name in self.involved_in(text) for macro in self.definitions[name]):
             words |= set(re.findall(r"\w+", macro.body)) - set(macro.parameters or ())
             if re.search("[#'\"]", macro.body) and macro.parameters:
@@ -153,13 +159,14 @@ Painted = tuple[str, frozenset[str]]
 """A token, and the macros that it came from, which may not expand in it again."""
 
 
-def _painted(text: str, origin: frozenset[str] = frozenset()) -> list[Painted]:
-    return [(token, origin) for token in _TOKEN.findall(text)]
+@lru_cache(maxsize=4096)
+def _painted(text: str) -> tuple[Painted, ...]:
+    return tuple((token, frozenset()) for token in _TOKEN.findall(text))
 
 
-def _expand(tokens: list[Painted], table: dict[str, Macro]) -> list[Painted]:
+def _expand(tokens: Sequence[Painted], table: dict[str, Macro]) -> list[Painted]:
     out: list[Painted] = []
-    pending = tokens[::-1]
+    pending = list(reversed(tokens))
     for _ in range(_MOST_TOKENS):
         if not pending:
             return out
@@ -212,13 +219,17 @@ def _replacement(
         made.append("".join(text_of(word.strip()) for word in found[0].split("##")))
         return made[-1]
 
-    body = re.sub(r"[\w,]+(?:\s*##\s*\w+)+", pasted, macro.body)
-    body = re.sub(r"#\s*(\w+)", lambda found: '"text"' if found[1] in given else found[0], body)
+    body = macro.body
+    if "#" in body:
+        body = re.sub(r"[\w,]+(?:\s*##\s*\w+)+", pasted, body)
+        body = re.sub(r"#\s*(\w+)", lambda found: '"text"' if found[1] in given else found[0], body)
+    expanded: dict[str, list[Painted]] = {}
     out: list[Painted] = []
     for token, _ in _painted(body):
-        out += (
-            [(t, o | origin) for t, o in _expand(given[token], table)]
-            if token in given
-            else [(token, origin | {_PASTED} if token in made else origin)]
-        )
+        if token not in given:
+            out.append((token, origin | {_PASTED} if token in made else origin))
+            continue
+        if token not in expanded:
+            expanded[token] = [(text, own | origin) for text, own in _expand(given[token], table)]
+        out += expanded[token]
     return out

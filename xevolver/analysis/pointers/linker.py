@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from xevolver.analysis.pointers.code import Function, Unknowable
 from xevolver.analysis.pointers.memory import Region
@@ -14,8 +14,6 @@ from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, Element
-
-Caller = TypeVar("Caller")
 
 _MOST_CHARACTERS = 500_000
 _MAIN = re.compile(r"\bmain\s*\(")
@@ -51,7 +49,7 @@ def _definitions(code: Iterable[Element]) -> list[Element]:
     ]
 
 
-def reached_from(starts: Iterable[Caller], callees: Callable[[Caller], list[Caller]]) -> set[Caller]:
+def _reached_from(starts: Iterable[Function], callees: Callable[[Function], list[Function]]) -> set[Function]:
     found = set(starts)
     pending = list(found)
     while pending:
@@ -82,10 +80,10 @@ class Linker:
         self.mains = self._external.get("main", [])
         if not self.mains:
             raise Unknowable("no file defines `main`")
-        self.recursive = {f for f in self.functions if f in reached_from(self.callees(f), self.callees)}
+        self.recursive = {f for f in self.functions if f in _reached_from(self.callees(f), self.callees)}
         for function in self.recursive:
             function.is_opaque = True
-        self.open = reached_from(self._entered_from_outside(foreign), self.callees)
+        self.open = _reached_from(self._entered_from_outside(foreign), self.callees)
         """The functions whose calls are not all seen."""
         everyone = (*self.functions, *self.initializers)
         in_text = {name for function in everyone for name in function.addressed}
@@ -158,7 +156,7 @@ class Linker:
 
     def _entered_from_outside(self, foreign: Sequence[SourceFile]) -> set[Function]:
         """One that nothing calls must be there for some other caller."""
-        used = reached_from(self.mains, self.callees)
+        used = _reached_from(self.mains, self.callees)
         found = {function for function in self.functions if function.is_opaque or function not in used}
         for function in (*self.functions, *self.initializers):
             found.update(own for name in function.addressed for own in self.named(name, function.path))

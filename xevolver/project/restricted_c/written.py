@@ -42,8 +42,6 @@ class Line:
         self._program, self._at = program, at
         self.statement = at
         self.function = next(at.iterancestors("SgFunctionDeclaration"), None)
-        self.calls: list[str] = []
-        """The names of the program's own functions that it calls."""
         self.faults = list(self._faults())
 
     def _type(self, node: Element) -> CType:
@@ -207,8 +205,6 @@ class Line:
         elif self._program.is_standard(name, self._at):
             yield from self._library(name.removeprefix("__builtin_"), arguments)
             return
-        else:
-            self.calls.append(name)
         for argument in arguments:
             yield from self._interior(argument)
         bases = [self._base(argument) for argument in arguments if self._type(argument).is_address]

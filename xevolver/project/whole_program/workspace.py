@@ -72,12 +72,8 @@ class SourceFile(File):
     @cached_property
     def _macro_words(self) -> dict[str, frozenset[str]]:
         """The words that each macro, and each included file's name, may bring into the text."""
-        macros = Macros()
-        for option in self._library.defines:
-            macros.read_option(option)
         texts = {path: self._workspace.text(path) for path in self.included}
-        for text in (self.text, *texts.values()):
-            macros.read(text)
+        macros = Macros(self._library.defines, (self.text, *texts.values()))
         words = {
             name.lower(): words_in(" ".join(macro.body for macro in known))
             for name, known in macros.definitions.items()
