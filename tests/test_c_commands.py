@@ -6,6 +6,8 @@ import pytest
 
 from xevolver.cli import pipes
 from xevolver.cli.xevolver import xevolver
+from xevolver.project.builds.compile_commands import with_build_flags
+from xevolver.project.flags import Flags
 
 KERNEL = """
 #include <stdio.h>
@@ -57,6 +59,15 @@ def test_compile_commands_supply_flags(workspace, kernel, command):
     entry = {"directory": str(workspace.folder / "build"), "file": "../src/kernel.c", **command}
     workspace.write("build/compile_commands.json", json.dumps([entry]))
     assert "i--" in workspace.transformed(kernel, builds=[("-Iinclude",)])
+
+
+def test_compile_commands_are_read_as_the_compiler_reads_them(workspace, kernel):
+    workspace.write("build/more.txt", "-DKEPT=2 -I../include")
+    command = "cc -DGONE @more.txt -UGONE -Wp,-DPASSED -o -Dout.o -c ../src/kernel.c"
+    entry = {"directory": "build", "file": "../src/kernel.c", "command": command}
+    workspace.write("compile_commands.json", json.dumps([entry]))
+    flags = with_build_flags(Flags(), kernel)
+    assert flags == Flags((workspace.folder / "build/../include",), ("KEPT=2", "PASSED"))
 
 
 def test_broken_compile_commands_are_located(workspace, kernel):

@@ -74,6 +74,12 @@ def test_flags(project):
         ('loop_tag = ["loop unroll(5)"]', 'cold = ["cold"]', "error: there is no rule `cold`"),
         ('run = "./app"', 'offload = "cuda"', 'xev.toml:9:1: error: offload must be "openacc" or'),
         ('run = "./app"', "reassociate = 1", "xev.toml:9:1: error: reassociate must be true or false"),
+        ('run = "./app"', 'run = "\\u0000"', "xev.toml:9:1: error: run holds a NUL character"),
+        (
+            'run = "./app"',
+            "run = 'tr -d \\x00'\nauto = 1",
+            "xev.toml:10:1: error: auto must be true or false",
+        ),
         ("[project]", "[project", "xev.toml:3:9: error: bad TOML"),
         ("version = 1", "version = 2", "xev.toml:1:1: error: version 2 is newer"),
         ("system.mine", "system.other", "xev.toml: error: there is no system 'mine'"),

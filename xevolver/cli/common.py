@@ -12,6 +12,7 @@ import click
 from xevolver import __version__
 
 if TYPE_CHECKING:
+    from xevolver.fortran.library import Library
     from xevolver.project.flags import Flags
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -70,6 +71,13 @@ def flags_from(options: dict[str, tuple[str, ...]], base: "Flags | None" = None)
         )
     except ValueError as error:
         raise click.UsageError(str(error)) from None
+
+
+def library_from(options: dict[str, tuple[str, ...]], inputs: list[Path]) -> "Library":
+    from xevolver.fortran.library import Library
+
+    flags = flags_from(options)
+    return Library(inputs, flags.include_folders, flags.defines, flags.forms)
 
 
 @contextmanager

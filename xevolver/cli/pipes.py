@@ -14,14 +14,13 @@ from xevolver.cli.common import (
     SETTINGS,
     Command,
     compiler_options,
-    flags_from,
+    library_from,
     reporting,
     version_option,
 )
 
 if TYPE_CHECKING:
     from xevolver.engine.xslt.stylesheet import Stylesheet
-    from xevolver.fortran.library import Library
     from xevolver.project.languages import Source
     from xevolver.tree.vocabulary import Element
 
@@ -37,13 +36,6 @@ def _switch(context: click.Context, parameter: click.Parameter, value: str) -> b
 class _IgnoresRoseOptions(Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         return super().parse_args(ctx, [argument for argument in args if not argument.startswith("-rose:")])
-
-
-def library_from(options: dict[str, tuple[str, ...]], inputs: list[Path]) -> "Library":
-    from xevolver.fortran.library import Library
-
-    flags = flags_from(options)
-    return Library(inputs, flags.include_folders, flags.defines, flags.forms)
 
 
 def _put_tree(root: "Element") -> None:
@@ -196,11 +188,10 @@ def _fulfilled(result: "Element", source: "Source") -> "Element":
     """With the rules that the library's modes asked for applied."""
     from xevolver.engine.registry import Registry
     from xevolver.engine.steps import Planner
-    from xevolver.engine.xslt.fulfil import FrontEnd, fulfil
+    from xevolver.engine.xslt.fulfil import fulfil
 
     warnings: list[str] = []
-    front = FrontEnd(source.program, source.rebuilt)
-    result = fulfil(result, front, Planner(Registry(), {}), str(source.path), warnings)
+    result = fulfil(result, source, Planner(Registry(), {}), warnings)
     for warning in warnings:
         click.echo(warning, err=True)
     return result

@@ -4,8 +4,15 @@ from pathlib import Path
 
 import click
 
-from xevolver.cli.common import PATH, SETTINGS, Command, compiler_options, reporting, version_option
-from xevolver.cli.pipes import library_from
+from xevolver.cli.common import (
+    PATH,
+    SETTINGS,
+    Command,
+    compiler_options,
+    library_from,
+    reporting,
+    version_option,
+)
 
 _config_option = click.option("--config", metavar="FILE", help="More sentinels. Default: xevparse.toml.")
 

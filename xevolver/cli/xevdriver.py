@@ -105,7 +105,7 @@ def xevdriver(
         driver.progress = bar.show
         record = None
         if depfile or stamp:
-            from xevolver.project.builds.depfiles import Record
+            from xevolver.project.builds.record import Record
 
             record = Record(driver, sources, depfile, stamp)
         for outcome in ending.enter_context(closing(driver.run(jobs))):

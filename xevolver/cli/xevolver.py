@@ -8,7 +8,15 @@ import click
 
 from xevolver.cli import pipes, tgen
 from xevolver.cli.check import check
-from xevolver.cli.common import PATH, SETTINGS, Command, compiler_options, reporting, version_option
+from xevolver.cli.common import (
+    PATH,
+    SETTINGS,
+    Command,
+    compiler_options,
+    library_from,
+    reporting,
+    version_option,
+)
 from xevolver.cli.shake import shake
 from xevolver.cli.tuning import tune, verify
 from xevolver.cli.xevdriver import xevdriver
@@ -108,7 +116,7 @@ def rules(words: tuple[str, ...], files: tuple[Path, ...], system: str | None, m
 @compiler_options
 def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> None:
     """Print `file:line:` and the source of each match of XPATH, in files and folders."""
-    from xevolver.project.files import files_under
+    from xevolver.project.files import files_in
     from xevolver.project.languages import Source, is_source
     from xevolver.project.query import Query
     from xevolver.tree.diagnostics import XevError
@@ -117,12 +125,8 @@ def query(xpath: str, files: tuple[Path, ...], **options: tuple[str, ...]) -> No
     failed = False
     with reporting():
         search = Query(xpath)
-        paths = [
-            found
-            for path in files
-            for found in (filter(is_source, files_under(path)) if path.is_dir() else [path])
-        ]
-        library = pipes.library_from(options, paths)
+        paths = files_in(files, is_source)
+        library = library_from(options, paths)
         for path in paths:
             try:
                 root = Source.of_file(path, library).tree()
@@ -165,7 +169,7 @@ def explain(
     if dot and (as_json or files):
         raise click.UsageError("--dot cannot go with --json or -r")
     with reporting(str(path)):
-        source = Source.of_file(path, pipes.library_from(options, _program_of(path)))
+        source = Source.of_file(path, library_from(options, _program_of(path)))
         if dot:
             from xevolver.project.explain import task_graphs
 
@@ -186,10 +190,9 @@ def explain(
 def _program_of(path: Path) -> list[Path]:
     """The project's sources if the file is among them, as for `xevdriver`."""
     from xevolver.project.config import Config
-    from xevolver.project.files import files_under
+    from xevolver.project.files import files_in
 
-    sources = Config.find(Path.cwd()).sources
-    known = [file for source in sources for file in (files_under(source) if source.is_dir() else [source])]
+    known = files_in(Config.find(Path.cwd()).sources)
     others = [file for file in known if file.resolve() != path.resolve() and file.is_file()]
     return [path, *others] if any(file.resolve() == path.resolve() for file in known) else [path]
 
@@ -214,7 +217,7 @@ def run_cases(rule: Path, **options: tuple[str, ...]) -> None:
 
     failures = 0
     with reporting():
-        for case, problem in results(rule, pipes.library_from(options, [])):
+        for case, problem in results(rule, library_from(options, [])):
             click.echo(encode(f"{case}: FAILED\n{problem}" if problem else f"{case}: ok"))
             failures += bool(problem)
     sys.exit(int(failures > 0))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import names_in
-from xevolver.fortran.library import Library, read_quietly
+from xevolver.fortran.library import Library, names_included, read_quietly, texts_included
 from xevolver.fortran.read.reader import parse_text
 from xevolver.fortran.sentinels import conditional_code, sentinel
 from xevolver.fortran.write.statements import Speller
@@ -32,7 +32,6 @@ _CLOSERS = {
     "SgWhereStatement": "\nend where",
     "SgAssociateStatement": "\nend associate",
 }
-_FORTRAN_INCLUDE = re.compile(r"""^\s*include\s*['"]([^'"\n]*)""", re.I | re.M)
 
 
 class HiddenCode(Expander):
@@ -53,16 +52,8 @@ class HiddenCode(Expander):
                 )
             elif CommentType.BLANK < comment_type(node) != CommentType.SKIPPED:
                 own.append(node.text or "")
-        pending, texts, seen = [("\n".join(own), self.folder)], [], set()
-        while pending:
-            text, folder = pending.pop()
-            texts.append(text)
-            for name in (*included_names(text), *_FORTRAN_INCLUDE.findall(text)):
-                path = self.library.find(name, folder) or self.library.find(name, self.folder)
-                if path and path.resolve() not in seen:
-                    seen.add(path.resolve())
-                    pending.append((decode(read_quietly(path)), path.parent))
-        return texts
+        text = "\n".join(own)
+        return [text, *texts_included(text, self.folder, self.library.include_folders, read_quietly).values()]
 
     @cached_property
     def macros(self) -> Macros:
@@ -121,6 +112,6 @@ class HiddenCode(Expander):
         path = self.library.find(name, self.folder)
         body = decode(read_quietly(path)) if path else ""
         loose = self.unexpanded(body, f"it includes '{name}'")
-        loose.names_everything = path is None or bool(included_names(body) or _FORTRAN_INCLUDE.search(body))
+        loose.names_everything = path is None or bool(names_included(body))
         loose.may_jump |= loose.names_everything
         return loose

@@ -1,17 +1,20 @@
 """Modules and included files, found among the inputs and `-I` folders and outlined on demand."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from xevolver.fortran.form import Form, FormOptions, is_fortran
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.macros import included_names
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
 
 _MODULE = re.compile(rb"module[ \t]*(?:\([\w: \t]*\)[ \t]*)?(\w+)[ \t\r]*[\n;!]")
+_INCLUDE = re.compile(r"""^[ \t]*include\s*['"]([^'"\n]*)""", re.I | re.M)
 
 
 class Library:
@@ -31,6 +34,10 @@ class Library:
         """What whole-program rules have made of some files, by their resolved paths."""
         self._modules: dict[str, Scope | None] = {}
         self._included: dict[tuple[Path, bool], Element | None] = {}
+
+    def with_files(self, inputs: Iterable[Path], edited: dict[Path, bytes]) -> "Library":
+        """Another with the same flags."""
+        return Library(inputs, self.include_folders, self.defines, self.forms, edited)
 
     def read(self, path: Path) -> bytes:
         return (self.edited and self.edited.get(path.resolve())) or read_quietly(path)
@@ -92,6 +99,27 @@ def _outlined(data: bytes, path: Path, form: Form, fragment: bool = False) -> El
     from xevolver.fortran.read.reader import nothing, parse_text  # C need not wait for fparser to load.
 
     return parse_text(decode(data), path.name, form, nothing, fragment=fragment)
+
+
+def names_included(text: str) -> list[str]:
+    """By cpp lines and by INCLUDE lines."""
+    return [*included_names(text), *_INCLUDE.findall(text)]
+
+
+def texts_included(
+    text: str, home: Path, folders: Sequence[Path], read: Callable[[Path], bytes]
+) -> dict[Path, str]:
+    """By a source in the folder `home`: directly or not, under any #if, and by resolved path."""
+    found: dict[Path, str] = {}
+    pending = [(text, home)]
+    for text, beside in pending:
+        # Compilers differ in whether the source's folder comes before those of `-I`.
+        for name, order in product(names_included(text), ((beside, *folders), (beside, home))):
+            path = find_file(name, order)
+            if path and path.resolve() not in found:
+                found[path.resolve()] = decode(read(path))
+                pending.append((found[path.resolve()], path.parent))
+    return found
 
 
 def find_file(name: str, folders: Iterable[Path]) -> Path | None:

@@ -1,9 +1,7 @@
 """`xev.toml`: a project's sources, and its systems."""
 
-import difflib
 import re
 import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -14,17 +12,17 @@ from xevolver.engine.tuning import Tuned
 from xevolver.project.flags import Flags
 from xevolver.project.harness import Harness
 from xevolver.project.tuned_file import read_tuned
-from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.toml_file import TomlFile
 
 FILE_NAME = "xev.toml"
 VERSION = 1
 
-_STRINGS = list
-_PROJECT_KEYS = {"sources": _STRINGS, "rules": _STRINGS, "flags": _STRINGS, "tags": dict}
+_PROJECT_KEYS = {"sources": list, "rules": list, "flags": list, "tags": dict}
 _SYSTEM_KEYS = {
     "extends": str,
-    "rules": _STRINGS,
-    "flags": _STRINGS,
+    "rules": list,
+    "flags": list,
     "tags": dict,
     "build": str,
     "run": str,
@@ -32,8 +30,8 @@ _SYSTEM_KEYS = {
     "check_run": str,
     "original_run": str,
     "time": str,
-    "results": _STRINGS,
-    "ignore": _STRINGS,
+    "results": list,
+    "ignore": list,
     "tolerance": float,
     "absolute_tolerance": float,
     "check_tolerance": float,
@@ -41,14 +39,6 @@ _SYSTEM_KEYS = {
     "auto": bool,
     "reassociate": bool,
     "offload": str,
-}
-_TYPE_NAMES = {
-    str: "a string",
-    _STRINGS: "a list of strings",
-    dict: "a table",
-    int: "an integer",
-    float: "a number that is not negative",
-    bool: "true or false",
 }
 
 
@@ -70,15 +60,12 @@ def _built_in() -> dict[str, dict[str, Any]]:
     return dict(tomllib.loads(Path(__file__).with_name("systems.toml").read_text("utf-8"))["system"])
 
 
-class Config:
+class Config(TomlFile):
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path
+        super().__init__(path)
         self.folder = path.parent if path else Path()
-        self._text = ""
-        self._data: dict[str, Any] = {}
-        if path:
-            self._load(path)
-        project = self._data.get("project", {})
+        self._check()
+        project = self.data.get("project", {})
         self.sources = [self.folder / source for source in project.get("sources", [])]
         self._base = self._extended(System(), project)
 
@@ -90,49 +77,25 @@ class Config:
                 return Config(Path(*[".."] * height, FILE_NAME))
         return Config()
 
-    def _load(self, path: Path) -> None:
-        with file_errors(path):
-            self._text = path.read_text("utf-8-sig", "surrogateescape")
-        try:
-            self._data = tomllib.loads(self._text)
-        except tomllib.TOMLDecodeError as error:
-            cause, _, place = str(error).partition(" (at ")
-            line, column = [*map(int, re.findall(r"\d+", place)), self._text.count("\n") + 1, 1][:2]
-            raise XevError(f"bad TOML: {cause}", Location(str(path), line, column)) from None
-        version = self._data.get("version", VERSION)
+    def _check(self) -> None:
+        version = self.data.get("version", VERSION)
         if isinstance(version, int) and version > VERSION:
             raise self.error(f"version {version} is newer than this Xevolver", "version")
-        self._check(self._data, {"version": int, "project": dict, "system": dict}, ())
-        self._check(self._data.get("project", {}), _PROJECT_KEYS, ("project",))
-        systems = self._data.get("system", {})
-        self._check(systems, dict.fromkeys(systems, dict), ("system",))
+        self.require_types(self.data, {"version": int, "project": dict, "system": dict})
+        self.require_types(self.data.get("project", {}), _PROJECT_KEYS, "project")
+        systems = self.data.get("system", {})
+        self.require_types(systems, dict.fromkeys(systems, dict), "system")
         for name, table in systems.items():
-            self._check(table, _SYSTEM_KEYS, ("system", name))
+            self.require_types(table, _SYSTEM_KEYS, "system", name)
             self._check_harness(table, ("system", name))
             if table.get("offload", OFFLOAD_MODELS[0]) not in OFFLOAD_MODELS:
                 models = " or ".join(f'"{model}"' for model in OFFLOAD_MODELS)
                 raise self.error(f"offload must be {models}", "system", name, "offload")
-        tables: dict[tuple[str, ...], dict[str, Any]] = {("project",): self._data.get("project", {})}
+        tables: dict[tuple[str, ...], dict[str, Any]] = {("project",): self.data.get("project", {})}
         tables |= {("system", name): table for name, table in systems.items()}
         for keys, table in tables.items():
             tags = table.get("tags", {})
-            self._check(tags, dict.fromkeys(tags, _STRINGS), (*keys, "tags"))
-
-    def _check(self, table: dict[str, Any], types: Mapping[str, type], place: tuple[str, ...]) -> None:
-        for key, value in table.items():
-            if key not in types:
-                nearest = difflib.get_close_matches(key, types, n=1, cutoff=0)
-                raise self.error(f"unknown key {key!r}", *place, key, hint=f"did you mean {nearest[0]!r}?")
-            if "\\x00" in repr(value) and not isinstance(value, dict):
-                raise self.error(f"{key} holds a NUL character", *place, key)
-            if types[key] is _STRINGS and isinstance(value, str):
-                value = table[key] = [value]
-            if types[key] is float:
-                value = float(value) if type(value) in (int, float) and 0 <= value < 1e300 else None
-            if not isinstance(value, types[key]) or (
-                isinstance(value, list) and not all(isinstance(v, str) for v in value)
-            ):
-                raise self.error(f"{key} must be {_TYPE_NAMES[types[key]]}", *place, key)
+            self.require_types(tags, dict.fromkeys(tags, list), *keys, "tags")
 
     def _check_harness(self, table: dict[str, Any], place: tuple[str, ...]) -> None:
         patterns = [("time", table.get("time")), *(("ignore", own) for own in table.get("ignore", ()))]
@@ -150,18 +113,6 @@ class Config:
             if not parts or Path(glob).is_absolute() or any(p == ".." or "**" in p != "**" for p in parts):
                 cause = f"{glob!r} is no pattern for files in the folder where the program runs"
                 raise self.error(cause, *place, "results")
-
-    def error(self, message: str, *keys: str, hint: str | None = None) -> XevError:
-        """At the last of these words, each sought after the one before."""
-        position = 0
-        code = re.sub(r"(?m)^\s*#.*", lambda comment: re.sub(r".", " ", comment[0]), self._text)
-        for key in keys:
-            found = re.compile(rf"(?<![\w-]){re.escape(key)}(?![\w-])").search(code, position)
-            position = found.start() if found else position
-        line = self._text.count("\n", 0, position)
-        return XevError(
-            message, Location.of_line(line + 1, self._text.split("\n")[line], str(self.path)), hint
-        )
 
     def _extended(self, base: System, table: dict[str, Any]) -> System:
         return replace(
@@ -189,7 +140,7 @@ class Config:
         return replace(system, auto=auto or system.auto, tuned=tuned)
 
     def _system(self, name: str | None, extending: tuple[str, ...]) -> System:
-        systems = self._data.get("system", {})
+        systems = self.data.get("system", {})
         if name is None:
             return self._base
         if name in _built_in() and (name not in systems or name in extending):

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,6 +34,13 @@ def files_under(folder: Path, skipped: Path | None = None) -> Iterator[Path]:
         yield from (current / entry.name for entry in entries if entry.is_file())
         folders = (current / entry.name for entry in reversed(entries) if entry.is_dir())
         pending += ((inner, closed) for inner in folders if inner.resolve() not in closed)
+
+
+def files_in(paths: Iterable[Path], is_wanted: Callable[[Path], bool] | None = None) -> list[Path]:
+    """The files that are named, and the wanted ones under the folders."""
+    return [
+        file for path in paths for file in (filter(is_wanted, files_under(path)) if path.is_dir() else [path])
+    ]
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -13,7 +13,6 @@ _FORMS = {"-ffixed-form": True, "-ffree-form": False}
 _SHORTEST_LINE = 40
 _AS_MACROS = {"-fno-strict-aliasing": "XEV_NO_STRICT_ALIASING", "-fno-automatic": "XEV_SAVE_ALL"}
 """Flags that change what code means. They travel as macros."""
-LOOSE_ALIASING = "-fno-strict-aliasing"
 SPELLINGS = "-ffixed-form, -ffree-form, -ffixed-line-length-N or -ffree-line-length-N"
 
 

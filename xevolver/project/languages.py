@@ -30,6 +30,11 @@ def is_c(path: PurePath) -> bool:
     return path.suffix in (".c", ".h")
 
 
+def is_read_as_c(path: PurePath, library: "Library") -> bool:
+    """A form flag says that a .h file is Fortran."""
+    return path.suffix == ".c" or (path.suffix == ".h" and library.forms.fixed is None)
+
+
 def is_source(path: Path) -> bool:
     """For a file found in a folder. Fortran's included files are often `.h` too, but end no line with `;`."""
     if path.suffix != ".h":
@@ -60,9 +65,7 @@ class Source(ABC):
 
     @staticmethod
     def of(data: bytes, path: Path, library: "Library") -> "Source":
-        """A form flag says that a .h file is Fortran."""
-        is_fortran_header = path.suffix == ".h" and library.forms.fixed is not None
-        return (CSource if is_c(path) and not is_fortran_header else FortranSource)(data, path, library)
+        return (CSource if is_read_as_c(path, library) else FortranSource)(data, path, library)
 
     @staticmethod
     def of_file(path: Path, library: "Library") -> "Source":

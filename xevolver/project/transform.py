@@ -13,7 +13,7 @@ from xevolver.engine.registry import Registry
 from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.engine.steps import Planner
 from xevolver.engine.tuning import SiteKey, Tuning, Visitor
-from xevolver.engine.xslt.fulfil import FrontEnd, fulfil
+from xevolver.engine.xslt.fulfil import fulfil
 from xevolver.engine.xslt.passes import Stylesheets
 from xevolver.engine.xslt.stylesheet import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
@@ -82,10 +82,9 @@ class Transformer:
         """`parsed` is the whole tree of the data, if whole-program rules have left one."""
         require_clear_comment_ends(data, path)
         source = Source.of(data, path, self.library)
-        front = FrontEnd(source.program, source.rebuilt)
 
         def fulfilled(root: Element) -> Element:
-            return fulfil(root, front, self.planner, str(path), warnings)
+            return fulfil(root, source, self.planner, warnings)
 
         def step(what: str, root: Element) -> None:
             if trace:
@@ -107,11 +106,13 @@ class Transformer:
                 lambda root: self._applied(root, source, examples).public_tree(),
                 step,
             )
-            program = front.program(root)
+            program = source.program(root)
         if self.stylesheets.sheets:
             root, is_new = self.stylesheets.apply(program.public_tree(), warnings, fulfilled)
             step("stylesheets", root)
-            program = self._applied(front.reread(root), source, examples) if is_new else front.program(root)
+            program = (
+                self._applied(source.rebuilt(root), source, examples) if is_new else source.program(root)
+            )
         step("directives", program.root)
         if self.is_alone:
             return program.writer.source(data)

@@ -1,18 +1,16 @@
 """`xev.tuned.toml`: the choices that `xevolver tune` has found, for each system."""
 
-import difflib
 import os
-import re
-import tomllib
 from codecs import BOM_UTF8
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from xevolver.engine.tuning import Setting, SiteKey, Tuned
 from xevolver.project.files import write_atomically
-from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.toml_file import TomlFile
 
 TUNED_FILE = "xev.tuned.toml"
 VERSION = 1
@@ -22,31 +20,16 @@ _HEADER = (
 )
 _SITE_KEYS = {**SiteKey.__annotations__, "unchanged": bool, "choices": dict}
 _REQUIRED = ("file", "procedure", "directive", "code")
+_REMEDY = "mend it, or delete it and run `xevolver tune` again"
 
 
 def _damaged(path: Path, cause: str) -> XevError:
-    return XevError(cause, Location(str(path)), "mend it, or delete it and run `xevolver tune` again")
-
-
-def _text(path: Path) -> str:
-    with file_errors(path):
-        return path.read_text("utf-8-sig", "surrogateescape")
-
-
-def _require_known(path: Path, table: Mapping[str, Any], known: Collection[str]) -> None:
-    for key in (key for key in table if key not in known):
-        [nearest] = difflib.get_close_matches(key, known, n=1, cutoff=0)
-        found = re.search(rf"(?m)^[^#\n]*?(?<![\w-]){re.escape(key)}(?![\w-])", text := _text(path))
-        line = text.count("\n", 0, found.start() if found else 0)
-        place = Location.of_line(line + 1, text.split("\n")[line], str(path))
-        raise XevError(f"unknown key {key!r}", place, f"did you mean {nearest!r}?")
+    return XevError(cause, Location(str(path)), _REMEDY)
 
 
 def _sites(path: Path, system: str) -> list[dict[str, Any]]:
-    try:
-        data = tomllib.loads(_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise _damaged(path, f"bad TOML: {error}") from None
+    file = TomlFile(path, _REMEDY)
+    data = file.data
     if data.get("version") != VERSION:
         raise _damaged(path, f"this Xevolver reads version {VERSION}, not {data.get('version', 'none')}")
     tables = data.get("system", {})
@@ -54,10 +37,10 @@ def _sites(path: Path, system: str) -> list[dict[str, Any]]:
     sites = table.get("site", []) if isinstance(table, dict) else None
     if not isinstance(sites, list) or not all(isinstance(site, dict) for site in sites):
         raise _damaged(path, f"the settings of {system} must be [[system.{system}.site]] tables")
-    _require_known(path, data, ("version", "system"))
-    _require_known(path, table or {}, ("speed_up", "site"))
+    file.require_known(data, ("version", "system"))
+    file.require_known(table or {}, ("speed_up", "site"))
     for number, site in enumerate(sites, 1):
-        _require_known(path, site, _SITE_KEYS)
+        file.require_known(site, _SITE_KEYS)
         for key in (*_REQUIRED, *site):
             if type(site.get(key)) is not _SITE_KEYS[key]:
                 raise _damaged(path, f"in site {number} of {system}, {key!r} is missing or of a wrong type")
@@ -81,7 +64,7 @@ def write_tuned(folder: Path, system: str, settings: Mapping[SiteKey, Setting], 
 
     path = folder / TUNED_FILE
     is_new = read_tuned(folder, system) is None
-    document = tomlkit.parse(_text(path) if path.exists() else _HEADER)
+    document = tomlkit.parse(TomlFile(path).text if path.exists() else _HEADER)
     sites = []
     for key, setting in settings.items():
         site: dict[str, object] = key._asdict()

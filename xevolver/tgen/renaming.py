@@ -1,7 +1,6 @@
 """Other sentinels: `xevparse` turns their lines into `!$xev` directives, and `xevunparse` turns them back."""
 
 import re
-import tomllib
 from dataclasses import dataclass, field
 
 from xevolver.engine.directives import Clause, parse_clauses
@@ -9,8 +8,9 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.sentinels import join_directives
 from xevolver.tgen.search import find_file
 from xevolver.tgen.values import written
-from xevolver.tree.diagnostics import Location, XevError, file_errors
-from xevolver.tree.text import decode
+from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.text import decode, encode
+from xevolver.tree.toml_file import TomlFile
 from xevolver.tree.vocabulary import COMMENT, CommentType, Element
 
 FILE_NAME = "xevparse.toml"
@@ -100,22 +100,20 @@ def configured(name: str | None) -> Sentinels:
         raise XevError("cannot find this configuration", Location(name), hint)
     if path is None:
         return Sentinels(_SHIPPED)
-    where = Location(str(path), 1, 1)
-    try:
-        with file_errors(path):
-            data = tomllib.loads(decode(path.read_bytes()).removeprefix("\ufeff"))
-    except tomllib.TOMLDecodeError as error:
-        raise XevError(f"broken TOML: {error}", Location(str(path))) from None
-    if data.pop("version", VERSION) != VERSION:
-        raise XevError(f"`version` must be the number {VERSION}", where, "a later one needs a newer Xevolver")
-    renamed, exact, prefixes = data.pop("renamed", {}), data.pop("exact", []), data.pop("prefixes", [])
-    if data or not (isinstance(renamed, dict) and isinstance(exact, list) and isinstance(prefixes, list)):
-        raise XevError("the settings are the lists `exact` and `prefixes`, and the table `renamed`", where)
-    for sentinel in (*renamed, *exact, *prefixes):
-        if not isinstance(sentinel, str) or sentinel[:1] != "!" or sentinel.lower() in ("!", "!$xev"):
-            raise XevError(f"{sentinel!r} cannot be a sentinel", where, 'write one like "!$omp"')
-    lower = _SHIPPED | {sentinel.lower(): word for sentinel, word in renamed.items()}
+    file = TomlFile(path)
+    if file.data.get("version", VERSION) != VERSION:
+        hint = "a later one needs a newer Xevolver"
+        raise file.error(f"`version` must be the number {VERSION}", "version", hint=hint)
+    file.require_types(file.data, {"version": int, "renamed": dict, "exact": list, "prefixes": list})
+
+    def as_in_source(sentinel: str) -> str:
+        if sentinel[:1] != "!" or sentinel.lower() in ("!", "!$xev"):
+            raise file.error(f"{sentinel!r} cannot be a sentinel", sentinel, hint='write one like "!$omp"')
+        return decode(encode(sentinel)).lower()
+
+    renamed = _SHIPPED | {as_in_source(old): word for old, word in file.data.get("renamed", {}).items()}
     for word in renamed.values():
-        if not isinstance(word, str) or not word.isidentifier() or [*lower.values()].count(word) > 1:
-            raise XevError(f"a sentinel is renamed to a word of its own, and {word!r} is none", where)
-    return Sentinels(lower, [line.lower() for line in exact], [prefix.lower() for prefix in prefixes])
+        if not isinstance(word, str) or not word.isidentifier() or [*renamed.values()].count(word) > 1:
+            raise file.error(f"a sentinel is renamed to a word of its own, and {word!r} is none", "renamed")
+    exact, prefixes = ([*map(as_in_source, file.data.get(key, ()))] for key in ("exact", "prefixes"))
+    return Sentinels(renamed, exact, prefixes)

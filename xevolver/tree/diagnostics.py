@@ -100,6 +100,17 @@ def resource_errors() -> Iterator[None]:
 
 
 @contextmanager
+def errors_in(path: str | PathLike[str]) -> Iterator[None]:
+    """For work on a file other than the one in hand: errors that name no file are in this one."""
+    try:
+        yield
+    except XevError as error:
+        places = map(locate, error.places or [Location()])
+        error.places = [replace(place, path=place.path or str(path)) for place in places]
+        raise
+
+
+@contextmanager
 def file_errors(path: str | PathLike[str]) -> Iterator[None]:
     """Report a file that cannot be opened, read or written as an error at that file."""
     try:

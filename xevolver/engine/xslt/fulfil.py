@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import groupby
@@ -14,6 +14,7 @@ from xevolver.engine.apply import Applier
 from xevolver.engine.directives import parse_clauses
 from xevolver.engine.placed import remove_line
 from xevolver.engine.site import Site
+from xevolver.engine.source import Origin, is_c_tree
 from xevolver.engine.steps import Planner
 from xevolver.engine.targets import loops_over
 from xevolver.engine.xslt.fusion import previous_statement
@@ -30,24 +31,15 @@ _OUR_SUFFIXES = {"_sm": "_strip", "_tile": "_strip", "_sk": ""}
 _MARK = re.compile(r"xevolver request (\d+)")
 
 
-@dataclass(frozen=True)
-class FrontEnd:
-    """What the file's language must supply."""
-
-    program: Callable[[Element], Program]
-    reread: Callable[[Element], Element]
-    """Print a tree and parse it again."""
-
-
-def fulfil(root: Element, front_end: FrontEnd, planner: Planner, path: str, warnings: list[str]) -> Element:
+def fulfil(root: Element, source: Origin, planner: Planner, warnings: list[str]) -> Element:
     queues = take_requests(root)
     if not queues:
         return root
     written = _numbered_lines(root)
     if _needs_parsing(root):
-        root, queues = _parsed(root, queues, front_end)
+        root, queues = _parsed(root, queues, source)
     parsed = _numbered_lines(root)
-    fulfiller = Fulfiller(front_end.program(root), planner)
+    fulfiller = Fulfiller(source.program(root), planner)
     fulfiller.program.memory = Memory()  # Each change is a rule's, and so is reported.
     try:
         in_order = [element for element in root.iter() if element in queues]
@@ -55,7 +47,9 @@ def fulfil(root: Element, front_end: FrontEnd, planner: Planner, path: str, warn
             fulfiller.run(target, queues[target])
     except XevError as error:
         raise _in_source(error, parsed, written) from None
-    warnings += (_in_source(error, parsed, written).report(path, "warning") for error in fulfiller.warnings)
+    warnings += (
+        _in_source(error, parsed, written).report(str(source.path), "warning") for error in fulfiller.warnings
+    )
     # Another stylesheet's steps are not to pass over what these left.
     etree.strip_attributes(root, "leftover")
     return fulfiller.program.public_tree()
@@ -69,14 +63,14 @@ def _needs_parsing(root: Element) -> bool:
     return has_text or has_code_as_name or len(set(places)) < len(places) or not root.get("layout")
 
 
-def _parsed(root: Element, queues: Queues, front_end: FrontEnd) -> tuple[Element, Queues]:
+def _parsed(root: Element, queues: Queues, source: Origin) -> tuple[Element, Queues]:
     """A comment marks each target on its way through the text."""
-    is_c = front_end.program(root).is_c
+    is_c = is_c_tree(root)
     for number, target in enumerate(queues):
         type = CommentType.C_COMMENT if is_c else CommentType.COMMENT
         mark = etree.SubElement(target, COMMENT, pos=BEFORE, type=str(type.value))
         mark.text = f"/* xevolver request {number} */" if is_c else f"! xevolver request {number}"
-    root, listed = front_end.reread(root), list(queues.values())
+    root, listed = source.rebuilt(root), list(queues.values())
     found: Queues = {}
     for comment in list(root.iter(COMMENT)):
         if number_of := _MARK.search(comment.text or ""):

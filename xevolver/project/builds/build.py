@@ -16,13 +16,14 @@ from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library, find_file, read_quietly
 from xevolver.project.builds.compiler import Compiler
 from xevolver.project.builds.compiler_command import CompilerCommand, Input, with_argument_files
-from xevolver.project.builds.dependencies import Dependencies, set_stamp, settings_of, write_depfile
+from xevolver.project.builds.dependencies import Dependencies
+from xevolver.project.builds.depfiles import set_stamp, settings_of, write_depfile
 from xevolver.project.builds.ledger import Compiled, Ledger, Recipe, contents_digest
 from xevolver.project.builds.stage import Stage, is_staged
 from xevolver.project.cache import Cache
 from xevolver.project.config import FILE_NAME, Config
 from xevolver.project.driver import Driver
-from xevolver.project.files import Job, files_under, write_atomically
+from xevolver.project.files import Job, files_in, write_atomically
 from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
 from xevolver.project.summary import summary
@@ -201,7 +202,7 @@ class Build:
     @cached_property
     def _project(self) -> dict[Path, Path]:
         """The files of `project.sources`, by their resolved paths."""
-        return {path.resolve(): path for path in _sources_in(self.config.sources)}
+        return {path.resolve(): path for path in files_in(self.config.sources, _is_original)}
 
     @cached_property
     def _is_active(self) -> bool:
@@ -210,7 +211,7 @@ class Build:
             path.suffix.lower() != ".py" for path in (*self.system.rules, *self.rules)
         ):
             return True
-        others = (*self._project.values(), *_sources_in(self.known))
+        others = (*self._project.values(), *files_in(self.known, _is_original))
         return any(has_directive(read_quietly(path), path) for path in others)
 
     def _jobs(self, source: Input, found: Dependencies) -> Iterator[Job]:
@@ -244,7 +245,7 @@ class Build:
         )
 
     def _driver(self, jobs: list[Job], flags: Flags) -> Driver:
-        known = [*(job.source for job in jobs), *self._project.values(), *_sources_in(self.known)]
+        known = [*(job.source for job in jobs), *self._project.values(), *files_in(self.known, _is_original)]
         driver = Driver(
             Path(), [], self.config, self.system, self.rules, flags, known=known, cache=self._cache
         )
@@ -276,11 +277,6 @@ def _digest_of(texts: dict[Path, bytes]) -> str:
     return digest(
         *(part for path in sorted(texts, key=Path.resolve) for part in (path.resolve(), texts[path]))
     )
-
-
-def _sources_in(paths: Iterable[Path]) -> Iterator[Path]:
-    for path in paths:
-        yield from filter(_is_original, files_under(path)) if path.is_dir() else [path]
 
 
 def _is_original(path: Path) -> bool:

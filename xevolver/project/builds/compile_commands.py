@@ -2,16 +2,15 @@
 
 import json
 import shlex
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from xevolver.project.flags import LOOSE_ALIASING, Flags
+from xevolver.project.builds.compiler_command import CompilerCommand, Input
+from xevolver.project.flags import Flags
 from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 _NAMES = ("compile_commands.json", "build/compile_commands.json")
-_INCLUDES = ("-isystem", "-iquote", "-idirafter", "-I")
 
 
 @cache
@@ -32,21 +31,12 @@ def with_build_flags(flags: Flags, source: Path) -> Flags:
     for database in (folder / name for folder in source.parents for name in _NAMES):
         if database.is_file() and (entry := _entries(database, database.stat().st_mtime_ns).get(source)):
             try:
-                words = [*(entry.get("arguments") or shlex.split(entry["command"]))]
-                return _extended(flags, words, database.parent / entry["directory"])
+                folder = database.parent / entry["directory"]
+                words = entry.get("arguments") or shlex.split(entry["command"])
+                command = CompilerCommand([f"@{folder / w[1:]}" if w.startswith("@") else w for w in words])
+                return flags.extended(command.reading_flags(Input(0, source.name, "c")), folder)
             except (ValueError, LookupError, TypeError, AttributeError):
                 raise XevError(
                     f"it has no valid command for {source.name}", Location(str(database))
                 ) from None
-    return flags
-
-
-def _extended(flags: Flags, words: list[str], folder: Path) -> Flags:
-    for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word == LOOSE_ALIASING:
-            flags = flags.extended([word])
-        elif option := next((option for option in (*_INCLUDES, "-D") if word.startswith(option)), None):
-            with suppress(ValueError):  # It is the last word, with no value.
-                value = word.removeprefix(option) or following
-                flags = flags.extended([("-D" if option == "-D" else "-I") + value], folder)
     return flags

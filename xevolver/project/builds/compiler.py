@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from xevolver.project.builds.compiler_command import CompilerCommand
-from xevolver.project.builds.dependencies import escaped, with_prerequisites
+from xevolver.project.builds.depfiles import escaped, with_prerequisites
 from xevolver.project.builds.stage import Stage
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import file_errors

@@ -1,61 +1,62 @@
-"""What `xevdriver` tells Make and Ninja."""
+"""Depfiles and stamps, which tell Make and Ninja what an output depends on."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from xevolver.fortran.library import Library
-from xevolver.project.builds.dependencies import Dependencies, set_stamp, settings_of, write_depfile
-from xevolver.project.driver import Driver
-from xevolver.project.languages import is_source
-from xevolver.tree.diagnostics import Location, XevError
+from xevolver.project.config import Config, System
+from xevolver.project.files import write_atomically
+from xevolver.tree.diagnostics import Location, XevError, file_errors
 
 
-class Record:
-    def __init__(
-        self, driver: Driver, sources: Sequence[Path], depfile: Path | None, stamp: Path | None
-    ) -> None:
-        self._driver, self._depfile, self._stamp = driver, depfile, stamp
-        flags = driver.flags
-        found = Dependencies(Library(driver.inputs, flags.include_folders))
-        shared = settings_of(
-            driver.config, driver.system, filter(None, [*driver.rule_files, driver.script_file])
-        )
-        shared += driver.rule_inputs if driver.rule_files else ()
-        # Any other file of the project, or a new one, may gain a directive that changes these.
-        others = [*filter(is_source, driver.others)]
-        busy = {Path.cwd(), *driver.destination.resolve().parents}
-        busy.update(folder for path in filter(None, [depfile, stamp]) for folder in path.resolve().parents)
-        homes = {*filter(Path.is_dir, driver.config.sources), *(path.parent for path in others)}
-        shared += [*others, *sorted(home for home in homes if others and home.resolve() not in busy)]
-        self._rules = {
-            job.output: [
-                *(found.of(job.source) if job.is_named or is_source(job.source) else [job.source]),
-                *driver.depends_on(job.source),
-                *shared,
-            ]
-            for job in driver.jobs
-        }
-        taken = {path.resolve() for output, inputs in self._rules.items() for path in (output, *inputs)}
-        for path in filter(None, [depfile, stamp]):
-            if path.resolve() in taken:
-                raise XevError(
-                    "it would overwrite an input or an output", Location(str(path)), "choose another name"
-                )
-        if stamp:
-            # A folder's time tells of new files, unless the build itself writes there.
-            homes = {
-                *filter(Path.is_dir, sources),
-                *(job.source.parent for job in driver.jobs if not job.is_named),
-            }
-            busy = {*stamp.resolve().parents, Path.cwd()}
-            folders = sorted(home for home in homes if home.resolve() not in busy)
-            self._rules = {stamp: [*(path for inputs in self._rules.values() for path in inputs), *folders]}
-            set_stamp(stamp, False)
+def settings_of(config: Config, system: System, rules: Iterable[Path]) -> list[Path]:
+    """The files that every output depends on."""
+    return [
+        *filter(None, [config.path, system.tuned.source if system.tuned else None]),
+        *system.rules,
+        *rules,
+    ]
 
-    def finish(self, has_succeeded: bool) -> None:
-        if self._depfile:
-            for job in self._driver.jobs:  # Only the run shows which files have asked about pointers.
-                self._rules[self._stamp or job.output] += self._driver.depends_on(job.source)
-            write_depfile(self._depfile, self._rules)
-        if self._stamp:
-            set_stamp(self._stamp, has_succeeded)
+
+def escaped(name: str | Path) -> bytes:
+    """As compilers spell a name in a depfile."""
+    return (
+        re.sub(rb"(\\*)([ \t])", rb"\1\1\\\2", os.fsencode(name)).replace(b"#", rb"\#").replace(b"$", b"$$")
+    )
+
+
+def write_depfile(path: Path, rules: Mapping[Path, Iterable[Path]]) -> None:
+    """Each prerequisite also gets an empty rule, so that Make goes on when one has been deleted."""
+    lists = {target: list(dict.fromkeys(paths)) for target, paths in rules.items()}
+    lists |= {prerequisite: [] for paths in lists.values() for prerequisite in paths}
+    lines = (b"%s:%s\n" % (_in_rule(target), _listed(paths)) for target, paths in lists.items())
+    write_atomically(path, b"".join(lines))
+
+
+def with_prerequisites(depfile: bytes, paths: Iterable[Path]) -> bytes:
+    """A compiler's depfile, with those that it lacks added to its first rule."""
+    known = set(re.findall(rb"(?:\\.|\S)+", depfile))
+    added = [path for path in dict.fromkeys(paths) if _in_rule(path) not in known]
+    first, *others = re.split(rb"(?<!\\)\n", depfile.rstrip(), maxsplit=1)
+    return b"\n".join([first + _listed(added), *others, *(_in_rule(path) + b":" for path in added), b""])
+
+
+def set_stamp(path: Path, has_succeeded: bool) -> None:
+    with file_errors(path):
+        if has_succeeded:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+        elif path.is_file() and not path.stat().st_size:  # Any other is not ours.
+            path.unlink()
+
+
+def _listed(paths: Iterable[Path]) -> bytes:
+    return b"".join(b" \\\n " + _in_rule(path) for path in paths)
+
+
+def _in_rule(path: Path) -> bytes:
+    # Make would give the rest to a shell, and there is no escape that Ninja reads too.
+    if found := re.search(r"[\n;]|!=", str(path)):
+        raise XevError(f"a depfile cannot name a path with {found[0]!r}", Location(str(path)), "rename it")
+    return escaped(path).replace(b":", rb"\:")

@@ -15,7 +15,7 @@ from xevolver.tgen.folded import DIRECTIVE, fold, unfold
 from xevolver.tgen.matcher import is_expression
 from xevolver.tgen.ruleset import keep_only
 from xevolver.tgen.shapes import LISTS, Shapes
-from xevolver.tree.diagnostics import Location, XevError, locate
+from xevolver.tree.diagnostics import Location, XevError, errors_in, locate
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.program import Program
 from xevolver.tree.text import decode, encode
@@ -26,14 +26,10 @@ Edit = tuple[list[Element], list[Element]]
 
 
 def _folded(path: Path) -> tuple[Source, Program]:
-    try:
+    with errors_in(path):
         source = Source.of_file(path, Library())
         program = source.program(source.tree())
         fold(program)
-    except XevError as error:
-        places = map(locate, error.places or [Location()])
-        error.places = [Location(str(path), place.line, place.column, place.source) for place in places]
-        raise
     etree.strip_elements(program.root, COMMENT)
     return source, program
 

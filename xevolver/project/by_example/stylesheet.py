@@ -15,7 +15,7 @@ from xevolver.tgen.compiler import compile_rules
 from xevolver.tgen.rewriter import MODE, mode_key
 from xevolver.tgen.shapes import HOLE
 from xevolver.tgen.stored import VERSION
-from xevolver.tree.diagnostics import Location, XevError, file_errors, locate
+from xevolver.tree.diagnostics import Location, XevError, errors_in, file_errors
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import dump
 
@@ -42,13 +42,9 @@ def script_error(path: Path, at: Location) -> XevError:
 
 def generate(path: Path, folder: Path) -> bytes:
     """The stylesheet for a rule file, fit to be stored in this folder."""
-    try:
+    with errors_in(path):
         source = read_rule_file(path)
         rules = compile_rules(source.program(source.tree()), str(path))
-    except XevError as error:
-        places = map(locate, error.places or [Location()])
-        error.places = [Location(p.path or str(path), p.line, p.column, p.source) for p in places]
-        raise
     sheet = etree.Element(f"{{{XSL}}}stylesheet", version="1.0", nsmap={"xsl": XSL})
     _xsl(sheet, "import", href="identity.xsl")
     for include in rules.iterchildren("include"):

@@ -14,7 +14,7 @@ from sqlalchemy import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from xevolver.engine.choices import Choice
-from xevolver.project.files import STATE_FOLDER, write_atomically
+from xevolver.project.files import state_folder
 from xevolver.project.tune.results import Answers, Move, Result, Trial
 from xevolver.project.verify.workshop import Status
 from xevolver.tree.diagnostics import Location, XevError
@@ -25,8 +25,7 @@ _STATES = {Status.MEASURED: TrialState.COMPLETE, Status.CUT_OFF: TrialState.PRUN
 
 
 def default_storage(folder: Path) -> str:
-    write_atomically(folder / STATE_FOLDER / ".gitignore", b"*\n")
-    path = (folder / STATE_FOLDER).resolve() / "tune.db"
+    path = state_folder(folder).resolve() / "tune.db"
     if str(path).isascii():
         return str(URL.create("sqlite", database=str(path)))
     return str(URL.create("sqlite", database=path.as_uri(), query={"uri": "true"}))  # It may not be UTF-8.

@@ -5,14 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from xevolver.fortran.library import Library, find_file
+from xevolver.fortran.library import Library, texts_included
 from xevolver.project.builds.compile_commands import with_build_flags
 from xevolver.project.flags import Flags
 from xevolver.project.languages import is_c
-from xevolver.tree.macros import included_names
 from xevolver.tree.text import decode
 
-_FORTRAN_INCLUDE = re.compile(r"""^[ \t]*include[ \t]*['"]([^'"\n]*)""", re.I | re.M)
 _JOINT = re.compile(r"\\\r?\n|&[ \t\r]*(?:!.*)?\n(?:[ \t\r]*(?:!.*)?\n)*[ \t]*&")
 _WORD = re.compile(r"\w+")
 
@@ -41,11 +39,5 @@ def included_files(path: Path, library: Library) -> list[Path]:
     """Directly or not, under any #if, and resolved."""
     flags = Flags(tuple(library.include_folders))
     folders = (with_build_flags(flags, path) if is_c(path) else flags).include_folders
-    found = [path.resolve()]
-    for includer in found:
-        text = decode(library.read(includer))
-        for name in (*included_names(text), *_FORTRAN_INCLUDE.findall(text)):
-            header = find_file(name, (includer.parent, path.parent, *folders))
-            if header and header.resolve() not in found:
-                found.append(header.resolve())
-    return found[1:]
+    found = texts_included(decode(library.read(path)), path.parent, folders, library.read)
+    return [header for header in found if header != path.resolve()]

@@ -68,7 +68,7 @@ def _uses_in(
     """In trees that no rule changes. In a file that cannot be parsed, each word that it has counts."""
     from xevolver.project.whole_program.workspace import SourceFile, Workspace
 
-    workspace = Workspace(Library(_sources(paths), like.include_folders, like.defines, like.forms, texts))
+    workspace = Workspace(like.with_files(_sources(paths), texts))
     for path in paths:
         file = workspace.files.get(path.resolve())
         named = [word for word in words if (file or SourceFile(path, workspace)).mentions([word])]

@@ -37,11 +37,9 @@ class SharedPointers:
 
 def files_of(library: "Library", inputs: list[Path]) -> "list[SourceFile]":
     """With their headers, in trees that no rule changes."""
-    from xevolver.fortran.library import Library
     from xevolver.project.whole_program.workspace import Workspace
 
-    own = Library(inputs, library.include_folders, library.defines, library.forms, dict(library.edited))
-    return list(Workspace(own).files.values())
+    return list(Workspace(library.with_files(inputs, dict(library.edited))).files.values())
 
 
 _shared: "WeakKeyDictionary[Library, SharedPointers]" = WeakKeyDictionary()

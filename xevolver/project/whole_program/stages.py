@@ -11,7 +11,6 @@ from xevolver.engine.foresight import rules_named_in
 from xevolver.engine.placed import Directive
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.tuning import Visitor
-from xevolver.fortran.library import Library
 from xevolver.project.transform import Transformer
 from xevolver.project.whole_program.workspace import SourceFile, Workspace, workspace_of
 from xevolver.tree.diagnostics import Location, XevError, locate
@@ -106,7 +105,7 @@ class WholeProgram:
         requests = {Request(Path(name), procedure, directive) for name, procedure, directive in asked}
         given = self.transformer.library
         edited = given.edited | outputs
-        library = Library(given.inputs, given.include_folders, given.defines, given.forms, edited)
+        library = given.with_files(given.inputs, edited)
         library.module_index = given.module_index
         workspace = Workspace(library)
         errors: dict[Path, str] = {}

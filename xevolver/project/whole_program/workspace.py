@@ -1,7 +1,6 @@
 """The program's files behind `Project`: each is read once, and all see each other's current trees."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -10,9 +9,9 @@ from xevolver.engine.edits import Request
 from xevolver.engine.project import File, Project
 from xevolver.fortran.library import Library
 from xevolver.fortran.scopes import Scope
-from xevolver.project.languages import FortranSource, Source, is_c, is_source
+from xevolver.project.languages import FortranSource, Source, is_c, is_read_as_c, is_source
 from xevolver.project.whole_program.mentions import has_name, included_files, words_in
-from xevolver.tree.diagnostics import Location, XevError, locate
+from xevolver.tree.diagnostics import errors_in
 from xevolver.tree.macros import Macros
 from xevolver.tree.program import Program
 from xevolver.tree.text import decode
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 class SourceFile(File):
     def __init__(self, path: Path, workspace: "Workspace", is_writable: bool = True) -> None:
         self.path = path
-        self.is_c = is_c(path) and (path.suffix == ".c" or workspace.library.forms.fixed is None)
+        self.is_c = is_read_as_c(path, workspace.library)
         self.is_writable = is_writable
         self._workspace = workspace
         self._library = workspace.library
@@ -52,12 +51,8 @@ class SourceFile(File):
         return self._program
 
     def _outline(self) -> Element:
-        try:
+        with errors_in(self.path):
             return self.source.tree(lazily=True)
-        except XevError as error:
-            places = [locate(place) for place in error.places] or [Location()]
-            error.places = [replace(place, path=place.path or str(self.path)) for place in places]
-            raise
 
     def forget(self, edited: set[Path]) -> None:
         """What it knows of declarations, once these files have changed."""
