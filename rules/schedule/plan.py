@@ -66,7 +66,6 @@ class Sweep:
     offset: int
     sign: int
     body: "Step"
-    is_innermost: bool = False
 
 
 Step: TypeAlias = Run | Sweep | list["Step"]
@@ -97,9 +96,7 @@ class Plan:
 def sweep(row: Row, size: int, lead: Unit, counter: int, body: Step, role: str = "") -> Sweep:
     level = row.level_of(lead)
     sign, offset = (1, 0) if level is None else (lead.levels[level].sign, row.constants[lead])
-    return Sweep(
-        f"{row.name}_{role or 'at'}", counter, size, offset, sign, body, role == "" and isinstance(body, Run)
-    )
+    return Sweep(f"{row.name}_{role or 'at'}", counter, size, offset, sign, body)
 
 
 def runs_of(step: Step) -> Iterator[Run]:

@@ -8,18 +8,17 @@ from xevolver.c.macro_code import has_loose_jump, is_own
 from xevolver.c.program import CProgram
 from xevolver.c.standard import OUTPUT
 from xevolver.c.types import CType, Kind
-from xevolver.c.variables import UPDATES
-from xevolver.tree.expr import Expr, is_member, variables_in
+from xevolver.c.variables import COMPLEX_PARTS, UPDATES
+from xevolver.tree.expr import Expr, is_member, own_parts, variables_in
 from xevolver.tree.expr import node as make_node
 from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, NULL, Element
+from xevolver.tree.vocabulary import BLOCK, BODIES, NULL, Element
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _BRANCHING = ("SgAndOp", "SgOrOp", "SgConditionalExp", "XevGenericSelection")
 _UNEVALUATED = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType")
 _MACRO_VARIABLE = Symbol("a variable that only one macro sees", {"parameter"})
-_COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class CWalker(Walker):
         """An argument that the macro declares, or takes for a member, still looks like the variable."""
         at = self.statement
         self._hidden |= {self.program.symbol(name, at) for name in names}
-        for use in (use for child in at if child.tag not in BODIES for use in variables_in(child)):
+        for use in (use for child in own_parts(at) for use in variables_in(child)):
             place = self._variable(use)
             if use.get("name") in names and "unknown" not in place.symbol.flags:
                 self._address(use, place)
@@ -98,7 +97,7 @@ class CWalker(Walker):
         self._always_runs = before
 
     def _header(self, line: Element) -> None:
-        children = [child for child in line if child.tag not in BODIES and child.tag != COMMENT]
+        children = own_parts(line)
         always = {"SgForStatement": 2, "SgDoWhileStmt": 0}.get(str(line.tag), len(children))
         self.read(*children[:always])
         self._read_maybe(*children[always:])
@@ -170,7 +169,7 @@ class CWalker(Walker):
     def _update(self, node: Element) -> None:
         self.read(*node[1:])
         target = node[0]
-        while target.tag in _COMPLEX_PARTS:
+        while target.tag in COMPLEX_PARTS:
             target = target[0]
         place = self._locate(target)
         if node.tag != "SgAssignOp":
@@ -209,8 +208,7 @@ class CWalker(Walker):
             self.side_effects(callee)
         if is_output or callee.name in self.context.pure:
             for argument in call[1]:
-                type = program.types.of_expanded(argument, at)
-                if not type.is_number and argument.tag != "SgStringVal" and type.inner.spelling != "FILE":
+                if program.may_be_address(argument, at):
                     self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=False)
 
     def _passed(self, access: Access, summary: list[Access], callee: Callee, arguments: Element) -> bool:

@@ -9,15 +9,14 @@ from itertools import chain
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
 from xevolver.analysis.accesses import Accesses, nested_statements
 from xevolver.analysis.aliasing import Aliasing
-from xevolver.tree.cpp import Branches, branches_of
+from xevolver.tree.cpp import Branches, branches_in
 from xevolver.tree.expansion import LooseCode
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
-from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, PRAGMA, PROCEDURES, STOPS, VERBATIM, Element
 
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement", "SgForStatement", "SgDoWhileStmt")
 _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
-_STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
 _JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
 _PLAIN = {"SgExprStatement", "SgIfStmt", "SgFortranDo", "SgForStatement", "SgVariableDeclaration", COMMENT}
@@ -86,8 +85,7 @@ class Flow:
 
     @cached_property
     def branches(self) -> dict[Element, Branches]:
-        has_cpp = any(line.get("type") == "16" for line in self.body.iter(COMMENT))
-        return branches_of([self.body]) if has_cpp else {}
+        return branches_in(self.body)
 
     def is_conditional(self, statement: Element, given: Element) -> bool:
         """Whether the preprocessor may drop the statement while keeping the given one."""
@@ -129,7 +127,7 @@ class Flow:
                 yield Jump(JumpKind.UNKNOWN, statement, loose.why)
             if any(loose.may_return for loose in self._loose(statement)):
                 yield Jump(JumpKind.ESCAPE, statement)
-            if statement.tag in _STOPS:
+            if statement.tag in STOPS:
                 yield Jump(JumpKind.STOP, statement)
             for target, point in self.destinations(statement):
                 is_plain = statement.tag in ("SgGotoStatement", "SgContinueStmt", "SgBreakStmt")
@@ -183,7 +181,7 @@ class Flow:
             )
         else:
             is_final = node.tag in (*_ALWAYS_JUMP, "SgContinueStmt", "SgBreakStmt", "SgReturnStmt")
-            is_final |= node.tag in _STOPS and node.get("type") != "2"
+            is_final |= node.tag in STOPS and node.get("type") != "2"
             may_skip = not is_final
         may_skip |= self.is_conditional(node, given)
         return following + self.destinations(node) + [(node, Point.END)] * may_skip

@@ -2,18 +2,18 @@
 
 from xevolver.analysis.access import FILES, OUTSIDE
 from xevolver.analysis.fortran_expressions import ExpressionWalker
-from xevolver.tree.vocabulary import BODIES, COMMENT, IO_SPECIFIERS, SPECIFICATIONS, Element
+from xevolver.tree.expr import own_parts
+from xevolver.tree.vocabulary import IO_SPECIFIERS, SPECIFICATIONS, STOPS, Element
 
 _READ_OPTIONS = frozenset({"fmt", "rec", "advance", "file", "nml", "err", "end", "eor", "source", "mold"})
 _DEFINE_OPERANDS = ("SgAllocateStatement", "SgDeallocateStatement", "SgNullifyStatement", "SgAssignStatement")
 _SYNCHRONISE = ("SgSync", "SgLock", "SgUnlock", "XevCritical")
-_STOP = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 
 
 class FortranWalker(ExpressionWalker):
     def line(self, line: Element) -> None:
         tag = str(line.tag)
-        children = [child for child in line if child.tag not in BODIES and child.tag != COMMENT]
+        children = own_parts(line)
         if tag in IO_SPECIFIERS:
             self._input_output(tag, children)
         elif tag in _DEFINE_OPERANDS:
@@ -32,7 +32,7 @@ class FortranWalker(ExpressionWalker):
             self.unknown(OUTSIDE, "it synchronises images")
             self._defined(*children)
         else:
-            if tag in _STOP:
+            if tag in STOPS:
                 self.unknown(FILES, "it may stop the program")
             self.read(*children)
 

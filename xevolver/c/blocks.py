@@ -7,7 +7,7 @@ from xevolver.c.write.bodies import is_declaration
 from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import node
 from xevolver.tree.views import directives_before, statements_of
-from xevolver.tree.vocabulary import BEFORE, BLOCK, Element
+from xevolver.tree.vocabulary import BEFORE, BLOCK, CASES, Element
 
 
 def wrap_bodies(code: Element) -> None:
@@ -64,4 +64,4 @@ def is_unbraced(block: Element | None) -> bool:
     if block is None or block.get("braces") != "0":
         return False
     holder = block.getparent()
-    return holder is not None and holder.tag not in ("SgCaseOptionStmt", "SgDefaultOptionStmt")
+    return holder is not None and holder.tag not in CASES

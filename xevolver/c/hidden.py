@@ -13,7 +13,7 @@ from xevolver.c.write.printer import spell
 from xevolver.tree.cpp import comment_type, unbalanced_line
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, Expansions, LooseCode
-from xevolver.tree.expr import node, variables_in
+from xevolver.tree.expr import node, own_parts, variables_in
 from xevolver.tree.macros import Macro, Macros
 from xevolver.tree.parallel import without_listings
 from xevolver.tree.views import statements_of
@@ -139,7 +139,7 @@ class HiddenCode(Expander):
             names = _names_in(without_listings(text))
             is_ours = text[:3].lower() == "xev"
             return None if is_ours else LooseCode(names, "its directive names it", is_directive=True)
-        own = [child for child in element if child.tag not in BODIES and child.tag != COMMENT]
+        own = own_parts(element)
         is_opaque = element.tag in _OPAQUE or any(next(c.iter(*_OPAQUE), None) is not None for c in own)
         if element.tag in BODIES:
             return None

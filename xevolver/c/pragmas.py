@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from xevolver.c.blocks import is_unbraced
+from xevolver.c.write.bodies import LABELS
 from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.parallel import (
@@ -24,7 +25,6 @@ _LOOP_HINT = re.compile(
     r"|(?:_nec|cdir)\s+(?:no)?(?:outer|short|on_adb|retain|list|gather|gthre|vob|vover|expand|collapse|interch)",
     re.I,
 )
-_LABELS = ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt")
 _STANDALONE = re.compile(r"(?:acc|omp target) (?:update|enter|exit)\b")
 
 
@@ -59,8 +59,6 @@ def loop_directives(loop: Element) -> LoopDirectives:
 
 
 def _obstacles_around(loop: Element) -> Iterator[str]:
-    if unbalanced_line(_own_lines(loop)) is not None:
-        yield "a preprocessor line between its directive and itself"
     yield from covering_obstacles((outer, _own(outer)) for outer in loop.iterancestors("SgForStatement"))
     previous = next((s for s in loop.itersiblings(preceding=True) if s.tag != PRAGMA), None)
     holder = next(loop.iterancestors()).getparent() if previous is None else previous
@@ -132,7 +130,7 @@ def make_room(old: Element, block: Element) -> None:
     if is_unbraced(parent):
         parent.attrib.clear()
     elif stands_alone(block[0]) and (
-        parent.get("braces") == "0" if previous is None else previous.tag in _LABELS
+        parent.get("braces") == "0" if previous is None else previous.tag in LABELS
     ):
         block.insert(0, node("SgNullStatement"))
 

@@ -18,12 +18,12 @@ from xevolver.c.types import UNKNOWN, Kind
 from xevolver.c.variables import Variables
 from xevolver.c.writer import CWriter
 from xevolver.tree.expansion import LooseCode
-from xevolver.tree.expr import Expr, variables_in
+from xevolver.tree.expr import Expr, own_parts, variables_in
 from xevolver.tree.linear import code_shape
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Layers, Program, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BODIES, PRAGMA, UNPARSED, Element
+from xevolver.tree.vocabulary import CASES, PRAGMA, UNPARSED, Element
 
 _CHOICES = {"SgLessThanOp": 0, "SgLessOrEqualOp": 0, "SgGreaterThanOp": 1, "SgGreaterOrEqualOp": 1}
 
@@ -184,9 +184,9 @@ class CProgram(Program):
 
     def jump_targets(self, statement: Element) -> list[tuple[Element, bool]]:
         if statement.tag == "SgSwitchStatement":
-            cases = statement.iter("SgCaseOptionStmt", "SgDefaultOptionStmt")
+            cases = statement.iter(*CASES)
             return [(case, False) for case in cases if next(case.iterancestors(statement.tag)) is statement]
-        own = (child for child in statement if child.tag not in BODIES)
+        own = own_parts(statement)
         names = {ref.get("slabel") or ref.get("name") for child in own for ref in child.iter("SgLabelRefExp")}
         names |= {statement.get("slabel")} if statement.tag == "SgGotoStatement" else set()
         function = next(statement.iterancestors("SgFunctionDefinition"), statement)

@@ -9,13 +9,12 @@ from xevolver.c.write.printer import spell
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import child_towards
 from xevolver.tree.views import view
-from xevolver.tree.vocabulary import BLOCK, UNPARSED, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, CASES, UNPARSED, VERBATIM, Element
 
 _MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
 _FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
 _TYPES = ("SgClassDeclaration", "SgEnumDeclaration")
-_CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
-_HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *_CASES)
+_HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *CASES)
 
 
 class Declared(NamedTuple):
@@ -61,8 +60,8 @@ class Scopes:
                 found = self._table(outer).get(name, [])
             if found:
                 yield Binding(outer, found)
-            if outer.tag in _CASES:  # What is declared straight after a case lasts to the end of the switch.
-                arms = (arm.find(BLOCK) for arm in outer.itersiblings(*_CASES, preceding=True))
+            if outer.tag in CASES:  # What is declared straight after a case lasts to the end of the switch.
+                arms = (arm.find(BLOCK) for arm in outer.itersiblings(*CASES, preceding=True))
                 for arm in (arm for arm in arms if arm is not None and name in self._table(arm)):
                     yield Binding(arm, self._table(arm)[name])
         own = self._table(self.root[0]).get(name, [])

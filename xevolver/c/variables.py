@@ -9,14 +9,15 @@ from xevolver.c.macro_code import LOOPS
 from xevolver.c.scopes import Binding
 from xevolver.c.standard import ALLOCATORS, PREDEFINED
 from xevolver.c.types import UNKNOWN, CType, Kind
-from xevolver.tree.cpp import branches_of
+from xevolver.tree.cpp import branches_in
 from xevolver.tree.expansion import Expansions, LooseCode
-from xevolver.tree.expr import Expr, variables_in
+from xevolver.tree.expr import Expr, uncast, variables_in
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, Element
 
 UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
+COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
 _ALIAS = re.compile(r"\b_*(?:alias|asm)_*\s*\(")
 _OFFSET_PARTS = ("SgVarRefExp", "SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 
@@ -179,9 +180,7 @@ class Variables:
     def _is_new(self, value: Element) -> bool:
         """Whether it is null, or memory that has just been allocated."""
         expansions = self.hidden.of_expression(value)
-        for found in expansions or ():
-            while found.tag == "SgCastExp":
-                found = found[0]
+        for found in map(uncast, expansions or ()):
             name = found[0].get("name", "") if found.tag == "SgFunctionCallExp" else ""
             if found.get("value") != "0" and not (name in ALLOCATORS and self.hidden.headers.is_system(name)):
                 return False
@@ -225,5 +224,4 @@ def _is_listed(entity: Element) -> bool:
 
 
 def _is_conditional(statement: Element, home: Element) -> bool:
-    has_cpp = home.tag == BLOCK and home.find(f".//{COMMENT}[@type='16']") is not None
-    return has_cpp and bool(branches_of([home]).get(statement))
+    return home.tag == BLOCK and bool(branches_in(home).get(statement))

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
+from lxml import etree
+
 from xevolver.c import pragmas
 from xevolver.c.blocks import (
     declare_first,
@@ -59,19 +61,16 @@ class CWriter(Writer):
             if not self.hidden.used_by(verbatim):
                 raise XevError(f"the snippet line {verbatim.get('code', '')!r} is not C")
         wrap_bodies(block)
-        for element in list(block.iter()):
-            for name in LAYOUT:
-                element.attrib.pop(name, None)
-            if element.tag == COMMENT and not element.text:
-                next(element.iterancestors()).remove(element)
+        etree.strip_attributes(block, *LAYOUT)
+        for blank in [line for line in block.iter(COMMENT) if not line.text]:
+            next(blank.iterancestors()).remove(blank)
         fill_holes(block, holes, source, calls_subscript=False)
         return block
 
     def units(self, source: str) -> Element:
         block = parse_fragment(source, (), file_scope=True)
         wrap_bodies(block)
-        for element in block.iter():
-            element.attrib.pop("line", None)
+        etree.strip_attributes(block, "line")
         return block
 
     def expression(self, source: str, holes: Mapping[str, Element], at: Element) -> Element:

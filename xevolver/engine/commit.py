@@ -6,15 +6,11 @@ from xevolver.engine.attempt import Rewritten
 from xevolver.engine.edits import Change, Insertion, Replacement, Request, flattened
 from xevolver.engine.site import Site
 from xevolver.engine.splice import put_beside, splice
-from xevolver.tree.expr import Expr
+from xevolver.tree.expr import Expr, depth_of
 from xevolver.tree.vocabulary import PROGRAM_UNITS, Element
 
 Spliced = tuple[list[Element], list[Element]]
 """Statements that are gone, and those that stand in their place."""
-
-
-def _depth(element: Element) -> int:
-    return sum(1 for _ in element.iterancestors())
 
 
 def commit(rewritten: Rewritten) -> list[Spliced]:
@@ -35,8 +31,8 @@ def commit(rewritten: Rewritten) -> list[Spliced]:
         file.is_edited = True
         put_beside(insertion.old.element, insertion.where, list(flattened(insertion.new)))
     replacements = [e for e in edits if isinstance(e, Replacement) and not isinstance(e, Insertion)]
-    replacements.sort(key=lambda edit: -_depth(edit.old.element))
-    inner = [edit for edit in replacements if not old or _depth(edit.old.element) >= _depth(old[0])]
+    replacements.sort(key=lambda edit: -depth_of(edit.old.element))
+    inner = [edit for edit in replacements if not old or depth_of(edit.old.element) >= depth_of(old[0])]
     spliced = [done for edit in inner for done in _made(edit, site)]
     spliced += [(old, splice(old, new, site.undeclared, site.program))] if old else []
     spliced += (done for edit in replacements[len(inner) :] for done in _made(edit, site))

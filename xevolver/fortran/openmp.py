@@ -55,8 +55,6 @@ def loop_directives(loop: Element, fixed: bool) -> LoopDirectives:
 
 
 def _obstacles_around(loop: Element, fixed: bool) -> Iterator[str]:
-    if unbalanced_line(_own_lines(loop, fixed)) is not None:
-        yield "a preprocessor line between its directive and itself"
     yield from covering_obstacles((outer, _own(outer, fixed)) for outer in loop.iterancestors("SgFortranDo"))
     previous = next((s for s in loop.itersiblings(preceding=True) if s.tag != PRAGMA), None)
     if previous is None:

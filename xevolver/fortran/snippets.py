@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from lxml import etree
+
 from xevolver.fortran.form import Form
 from xevolver.fortran.read.reader import parse_text
 from xevolver.fortran.read.resolve import resolve_calls
@@ -33,12 +35,11 @@ def parse_units(source: str) -> Element:
 
 
 def _forget_layout(block: Element) -> None:
-    for node in list(block.iter()):
-        for name in LAYOUT:
-            node.attrib.pop(name, None)
+    etree.strip_attributes(block, *LAYOUT)
+    for node in list(block.iter(PRAGMA, COMMENT)):
         if node.tag == PRAGMA:
             node.attrib.clear()
-        elif node.tag == COMMENT:
+        else:
             found = sentinel(node.text or "")
             if not node.text or (found and found.name == "xev"):
                 next(node.iterancestors()).remove(node)

@@ -68,6 +68,16 @@ def branches_of(elements: Iterable[Element]) -> dict[Element, Branches]:
     return found
 
 
+def has_conditional(code: Element) -> bool:
+    """Whether an #if ends in it."""
+    return any(comment_type(line) == CommentType.ENDIF for line in code.iterdescendants(COMMENT))
+
+
+def branches_in(code: Element) -> dict[Element, Branches]:
+    """As `branches_of`, but empty at once for the usual code, which has no #if."""
+    return branches_of([code]) if has_conditional(code) else {}
+
+
 def closed_count(types: Iterable[int]) -> int:
     """How many of these lines lead up to the last #else or #endif whose #if is not among them."""
     count = opened = 0

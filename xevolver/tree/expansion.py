@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from xevolver.tree.expr import Expr
+from xevolver.tree.expr import Expr, own_parts
 from xevolver.tree.macros import Macros, TooComplex
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
 
@@ -82,9 +82,7 @@ class Expander(ABC):
         """None if its own line has no macros."""
         if statement.tag in (VERBATIM, COMMENT) or statement.tag in BODIES:
             return None
-        used = self.used_by(
-            *(child for child in statement if child.tag not in BODIES and child.tag != COMMENT)
-        )
+        used = self.used_by(*own_parts(statement))
         if not used:
             return None
         code = self.spell(statement, is_statement=True)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import BODIES, COMMENT, Element
 
 Operand: TypeAlias = "Expr | int"
 _SIGNS = {"SgAddOp": 1, "SgSubtractOp": -1}
@@ -33,6 +33,21 @@ def child_towards(inner: Element, outer: Element) -> Element:
             break
         inner = child
     return inner
+
+
+def depth_of(element: Element) -> int:
+    return sum(1 for _ in element.iterancestors())
+
+
+def own_parts(statement: Element) -> list[Element]:
+    """Its children, but for comments and the statements inside it."""
+    return [child for child in statement if child.tag not in BODIES and child.tag != COMMENT]
+
+
+def uncast(value: Element) -> Element:
+    while value.tag == "SgCastExp":
+        value = value[0]
+    return value
 
 
 def node(tag: str, *children: Element, **attributes: str) -> Element:

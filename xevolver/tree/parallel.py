@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from xevolver.tree.cpp import unbalanced_line
 from xevolver.tree.vocabulary import Element
 
 THREADING = ("omp", "acc", "cuf")
@@ -110,6 +111,8 @@ def describe_loop(lines: list[Element], own: Iterable[Foreign], obstacles: Itera
         if directive.is_threading:
             result.has_no_barrier |= bool(re.match(r"\s*(distribute|loop)", directive.body, re.I))
             found_obstacles += _obstacles_in(directive, result)
+    if unbalanced_line(lines) is not None:
+        found_obstacles.append("a preprocessor line between its directive and itself")
     result.obstacle = next(iter([*found_obstacles, *obstacles]), "")
     return result
 

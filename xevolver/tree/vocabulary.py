@@ -41,6 +41,8 @@ BODIES = frozenset(
 )
 """Children of a statement that hold other statements."""
 
+CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
+STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
 PROCEDURES = frozenset({"SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration"})
 PROGRAM_UNITS = PROCEDURES | {"SgModuleStatement"}
 UNNAMED_PROGRAM = "rose_fortran_main"

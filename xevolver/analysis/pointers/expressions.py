@@ -28,14 +28,14 @@ from xevolver.c.macro_code import is_own
 from xevolver.c.program import CProgram
 from xevolver.c.standard import ALLOCATORS, KEEP_NO_POINTER, PURE, PURE_BUILTINS
 from xevolver.c.types import CType, Kind
-from xevolver.c.variables import UPDATES
+from xevolver.c.variables import COMPLEX_PARTS, UPDATES
+from xevolver.tree.cpp import has_conditional
 from xevolver.tree.expr import RELATIONS
 from xevolver.tree.vocabulary import COMMENT, Element
 
 _NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 _DESIGNATORS = (*_NAMES, "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _TESTS = frozenset({*RELATIONS.values(), "SgNotOp"})
-_COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
 _MOST_ELEMENTS = 16
 """Those of an array that constant subscripts tell apart."""
 
@@ -103,7 +103,7 @@ class Expressions(ABC):
         tag = node.tag
         if tag in _NAMES:
             return self.names.address(node, self.graph.at)
-        if tag in _COMPLEX_PARTS:
+        if tag in COMPLEX_PARTS:
             return self.address(node[0])
         if tag == "SgPointerDerefExp":
             return Moved(self.value(node[0]), signature(self.type(node)), 0)
@@ -292,7 +292,7 @@ class Expressions(ABC):
         record = type.definition if type.kind == Kind.RECORD else None
         fields = [] if record is None else record.findall("SgClassDefinition/*")
         names = [e.get("name", "") for field in fields for e in field.findall("SgInitializedName")]
-        is_plain = record is not None and record.find(f".//{COMMENT}[@type='16']") is None
+        is_plain = record is not None and not has_conditional(record)
         is_plain &= all(names) and len(names) == sum(field.tag != COMMENT for field in fields)
         parts, position = [], 0
         for item in items:

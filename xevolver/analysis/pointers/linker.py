@@ -10,10 +10,10 @@ from xevolver.analysis.pointers.memory import Region
 from xevolver.analysis.pointers.statements import initializers, lowered
 from xevolver.c.program import CProgram
 from xevolver.c.read.tokens import STRING
-from xevolver.tree.cpp import branches_of
+from xevolver.tree.cpp import branches_in, branches_of, has_conditional
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.program import Program
-from xevolver.tree.vocabulary import COMMENT, Element
+from xevolver.tree.vocabulary import Element
 
 _MOST_CHARACTERS = 500_000
 _MAIN = re.compile(r"\bmain\s*\(")
@@ -114,7 +114,7 @@ class Linker:
     def _add(self, path: Path, program: CProgram) -> None:
         self._programs[path] = program
         top = program.root[0]
-        branches = branches_of([top]) if top.find(f".//{COMMENT}[@type='16']") is not None else {}
+        branches = branches_in(top)
         self.initializers.append(initializers(program, path))
         for entity in top.iterfind("SgVariableDeclaration/SgInitializedName"):
             words = program.types.words(next(entity.iterancestors()))
@@ -188,7 +188,7 @@ def _require_plain_header(file: SourceFile) -> None:
         top = file.program.root[0]
         definitions, branches = _definitions(top), branches_of([top])
         for definition in definitions:
-            has_choice = definition.find(f"SgFunctionDefinition//{COMMENT}[@type='16']") is not None
+            has_choice = any(map(has_conditional, definition.iterchildren("SgFunctionDefinition")))
             has_twin = sum(other.get("name") == definition.get("name") for other in definitions) > 1
             if has_choice or has_twin or len(branches.get(definition, ())) > 1:
                 why = "a function of an included file differs between builds"

@@ -11,11 +11,12 @@ from xevolver.analysis.pointers.graph import EXIT
 from xevolver.c.blocks import is_conditional_body, wrap_bodies
 from xevolver.c.macro_code import is_own
 from xevolver.c.program import CProgram
-from xevolver.tree.cpp import branches_of
+from xevolver.c.write.bodies import LABELS
+from xevolver.tree.cpp import branches_in, comment_type
 from xevolver.tree.diagnostics import locate
 from xevolver.tree.expansion import Expansions, LooseCode
 from xevolver.tree.views import directives_before
-from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, VERBATIM, CommentType, Element
 
 _DECLARATIONS = "SgVariableDeclaration"
 
@@ -46,9 +47,11 @@ def initializers(program: CProgram, path: Path) -> Function:
     lowering.graph.is_threaded = True  # Whichever #if branch is taken, no value replaces another.
     for statement in top:
         texts = [
-            program.loose_code(line) for line in statement.iterchildren(COMMENT) if line.get("type") == "21"
+            program.loose_code(line)
+            for line in statement.iterchildren(COMMENT)
+            if comment_type(line) == CommentType.SKIPPED
         ]
-        if statement.tag in (VERBATIM, PRAGMA) or statement.get("type") == "21":
+        if statement.tag in (VERBATIM, PRAGMA) or comment_type(statement) == CommentType.SKIPPED:
             texts.append(program.loose_code(statement))
         elif statement.tag == _DECLARATIONS:
             found = program.hidden.of_statement(statement)
@@ -64,7 +67,7 @@ def initializers(program: CProgram, path: Path) -> Function:
 class Statements(Expressions):
     def __init__(self, program: CProgram, function: Function, at: Element) -> None:
         super().__init__(program, function, at)
-        self._branches = branches_of([at]) if at.find(f".//{COMMENT}[@type='16']") is not None else {}
+        self._branches = branches_in(at)
         self._labels: dict[str, int] = {}
         self._breaks: list[int] = []
         self._continues: list[int] = []
@@ -143,7 +146,7 @@ class Statements(Expressions):
                 graph.jump(end)
                 bodies[0]()
             self._switches.pop()
-        elif tag in ("SgCaseOptionStmt", "SgDefaultOptionStmt", "SgLabelStatement"):
+        elif tag in LABELS:
             if tag == "SgLabelStatement":
                 graph.place(self._label(statement))
             else:

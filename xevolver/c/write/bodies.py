@@ -3,11 +3,10 @@
 from xevolver.c.read.digest import HEADER_CHILDREN, header_and_body
 from xevolver.c.write.expressions import misplaced_text
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, CASES, COMMENT, PRAGMA, VERBATIM, Element
 
 Item = Element | str
 """A statement, a comment, or text that a rule wrote."""
-CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
 LABELS = (*CASES, "SgLabelStatement")
 
 

@@ -6,13 +6,13 @@ from itertools import pairwise, takewhile
 from xevolver.c.read.digest import DECLARATORS, HEADER_CHILDREN, PLAIN, digest, joined_to
 from xevolver.c.read.tokens import BLANK, spaced_tokens
 from xevolver.c.write import bodies
-from xevolver.c.write.bodies import CASES, Item, is_declaration, is_unbraced, items_of, statements_in
+from xevolver.c.write.bodies import Item, is_declaration, is_unbraced, items_of, statements_in
 from xevolver.c.write.expressions import words
 from xevolver.c.write.page import Page, place_of, retyped
 from xevolver.c.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.lines import join_lines
-from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, INSIDE, PRAGMA, UNPARSED, Element
+from xevolver.tree.vocabulary import AFTER, BLOCK, CASES, COMMENT, INSIDE, PRAGMA, UNPARSED, Element
 
 _OPENING, _CLOSING = (re.compile(rf"{BLANK}*(?:{brace}){BLANK}*") for brace in (r"\{|<%", r"\}|%>"))
 _MAY_END_IN_LABEL = frozenset({*bodies.LABELS, BLOCK})

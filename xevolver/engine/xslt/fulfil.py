@@ -18,8 +18,9 @@ from xevolver.engine.source import Origin, is_c_tree
 from xevolver.engine.steps import Planner
 from xevolver.engine.targets import loops_over
 from xevolver.engine.xslt.fusion import previous_statement
-from xevolver.engine.xslt.requests import Queues, Request, depth_of, take_requests
+from xevolver.engine.xslt.requests import Queues, Request, take_requests
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
+from xevolver.tree.expr import depth_of
 from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import Loop, view

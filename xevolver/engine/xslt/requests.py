@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from xevolver.engine.placed import remove_line
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.expr import depth_of
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
@@ -48,10 +49,6 @@ def take_requests(root: Element) -> Queues:
     for target in sorted(queues, key=depth_of, reverse=True):
         _hand_outwards(target, queues)
     return {target: queue for target, queue in queues.items() if queue}
-
-
-def depth_of(element: Element) -> int:
-    return sum(1 for _ in element.iterancestors())
 
 
 def _read(element: Element, target: Element) -> Request:

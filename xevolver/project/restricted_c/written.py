@@ -11,7 +11,7 @@ from xevolver.c.standard import ALLOCATORS
 from xevolver.c.types import CType, Kind
 from xevolver.project.restricted_c.faults import Fault
 from xevolver.tree.expansion import Expansions
-from xevolver.tree.expr import is_member
+from xevolver.tree.expr import is_member, uncast
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, Element
 
@@ -23,12 +23,6 @@ _BRANCHES = (*LOOPS, "SgIfStmt", "SgSwitchStatement")
 _SIZES = {**dict.fromkeys((*ALLOCATORS, "alloca"), 0), "realloc": 1, "posix_memalign": 1}
 """The position of each allocator's first argument that gives a size."""
 _BLOCK_MOVES = ("memcpy", "memmove", "memset")
-
-
-def _uncast(node: Element) -> Element:
-    while node.tag == "SgCastExp":
-        node = node[0]
-    return node
 
 
 def lines_of(program: CProgram) -> Iterator["Line"]:
@@ -134,12 +128,12 @@ class Line:
         )
 
     def _conditional(self, value: Element, name: str, is_in_branch: bool) -> Found:
-        value = _uncast(value)
+        value = uncast(value)
         if value.tag == "SgConditionalExp" or (is_in_branch and value.get("value") != "0"):
             yield Fault.CONDITIONAL_POINTER, f"where {name} points depends on the path taken"
 
     def _interior(self, value: Element) -> Found:
-        value = _uncast(value)
+        value = uncast(value)
         sum = value[0] if value.tag == "SgAddressOfOp" and value[0].tag == "SgPntrArrRefExp" else value
         is_offset = sum.tag in _SUMS or (sum.tag == "SgPntrArrRefExp" and self._type(value).is_address)
         is_offset &= sum.tag in _SUMS or sum is not value or self._type(value).kind == Kind.ARRAY
@@ -147,7 +141,7 @@ class Line:
             yield Fault.INTERIOR_POINTER, f"{self._text(value)} cannot be told from the rest of its array"
 
     def _moved(self, node: Element) -> Found:
-        base, type = _uncast(node[0]), self._type(node[0])
+        base, type = uncast(node[0]), self._type(node[0])
         values = self._extremes(node[1])
         values = [-value for value in values] if node.tag == "SgSubtractOp" else values
         if base.tag == "SgAddressOfOp" and base[0].tag in _MEMBERS and values != [0]:
@@ -214,13 +208,13 @@ class Line:
 
     def _base(self, argument: Element) -> str:
         """The array or pointer that an address is made from."""
-        node = _uncast(argument)
+        node = uncast(argument)
         while True:
             is_element = node.tag == "SgAddressOfOp" and node[0].tag == "SgPntrArrRefExp"
             is_row = node.tag == "SgPntrArrRefExp" and self._type(node).kind == Kind.ARRAY
             if not (is_element or is_row or node.tag in _SUMS):
                 break
-            node = _uncast(node[0][0] if is_element else node[0])
+            node = uncast(node[0][0] if is_element else node[0])
         is_named = node.tag in ("SgVarRefExp", "SgAddressOfOp", "SgPntrArrRefExp", *_MEMBERS)
         return self._text(node) if is_named and next(node.iter("SgFunctionCallExp"), None) is None else ""
 
@@ -229,7 +223,7 @@ class Line:
             if not self._is_constant(size):
                 yield Fault.UNKNOWN_SIZE, f"{self._text(size)} is known only at run time"
         if name in _BLOCK_MOVES and len(arguments) == 3:
-            for argument in map(_uncast, arguments[:2]):
+            for argument in map(uncast, arguments[:2]):
                 member = argument[0] if argument.tag == "SgAddressOfOp" else argument
                 is_inside = member is not argument or self._type(member).kind == Kind.ARRAY
                 if member.tag in _MEMBERS and is_inside and self._exceeds(arguments[2], member):

@@ -61,14 +61,13 @@ class Generator:
         self.system = system
         self._destination = config.folder / STATE_FOLDER / "generated"
         """Never written: it only gives the outputs their names."""
-        self.sources: dict[str, Path] = {}
         files = {}
         for job in self._driver(system).jobs:
             name = job.output.relative_to(self._destination).as_posix()
             if name != TUNED_FILE:
                 with file_errors(job.source):
                     mode = stat.S_IMODE(job.source.stat().st_mode) | stat.S_IWUSR
-                    files[name], self.sources[name] = File(job.source.read_bytes(), mode), job.source
+                    files[name] = File(job.source.read_bytes(), mode)
         self.original = Tree(files)
 
     def is_original(self, tree: Tree) -> bool:
