@@ -1,8 +1,9 @@
 """Collect what the statements of one scoping unit declare."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 from string import ascii_lowercase
 
 from xevolver.fortran.lexical import names_in
@@ -25,6 +26,7 @@ from xevolver.tree.vocabulary import (
 
 _INCLUDE = re.compile(r"""#\s*include\w*\s*["<]([^">]*)""")
 _TYPE_WORD = re.compile(r"\s*(integer|real|double|complex|logical|character)\b", re.I)
+_MERE_COMMENTS = ("3", "5")
 _NESTING = {"10": 1, "11": 1, "12": 1, "16": -1}
 _CLASSES = {
     "SgTypeInt": "integer",
@@ -35,6 +37,7 @@ _CLASSES = {
 }
 _INTENT_NAMES = {code: name for name, code in INTENTS.items()}
 _BIT_NAMES = [(int(bit), name.lower()) for name, bit in TypeModifier.__members__.items() if name != "DEFAULT"]
+_MODIFIERS = ("type_modifier", "attributes", *{name for name, _ in ORDINAL_MODIFIERS.values()})
 _NOT_EXECUTABLE = SPECIFICATIONS | {COMMENT, PRAGMA, "SgEntryStatement", "SgFortranIncludeLine", VERBATIM}
 
 
@@ -76,19 +79,25 @@ def base_name(designator: Element) -> str:
     return (named.get("name") or named.get("value") or "").lower()
 
 
-def attribute_words(declaration: Element) -> set[str]:
-    bits = int(declaration.get("type_modifier", "0"))
-    words = {name for bit, name in _BIT_NAMES if bits & bit} if bits > 2 else set()
-    words.update(word for word, (name, code) in ORDINAL_MODIFIERS.items() if declaration.get(name) == code)
-    if others := declaration.get("attributes"):
-        words.update(others.split(","))
-    return words
+def attribute_words(declaration: Element) -> frozenset[str]:
+    return _words_for(*map(declaration.get, _MODIFIERS))
+
+
+@cache
+def _words_for(bits: str | None, others: str | None, *ordinals: str | None) -> frozenset[str]:
+    given = set(zip(_MODIFIERS[2:], ordinals, strict=True))
+    words = {word for word, modifier in ORDINAL_MODIFIERS.items() if modifier in given}
+    words.update(name for bit, name in _BIT_NAMES if int(bits or 0) & bit)
+    return frozenset(words.union(others.split(",")) if others else words)
 
 
 def unwrap_type(entity: Element) -> tuple[Element | None, Element | None, bool]:
     """A declared entity's scalar type, its dimensions, and whether it is a pointer."""
-    type = next((c for c in entity if str(c.tag).startswith("SgType") or str(c.tag).endswith("Type")), None)
-    shape, is_pointer = None, False
+    type, shape, is_pointer = None, None, False
+    for child in entity[:]:
+        if (tag := str(child.tag)).startswith("SgType") or tag.endswith("Type"):
+            type = child
+            break
     while type is not None and type.tag in ("SgPointerType", "SgArrayType"):
         if type.tag == "SgArrayType":
             shape = type[1]
@@ -169,7 +178,10 @@ class Declarations:
             after = 0
             if in_specification:
                 for line in [statement] if tag == COMMENT else statement.iterchildren(COMMENT):
-                    change = _NESTING.get(line.get("type", ""), 0)
+                    type = line.get("type", "")
+                    if type in _MERE_COMMENTS and "$" not in (line.text or ""):
+                        continue
+                    change = _NESTING.get(type, 0)
                     after += change * (line.get("pos") == AFTER)
                     open_branches += change * (line.get("pos") != AFTER)
                     self._is_conditional = is_included_conditionally or open_branches > 0
@@ -270,7 +282,7 @@ class Declarations:
             case "XevVerbatim":
                 self._verbatim(statement)
 
-    def _declare(self, name: str | None, flags: set[str]) -> Symbol:
+    def _declare(self, name: str | None, flags: Collection[str]) -> Symbol:
         symbol = self._symbol(name, *flags)
         if "private" in flags or "public" in flags:
             self.access[symbol.name] = "public" in flags
@@ -278,7 +290,9 @@ class Declarations:
 
     def _variables(self, declaration: Element) -> None:
         flags = attribute_words(declaration)
-        for entity in declaration.iterchildren("SgInitializedName"):
+        for entity in declaration[:]:
+            if entity.tag != "SgInitializedName":
+                continue
             symbol = self._declare(entity.get("name"), flags)
             type, shape, is_pointer = unwrap_type(entity)
             if type is not None and type.tag != "SgTypeDefault":
@@ -288,7 +302,8 @@ class Declarations:
                     symbol.flags.add(
                         "varies" if is_alike and (symbol.shape is None) == (shape is None) else "conflicting"
                     )
-                symbol.flags.update(["conditional"] * self._is_conditional)
+                if self._is_conditional:
+                    symbol.flags.add("conditional")
                 symbol.type, symbol.definition = type, declaration
             if shape is not None:
                 symbol.shape = shape

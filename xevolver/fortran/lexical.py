@@ -24,8 +24,11 @@ _PREFIX = re.compile(
 )
 _STRINGS = re.compile(f"({STRING})")
 _NAMES = re.compile(rf"{STRING}|{DOTTED}|{NUMBER}|({NAME})")
-_BRACKETS = re.compile(rf"{STRING}|[()\[\]]")
-_BRACKETS_AND_SEPARATORS = re.compile(rf"{STRING}|[()\[\],:]")
+_FLAT_GROUP = re.compile(r"""\([^()\[\]'"]*+\)""")
+# `re` skips ahead quickly only if every alternative starts with a literal.
+_BRACKETS = re.compile(rf"{_FLAT_GROUP.pattern}|{STRING}|\(|\)|\[|\]")
+_BRACKETS_AND_SEPARATORS = re.compile(rf"{_BRACKETS.pattern}|,|:")
+_NESTING = {"(": 1, "[": 1, ")": -1, "]": -1}
 
 
 def quote(text: str, mark: str = "'") -> str:
@@ -66,29 +69,21 @@ def names_in(code: str) -> set[str]:
 
 def group_end(code: str, start: int) -> int:
     """The position after the bracket that closes the one at `start`, or 0 if none does."""
+    if flat := _FLAT_GROUP.match(code, start):
+        return flat.end()
+    return next(groups(code, start), (0, 0))[1]
+
+
+def groups(code: str, start: int = 0) -> Iterator[tuple[int, int]]:
+    """The span of each outermost bracketed group."""
     depth = 0
     for match in _BRACKETS.finditer(code, start):
-        if match[0] in "([":
-            depth += 1
-        elif match[0] in ")]":
-            depth -= 1
-            if depth == 0:
-                return match.end()
-    return 0
-
-
-def groups(code: str) -> Iterator[tuple[int, int]]:
-    """The span of each outermost bracketed group."""
-    depth = start = 0
-    for match in _BRACKETS.finditer(code):
-        if match[0] in "([":
-            if depth == 0:
-                start = match.start()
-            depth += 1
-        elif match[0] in ")]":
-            depth -= 1
-            if depth == 0:
-                yield start, match.end()
+        token = match[0]
+        if depth == 0:
+            start = match.start()
+        depth += _NESTING.get(token, 0)
+        if depth == 0 and token[-1] in ")]":
+            yield start, match.end()
 
 
 def take_group(code: str, opener: str = "(") -> tuple[str | None, str]:
@@ -112,10 +107,8 @@ def split_list(code: str, separator: str = ",") -> list[str]:
     depth = start = 0
     for match in _BRACKETS_AND_SEPARATORS.finditer(code):
         token = match[0]
-        if token in "([":
-            depth += 1
-        elif token in ")]":
-            depth -= 1
+        if token in _NESTING:
+            depth += _NESTING[token]
         elif token == separator and depth == 0:
             items.append(code[start : match.start()].strip())
             start = match.end()

@@ -54,7 +54,7 @@ def opens_dead_text(line: str) -> bool:
     return bool(_DEAD.match(line))
 
 
-_REMARK = re.compile(r"""((?:'[^']*'|"[^"]*"|`[^`]*`|[^!])*)(.*)""")
+_REMARK = re.compile(r"""((?:[^!'"`]++|'[^']*'|"[^"]*"|`[^`]*`|[^!])*)(.*)""")
 
 
 @dataclass

@@ -17,10 +17,10 @@ from xevolver.tree.xmlio import MAX_DEPTH
 
 ATOM = r"@\d+@"
 LOGICAL = r"(?i:\.(?:true|false)\.)(?:_\w+)?"
-_STRING = re.compile(rf"(?:(?<![\w$])(?:\w+_|[BOZXbozx]))?(?:{STRING})")
+_STRING = re.compile(rf"""(?:(?<![\w$])(?=\w++['"])(?:\w+_|[BOZXbozx]))?(?:{STRING})""")
 _GROUP = re.compile(rf"(?<![\w$@)\]])({ATOM}|{NAME})?(?:\(([^()\[\]]*+)\)|\[([^()\[\]]*+)\])")
 _TOKEN = re.compile(rf"({ATOM}|{NAME}|{NUMBER}|{LOGICAL})|({DOTTED}|\*\*|//|[=/<>]=|.)")
-_ADJACENT_WORDS = re.compile(r"[\w$]\s+[\w$@]")
+_ADJACENT_WORDS = re.compile(r" (?<=[\w$] ) *+[\w$@]")
 
 
 class TooDeep(Exception):
@@ -29,19 +29,20 @@ class TooDeep(Exception):
 
 class Atoms:
     def __init__(self) -> None:
-        self.xml: list[str] = []
+        self.xml: dict[str, str] = {}
+        """For each atom, and for each folded expression that has been read."""
         self._by_text: dict[str, str] = {}
-
-    def __getitem__(self, atom: str) -> str:
-        return self.xml[int(atom[1:-1])]
+        self._arguments: dict[str, str] = {}
 
     def clear(self) -> None:
         self.xml.clear()
         self._by_text.clear()
+        self._arguments.clear()
 
     def add(self, xml: str) -> str:
-        self.xml.append(xml)
-        return f"@{len(self.xml) - 1}@"
+        atom = f"@{len(self.xml)}@"
+        self.xml[atom] = xml
+        return atom
 
     def hide_strings(self, code: str) -> str:
         return _STRING.sub(lambda string: self.add(literal(string[0])), code)
@@ -64,14 +65,19 @@ class Atoms:
         """One atom for a folded expression."""
         atom = self._by_text.get(folded)
         if atom is None:
-            atom = self._by_text[folded] = self.add(self._expression(folded))
+            atom = self._by_text[folded] = self.add(self._value(folded))
         return atom
 
     def arguments(self, folded: str) -> list[str]:
-        return [self._argument(item) for item in folded.split(",")] if folded else []
+        known = self._arguments
+        items = folded.split(",") if folded else []
+        return [known.get(item) or known.setdefault(item, self._argument(item)) for item in items]
 
     def _value(self, folded: str) -> str:
-        return self[self.atom_of(folded)]
+        xml = self.xml.get(folded)
+        if xml is None:
+            xml = self.xml[folded] = variable(folded) if folded.isidentifier() else self._expression(folded)
+        return xml
 
     def _group(self, group: re.Match[str]) -> str:
         atom = self._by_text.get(group[0])
@@ -158,7 +164,7 @@ class Atoms:
 
     def _operand(self, token: str) -> str:
         if token[0] == "@":
-            return self[token]
+            return self.xml[token]
         return literal(token) if token[0] in ".0123456789" else variable(token)
 
 

@@ -5,7 +5,6 @@ Words that may be keywords stay in the shape. When in doubt, the statement itsel
 """
 
 import re
-from contextlib import suppress
 from functools import cache, lru_cache
 
 from xevolver.fortran.grammar.atoms import ATOM, LOGICAL, Atoms
@@ -41,8 +40,10 @@ _TOKEN = re.compile(
     rf"(?!{LOGICAL}){DOTTED}|{LOGICAL}|({ATOM})|({NAME})(\s*=(?![=>]))?|(\*\s*\d\d?(?![\w.]))|({NUMBER})"
 )
 # A placeholder is `y$n` for an atom, `x$n` for a name, and `7nnnn` or `7nnnn.5` for a number.
-_SLOT = re.compile(r'<SgVarRefExp name="y\$(\d+)"/>|x\$(\d+)|(?<=")7(\d{4})(?:\.5)?(?=")')
-_LEFT_OVER = re.compile(r"[xy]\$\d|7\d{4}", re.I)
+_SLOT = re.compile(r'<SgVarRefExp name="y\$(\d+)"/>|x\$(\d+)|7(?<="7)(\d{4})(?:\.5)?(?=")')
+_LEFT_OVER = re.compile(r"\$(?<=[xyXY]\$)\d|7\d{4}")
+_ENTITY_NAME = re.compile(NAME)
+_ENTITY_START = '<SgInitializedName name="'
 _MOST_SLOTS = 9999
 _MOST_ATOMS = 200_000
 _DIRECT_DEPTH = 5
@@ -63,10 +64,34 @@ def parse_directly(kind: str, rest: str) -> Parsed | None:
 def parse(kind: str, rest: str) -> Parsed | None:
     if len(_atoms.xml) > _MOST_ATOMS:
         _atoms.clear()
-    with suppress(NoMatch, ValueError):
-        if parsed := _parse_by_shape(kind, rest):
+    try:
+        if parsed := (kind == "declaration" and _parse_by_entity(rest)) or _parse_by_shape(kind, rest):
             return parsed
+    except (NoMatch, ValueError):
+        pass
     return parse_directly(kind, rest) if bracket_depth(rest) <= _DIRECT_DEPTH or kind == "format" else None
+
+
+def _parse_by_entity(declaration: str) -> Parsed | None:
+    """Lists come in every length, but most of their entities differ only in name."""
+    head, _, listed = declaration.partition("::")
+    if not listed or head.count("(") != head.count(")") or "[" in head:
+        return None
+    parsed, entities = None, []
+    for entity in split_list(listed):
+        name = _ENTITY_NAME.match(entity)
+        parsed = name and _nameless(head, entity[name.end() :])
+        if not name or not parsed:
+            return None
+        entities.append(f"{_ENTITY_START}{name[0]}{parsed.children}")
+    return parsed and Parsed(parsed.tag, parsed.attributes, "".join(entities))
+
+
+@lru_cache(maxsize=1 << 14)
+def _nameless(head: str, after_name: str) -> Parsed | None:
+    """The declaration of one entity, whose XML is cut off up to the end of its name."""
+    parsed = _parse_by_shape("declaration", f"{head}::x{after_name}")
+    return parsed and Parsed(parsed.tag, parsed.attributes, parsed.children[len(_ENTITY_START) + 1 :])
 
 
 def _parse_by_shape(kind: str, rest: str) -> Parsed | None:
@@ -80,7 +105,7 @@ def _parse_by_shape(kind: str, rest: str) -> Parsed | None:
         atom, name, equals, _, number = token.groups()
         slot = len(values)
         if atom:
-            values.append(_atoms[atom])
+            values.append(_atoms.xml[atom])
             return f" y${slot} "
         is_specifier = equals and keeps_keyword_names and "$" not in name
         if name and name.lower() not in _KEYWORDS and not is_specifier:
@@ -109,12 +134,10 @@ def _skeleton(kind: str, rest: str) -> str | None:
     """The statement with atoms for its expressions. None for kinds too rare to have shapes."""
     if kind not in _SHAPED:
         return None
-    if "'" in rest or '"' in rest:
-        if "@" in re.sub(STRING, "", rest):
-            raise NoMatch(rest)
-        rest = _atoms.hide_strings(rest)
-    elif "@" in rest:
+    if "@" in rest and "@" in re.sub(STRING, "", rest):
         raise NoMatch(rest)
+    if "'" in rest or '"' in rest:
+        rest = _atoms.hide_strings(rest)
     if "\t" in rest or "\r" in rest:
         rest = " ".join(rest.split())
     if kind in _ALL_EXPRESSIONS:
@@ -124,11 +147,8 @@ def _skeleton(kind: str, rest: str) -> str | None:
     if kind == "call":
         return _call(rest)
     if kind == "declaration":
-        return (
-            ",".join(map(_initialised, split_list(rest)))
-            if "::" in rest and "=" in rest
-            else _in_brackets(rest)
-        )
+        is_initialised = "=" in rest.partition("::")[2]
+        return ",".join(map(_initialised, split_list(rest))) if is_initialised else _in_brackets(rest)
     if kind == "do":
         return _initialised(rest)
     if kind in ("read", "write"):

@@ -63,6 +63,9 @@ class Builder:
                 notes.append(entry)
             elif (element := self._element(entry, depth, parent)) is None:
                 pending += reversed(entry.flattened("its construct has a line that could not be parsed"))
+            elif not notes:
+                out += end_tag, element.xml, element.own_comments
+                end_tag = f"</{element.tag}>"
             else:
                 after, directives, before = self._divided(notes, bool(end_tag), BEFORE)
                 out += after, end_tag, directives, element.xml, before, element.own_comments
@@ -77,7 +80,8 @@ class Builder:
             return "", "", ""
         closing = closing_count(notes, self.fixed) if follow_statement else 0
         directives = pragmas(notes, self.fixed, self.pragma_options)
-        return comments(notes[:closing], AFTER), directives, comments(notes[closing:], position)
+        after = comments(notes[:closing], AFTER) if closing else ""
+        return after, directives, comments(notes[closing:], position)
 
     def _basic_block(self, entries: list[Entry], depth: int) -> str:
         return f"<SgBasicBlock>{self.block(entries, depth)}</SgBasicBlock>"

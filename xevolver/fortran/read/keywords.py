@@ -60,9 +60,9 @@ _LEADING_DIGITS = re.compile(r"^\*?\d+")
 
 @cache
 def _keyword_pattern(fixed: bool) -> re.Pattern[str]:
-    """It is slow to compile, and most runs need it for one form only."""
+    """For code in lower case. It is slow to compile, and most runs need it for one form only."""
     phrases = "|".join(phrase.replace(" ", r"\s*") for phrase in sorted(_PHRASES, key=len, reverse=True))
-    return re.compile(phrases if fixed else rf"(?:{phrases})(?![\w$])", re.I | re.ASCII)
+    return re.compile(phrases if fixed else rf"(?:{phrases})(?![\w$])", re.ASCII)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -78,15 +78,17 @@ def classify(code: str, fixed: bool, between_procedures: bool = False) -> Classi
     name = ""
     if match := _CONSTRUCT_NAME.match(code):
         name, code = match[1], code[match.end() :]
-    elif _is_assignment(code):
+    elif "=" in code and _is_assignment(code):
         return Classified("assignment", code)
-    if (between_procedures or not fixed) and (header := _procedure_header(code, fixed)):
+    lower = code.lower()
+    may_be_header = (between_procedures or not fixed) and ("subroutine" in lower or "function" in lower)
+    if may_be_header and (header := _procedure_header(code, fixed)):
         return header
-    match = _keyword_pattern(fixed).match(code)
+    match = _keyword_pattern(fixed).match(lower)
     if not match:
         after_macro = between_procedures and _PROCEDURE_AFTER_MACRO.search(code)
         return Classified(after_macro[1].lower() if after_macro else "unknown", code)
-    kind, rest = _PHRASE_BY_LETTERS[squeeze(match[0]).lower()], code[match.end() :].lstrip()
+    kind, rest = _PHRASE_BY_LETTERS["".join(match[0].split())], code[match.end() :].lstrip()
     if fixed and (kind == "do" or kind in TYPE_WORDS):
         rest = _LEADING_DIGITS.sub(r"\g<0> ", rest)
     return Classified(*_refine(kind, rest, code), name)

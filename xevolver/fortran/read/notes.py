@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from xevolver.fortran.grammar.markup import attributes
 from xevolver.fortran.read.scanner import Note, Statement
-from xevolver.fortran.sentinels import join_directives, region_word, sentinel
+from xevolver.fortran.sentinels import join_directives, region_word
 from xevolver.tree.cpp import closed_count
 from xevolver.tree.lines import comment_xml
 from xevolver.tree.text import escape_attribute
 from xevolver.tree.vocabulary import AFTER, BEFORE, CPP_OPENERS, CommentType
 
-_BLANK = CommentType.BLANK
+_COMMENT, _BLANK = CommentType.COMMENT, CommentType.BLANK
 
 
 class PragmaOptions(NamedTuple):
@@ -20,23 +20,17 @@ class PragmaOptions(NamedTuple):
 
 
 def comments(notes: list[Note], position: str) -> str:
-    return "".join([_comment(note, position) for note in notes])
-
-
-def _comment(note: Note, position: str, extra: str = "") -> str:
-    return comment_xml(note.type, note.text, note.line, position, extra)
+    return "".join([comment_xml(note.type, note.text, note.line, position) for note in notes])
 
 
 def own_comments(statement: Statement, slot: str = "text") -> str:
     """The comments between a statement's lines, and the one after it. `slot` names its text attribute."""
     xml = ""
     for note in statement.within:
-        xml += _comment(note, BEFORE, f' within="{slot}"')
+        xml += comment_xml(note.type, note.text, note.line, BEFORE, f' within="{slot}"')
     if statement.trailing:
         last_line = statement.line + statement.text.count("\n")
-        xml += _comment(
-            Note(CommentType.COMMENT, statement.trailing, last_line), AFTER, f' trailing="{slot}"'
-        )
+        xml += comment_xml(_COMMENT, statement.trailing, last_line, AFTER, f' trailing="{slot}"')
     return xml
 
 
@@ -46,7 +40,7 @@ def closing_count(notes: list[Note], fixed: bool) -> int:
         return 0
     count = closed_count(note.type for note in notes)
     open_regions: list[str] = []
-    texts = [note.text if note.type == CommentType.COMMENT and "$" in note.text else "" for note in notes]
+    texts = [note.text if note.type == _COMMENT and "$" in note.text else "" for note in notes]
     if any(texts):
         for directive in join_directives(texts, fixed):
             word, closes = region_word(directive)
@@ -71,14 +65,14 @@ def _after_conditionals(notes: list[Note], count: int) -> int:
 
 def pragmas(notes: list[Note], fixed: bool, options: PragmaOptions) -> str:
     """An SgPragmaDeclaration for each `!$xev` directive. Its lines are also in the tree as comments."""
-    if not options.wanted or not any(sentinel(note.text) for note in notes if "$" in note.text):
+    if not options.wanted or not any("xev" in note.text.lower() for note in notes):
         return ""
     xml = ""
-    for found in join_directives([n.text if n.type == CommentType.COMMENT else "" for n in notes], fixed):
+    for found in join_directives([n.text if n.type == _COMMENT else "" for n in notes], fixed):
         if found.name == "xev":
             lines = [notes[position].line for position in found.lines]
             head = attributes(unparse=None if options.printed else 0, line=lines[0], last_line=lines[-1])
-            remark = found.remark and _comment(Note(CommentType.COMMENT, found.remark, lines[-1]), AFTER)
+            remark = found.remark and comment_xml(_COMMENT, found.remark, lines[-1], AFTER)
             pragma = escape_attribute(found.spelling + found.body)
             xml += f'<SgPragmaDeclaration{head}><SgPragma pragma="{pragma}"/>{remark}</SgPragmaDeclaration>'
     return xml

@@ -15,6 +15,7 @@ MAX_NESTING = 150
 
 _PART_KINDS = frozenset(part for parts in PARTS.values() for part in parts)
 _END_KINDS = frozenset({"end", *(f"end {word}" for word in END_WORDS.values())})
+_STRUCTURAL = _PART_KINDS | {*END_WORDS, "contains"}
 _UNBALANCED = "its construct is opened or closed by the preprocessor"
 _BLANK = CommentType.BLANK
 
@@ -90,6 +91,8 @@ class _Nester:
             self._keep_as_text(node, "it is in an #if branch that nests differently from the first")
         elif node.kind in _END_KINDS:
             self._close(node)
+        elif parent and node.kind not in _STRUCTURAL and not statement.label:
+            parent.body.append(node)
         elif node.kind not in UNIT_KINDS:
             if parent is None and not self.fragment and node.kind not in ("unknown", "include"):
                 self._open_unnamed_program(statement)

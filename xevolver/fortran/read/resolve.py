@@ -17,6 +17,8 @@ _REFERENCE = "SgPntrArrRefExp"
 def resolve_file(root: Element, scopes: Scopes) -> None:
     units = list(root.iter(*SCOPING))
     for unit in units:
+        if unit.tag == "SgModuleStatement" and statement_list(unit).find("SgExprStatement") is None:
+            continue
         scope = scopes.of(unit)
         for assignment in scope.declared.leading_assignments:
             symbol = scope.lookup(base_name(assignment))
@@ -87,9 +89,10 @@ def _type_signature(header: Element, scope: Scope) -> None:
         scalar = scope.type_of(symbol)
         if scalar is None:
             continue
-        full = copy(scalar)
-        if symbol.shape is not None:
-            array = etree.Element("SgArrayType", rank=str(len(symbol.shape)))
-            array.extend([full, copy(symbol.shape), etree.Element(NULL)])
-            full = array
-        holder.replace(placeholder, full)
+        if symbol.shape is None:
+            holder.replace(placeholder, copy(scalar))
+        else:
+            placeholder.tag = "SgArrayType"
+            placeholder.set("rank", str(len(symbol.shape)))
+            placeholder.extend([copy(scalar), copy(symbol.shape)])
+            etree.SubElement(placeholder, NULL)

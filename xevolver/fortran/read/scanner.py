@@ -51,8 +51,11 @@ _HOLLERITH = r"(?:(?<![\w.$])|(?<=[A-Za-z]\.)|(?<=[(, /]\d[Xx])|(?<=[(, /]\d\d[X
 _COUNT = re.compile(r"\d+ *[Hh]")
 """For a count directly after another constant, as in `2HAB3HCDE`."""
 _SPECIAL = re.compile(rf"""(?=['"!;\d])(?:['"!;]|{_HOLLERITH})""")
-# Most lines hold no string, comment, `;`, odd blank or Hollerith count, and are code from end to end.
-_PLAIN_CODE = re.compile(r"""(?:[^'"!;0-9\uf70b\uf70c\uf71a]++|[0-9]++(?! *[Hh]))*+""")
+# Most lines hold no open string, `;`, odd blank or Hollerith count, and are code up to any comment.
+_PLAIN = r"""[^'"!;&0-9\uf70b\uf70c\uf71a]++|[0-9]++(?! *[Hh])|'[^']*+'|"[^"]*+\""""
+_PLAIN_CODE = re.compile(rf"(?:{_PLAIN}|&)*+")
+_WHOLE_LINE = re.compile(rf"[ \t]*+([A-Za-z](?:{_PLAIN})*+)(!.*)?")
+"""A free-form statement with no label or continuation."""
 _LABEL = re.compile(r"([0-9]{1,5})\s+")
 _SEQUENCE_FIELD = re.compile(r"[\w .#/$-]*+(?:!.*)?")
 _ODD_BLANKS = dict.fromkeys(map(ord, BLANKS), " ")
@@ -174,6 +177,9 @@ class _Scanner:
 
     def _continue(self, statement: Statement, line: str) -> None:
         """Take the waiting comments and this line into the statement."""
+        if not self.waiting and not statement.trailing:
+            statement.text += "\n" + line
+            return
         notes = list(self.waiting)
         self.waiting.clear()
         statement.text = "\n".join([statement.text + statement.trailing, *(n.text for n in notes), line])
@@ -193,6 +199,13 @@ class _Scanner:
     def _free_line(self, line: str, number: int) -> None:
         start = 0
         statement = self.open
+        if not statement and (whole := _WHOLE_LINE.fullmatch(line)):
+            statement = Statement(number, line, whole[1].rstrip())
+            if whole[2]:
+                _cut_comment(statement, line, whole.start(2))
+            self.items += *self.waiting, statement
+            self.waiting.clear()
+            return
         if statement:
             self._continue(statement, line)
             content = line.lstrip(BLANKS)
@@ -253,10 +266,14 @@ class _Scanner:
     def _add_code(self, statement: Statement, line: str, start: int, end: int, number: int) -> Statement:
         """Add this line's code to the statement. After a `;`, another one is open and is returned."""
         before = statement.code
-        if self.quote or self.hollerith or not _PLAIN_CODE.fullmatch(line, start, end):
-            statement = self._lex(statement, line, start, end, number)
+        plain = None if self.quote or self.hollerith else _PLAIN_CODE.match(line, start, end)
+        if plain and plain.end() >= end:
+            statement.code += plain[0]
+        elif plain and line[plain.end()] == "!":
+            statement.code += plain[0]
+            _cut_comment(statement, line, plain.end())
         else:
-            statement.code += line[start:end]
+            statement = self._lex(statement, line, start, end, number)
         if self.skipped_branches:
             statement.code = before + "&" * statement.code.rstrip().endswith("&")
         return statement

@@ -1,5 +1,8 @@
 """A Fortran file's bytes to its finished tree."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from xevolver.fortran.form import Form
@@ -11,6 +14,18 @@ from xevolver.fortran.scopes import Scopes
 from xevolver.tree.digest import seal
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
+
+
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Reading makes many objects and few cycles, so looking for those meanwhile only costs time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def read_source(
@@ -25,7 +40,8 @@ def read_source(
     """Procedures that are not `wanted` stay text, as XevUnparsed elements."""
     library = library or Library()
     form = form or library.forms.form_of(path)
-    root = parse_text(decode(data), path.name, form, wanted, pragmas)
-    resolve_file(root, Scopes(root, path.parent, library))
-    seal(root)
+    with _without_collections():
+        root = parse_text(decode(data), path.name, form, wanted, pragmas)
+        resolve_file(root, Scopes(root, path.parent, library))
+        seal(root)
     return root

@@ -1,7 +1,6 @@
 """One outlined statement as XML text: what the grammar makes of it, and the attributes that keep its text."""
 
 import re
-from contextlib import suppress
 
 from xevolver.fortran.grammar.atoms import TooDeep
 from xevolver.fortran.grammar.markup import Parsed, attributes
@@ -20,7 +19,7 @@ _NOT_ACTIONS = frozenset(
 )
 _OPEN_OR_CLOSE = re.compile(r"<[^/][^>]*(?<!/)>|</")
 _DEEPEST = MAX_DEPTH - 20
-_SHORTEST_LEVEL = len("<SgOrOp></SgOrOp>")
+_ALWAYS_SHALLOW = len("<SgOrOp></SgOrOp>") * _DEEPEST
 
 
 def parse_node(node: Node, fixed: bool) -> Parsed | None:
@@ -28,11 +27,12 @@ def parse_node(node: Node, fixed: bool) -> Parsed | None:
     if node.statement.doubt:
         return None
     kind, rest = node.kind, node.rest
-    with suppress(TooDeep):
+    try:
         parsed = _one_line(kind, rest, fixed) if kind in _ONE_LINE else parse(kind, rest)
-        is_long = parsed and len(parsed.children) > _SHORTEST_LEVEL * _DEEPEST
-        if not (parsed and is_long and _nests_too_deep(parsed.children)):
+        if not parsed or len(parsed.children) <= _ALWAYS_SHALLOW or not _nests_too_deep(parsed.children):
             return parsed
+    except TooDeep:
+        pass
     node.statement.doubt = f"its expression nests more than {_DEEPEST} deep"
     return None
 

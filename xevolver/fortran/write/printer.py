@@ -1,5 +1,7 @@
 """A tree to Fortran source: the order of its lines. `lines.py` decides the text of each."""
 
+from collections.abc import Iterable
+
 from xevolver.fortran import labels
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import squeeze
@@ -66,7 +68,9 @@ def _comments_around(node: Element) -> tuple[list[Element], list[Element]]:
     """Those before the statement and those after it. Those in a list of statements print with the list."""
     before: list[Element] = []
     after: list[Element] = []
-    for comment in node.iterchildren(COMMENT):
+    for comment in node[:]:
+        if comment.tag != COMMENT:
+            continue
         position = comment.get("pos")
         if position == AFTER or (position == INSIDE and node.tag != "SgInterfaceStatement"):
             after.append(comment)
@@ -128,7 +132,10 @@ class _Printer:
         elif not is_printed:
             pass
         elif tag not in constructs.NOT_SIMPLE:
-            self._line(node, depth, _is_intact(node), lambda speller: speller.statement(node))
+            self.page.statement(
+                node, depth, _is_intact(node), lambda speller: speller.statement(node), "", "text"
+            )
+            self._trailing_comments(before + after, "text")
         elif tag in constructs.CONSTRUCTS:
             self._construct(node, depth)
         elif tag == UNPARSED:
@@ -154,14 +161,18 @@ class _Printer:
             self._line(holder, 0, False, _words("continue"))
 
     def _comments(self, comments: list[Element], owner: Element, depth: int) -> None:
-        self.page.comments([comment for comment in comments if comment not in self.printed], owner, depth)
+        if waiting := [comment for comment in comments if comment not in self.printed]:
+            self.page.comments(waiting, owner, depth)
 
     def _line(
         self, node: Element, depth: int, intact: bool, spell: Spell, slot: str = "text", label: str = ""
     ) -> None:
         """`slot` names the attribute with the line's text. The first line has the statement's own label."""
         self.page.statement(node, depth, intact, spell, label, slot)
-        for comment in node.iterchildren(COMMENT):
+        self._trailing_comments(node.iterchildren(COMMENT), slot)
+
+    def _trailing_comments(self, comments: Iterable[Element], slot: str) -> None:
+        for comment in comments:
             if comment.get("trailing") == slot:
                 self.page.trailing_comment(comment)
                 self.printed.add(comment)
