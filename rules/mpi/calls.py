@@ -115,7 +115,8 @@ class Calls:
         elif operator.isdecimal():
             step = f"if ({part.name} == {operator}) {total} = {operator}"
         else:
-            step = f"{total} = {total} {({'&&': '.and.', '||': '.or.'}).get(operator, operator)} {part.name}"
+            words = {} if site.is_c else {"&&": ".and.", "||": ".or."}
+            step = f"{total} = {total} {words.get(operator, operator)} {part.name}"
         pair = f"xev_mpi_pair({', '.join(self.memory(variable))}, {'&' * site.is_c}{part.name})"
         if site.is_c:
             return site.local_block([part], site.statements(f"while ({pair}) {step};"))

@@ -7,7 +7,15 @@ from operator import and_
 
 from xevolver.api import Expr, Loop, Refusal, Sharing, Site, Statement, Symbol, assignment, branch
 
-_FORTRAN_OPERATORS = {"&": "iand", "|": "ior", "^": "ieor", "&&": ".and.", "||": ".or."}
+_FORTRAN_OPERATORS = {
+    "&": "iand",
+    "|": "ior",
+    "^": "ieor",
+    "&&": ".and.",
+    "||": ".or.",
+    "==": ".eqv.",
+    "!=": ".neqv.",
+}
 
 
 def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
@@ -50,6 +58,20 @@ def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str]) -> str:
     return "".join(own)
 
 
+def keeping_extremes(statements: list[Statement], sharing: Sharing, site: Site) -> list[Statement]:
+    """A maximum or minimum that no value has passed ends as it started, be that NaN or -0.0."""
+    for symbol in sharing.tested_extremes:
+        extreme = sharing.names[symbol]
+        start = site.fresh(f"{extreme.name}_start", extreme)
+        is_passed = extreme.compared(">" if sharing.reductions[symbol] == "max" else "<", start)
+        statements = [
+            assignment(start, extreme),
+            *statements,
+            branch(~is_passed, [assignment(extreme, start)]),
+        ]
+    return statements
+
+
 def completed(
     loop: Loop, new: Statement, sharing: Sharing, site: Site, tests: Sequence[Expr] = ()
 ) -> list[Statement]:
@@ -58,7 +80,11 @@ def completed(
     Where one of the `tests` fails, the old loop runs instead.
     """
     range = site.ranges.of(loop)
-    statements = [new]
+    statements = keeping_extremes([new], sharing, site)
+    tests = [
+        *tests,
+        *(sharing.names[symbol].compared("==", sharing.names[symbol]) for symbol in sharing.maybe_nan),
+    ]
     # OpenMP does not say what a loop with no trips leaves in a lastprivate variable.
     if sharing.lastprivate and (is_entered := site.ranges.is_entered(range)) is not True:
         statements = [branch(is_entered, statements)] if is_entered else []

@@ -43,14 +43,14 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
 
 
 def _require_small_overlays(loop: Loop, site: Site) -> None:
-    """Unoptimised gfortran 12 crashes on threads that use a large array of an EQUIVALENCE."""
-    for access in () if site.is_c else site.facts.accesses(loop):
-        array = access.symbol
-        is_overlaid = "equivalenced" in array.flags and array.shape is not None
-        if is_overlaid and (site.facts.element_count(array) or 0) * 8 > _MOST_COPIED_BYTES:
-            raise Refusal(
-                f"{array.name} is large and equivalenced, which can overflow a thread's stack", access
-            )
+    """Unoptimised gfortran 12 reserves each thread's stack for all of an EQUIVALENCE that the loop names."""
+    for access in {a.symbol: a for a in site.facts.accesses([loop]) if not a.why}.values():
+        for array in site.program.overlaid_arrays(access.symbol):
+            if not 0 < (site.facts.element_count(array) or 0) * 8 <= _MOST_COPIED_BYTES:
+                message = (
+                    f"{array.name} may be large and is equivalenced, which can overflow a thread's stack"
+                )
+                raise Refusal(message, access, "move the loop into a procedure, and pass it the variables")
 
 
 def _is_worth_threads(loop: Loop, site: Site) -> bool:

@@ -27,6 +27,8 @@ def independent(loop: Loop, compiler: str, site: Site) -> Rewrite:
     for symbol in (*sharing.private, *sharing.reductions):
         if symbol.shape is not None:  # A compiler gives each element of a vector its own scalars only.
             raise Refusal(f"the iterations share the array {sharing.names[symbol].name}", loop)
+    for symbol in facts.work_records(loop):
+        raise Refusal(f"the iterations share the structure {sharing.names[symbol].name}", loop)
     if write := local_array(loop, site):
         raise Refusal(f"the iterations share the storage of {write.variable.name}", write)
     return hinted(loop, [hint], target, site)

@@ -1,11 +1,11 @@
-! refused: c is large and equivalenced
+! refused: c may be large and is equivalenced
 program overlay
   integer, parameter :: m = 3000000
-  real(8), save :: c(m), e(m)
+  real(8), save :: c(m), e(100)
   equivalence (c, e)
   !$xev omp parallel
-  do i = 1, m
-    c(i) = i
+  do i = 1, 100
+    e(i) = i
   end do
-  print *, sum(e)
+  print *, sum(c)
 end program

@@ -12,6 +12,7 @@ from xevolver.analysis.changes import Changes
 from xevolver.analysis.conflicts import conflict
 from xevolver.analysis.dependence import Dependence, Dependences
 from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
+from xevolver.analysis.members import is_set_before_use
 from xevolver.analysis.procedures import ProcedureFacts
 from xevolver.analysis.reductions import Reductions
 from xevolver.analysis.rows import Rows
@@ -328,6 +329,19 @@ class Facts(ProcedureFacts, Surroundings):
         finder = WorkArrays(loop, self._dependences(loop), self._program, self) if candidates else None
         return {array for array in candidates if finder and finder.is_filled_first(by_array[array])}
 
+    def work_records(self, loop: Loop) -> set[Symbol]:
+        """Structures whose members each iteration sets before it reads them, and that carry nothing out."""
+        written = {a.symbol for a in self._one_of_each_kind(loop) if a.writes and len(a.parts) > 1}
+        found, end = set(), (loop.element, Point.END)
+        for record in (s for s in written if self.is_plain_scalar(s) and not self.is_local_to(s, loop)):
+            is_read_outside = self._flow.is_read_from(record, end, ignoring=loop.element)
+            if is_read_outside and self._flow.is_read_from(record, end, ignoring=self._flow.body):
+                continue
+            uses = self._accesses.inside([self._flow.body]) if is_read_outside else self.accesses(loop)
+            if not self.hidden_use(record, loop) and is_set_before_use(record, loop, uses, self):
+                found.add(record)
+        return found
+
     def private_scalars(self, loop: Loop, pieces: Sequence[Sequence[Statement]]) -> set[Symbol]:
         """Those that each of these runs of statements sets before it reads them."""
         written = {access.symbol for access in self.accesses(loop) if access.replaces}
@@ -347,13 +361,14 @@ class Facts(ProcedureFacts, Surroundings):
     def reduction_operators(self, *loops: Loop, reassociate: bool = False) -> dict[Symbol, str]:
         """Scalars and arrays that are only accumulated into, where the order does not matter."""
         accesses = [access for loop in loops for access in self.accesses(loop)]
-        finder = Reductions(accesses, self._program, reassociate or self._assumed.reassociate)
+        finder = Reductions(accesses, self._program, reassociate or self._assumed.reassociate, reassociate)
         written = dict.fromkeys(access.symbol for access in accesses if access.writes)
         return {
             symbol: operator
             for symbol in written
             if not symbol.flags & {"pointer", "optional"} and (operator := finder.operator(symbol))
             if not any(self.hidden_use(symbol, loop) for loop in loops)
+            if finder.suits_start(symbol, operator, loops[0], self)
         }
 
     def reductions(self, *loops: Loop) -> set[Symbol]:
@@ -426,7 +441,7 @@ class Facts(ProcedureFacts, Surroundings):
 
     def carried(self, loop: Loop) -> Iterator[Dependence]:
         """Those that keep its iterations in order, though each has its own temporaries."""
-        return self.dependences(loop, "<", ignoring=self.dead_temporaries(loop))
+        return self.dependences(loop, "<", ignoring=self.dead_temporaries(loop) | self.work_records(loop))
 
     def conflicts(self, loop: Loop, accesses: Iterable[Access]) -> Iterator[Dependence]:
         """Each ordered pair of these that may touch the same memory, whatever the user has forced."""

@@ -1,14 +1,20 @@
 """Find the variables that a loop only accumulates into."""
 
 from collections.abc import Sequence
+from itertools import chain, takewhile
+from typing import TYPE_CHECKING
 
 from xevolver.analysis.access import Access
+from xevolver.analysis.flow import is_inside
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.views import Assignment, If, view
+from xevolver.tree.views import AnyLoop, Assignment, If, Loop, statements_before, view
 from xevolver.tree.vocabulary import Element
+
+if TYPE_CHECKING:
+    from xevolver.analysis.facts import Facts
 
 _UPDATES = {
     "SgPlusAssignOp": "+",
@@ -30,7 +36,9 @@ _OPERATORS = {
     "SgAndOp": "&&",
     "SgOrOp": "||",
 }
-_FUNCTIONS = {"iand": "&", "ior": "|", "ieor": "^"} | {
+_EQUIVALENCES = {"SgEqualityOp": "==", "SgNotEqualOp": "!="}
+"""Of Fortran's logicals."""
+FUNCTIONS = {"iand": "&", "ior": "|", "ieor": "^"} | {
     spelling.format(name): name
     for name in ("min", "max")
     for spelling in ("{}", "{}0", "a{}1", "d{}1", "f{}", "f{}f", "f{}l")
@@ -55,7 +63,11 @@ _MAGNITUDES = ("abs", "dabs", "cabs", "fabs", "fabsf", "fabsl")
 class Reductions:
     """Integers and truth values always count. Reals count if their result is exact, or the user allows it."""
 
-    def __init__(self, accesses: Sequence[Access], program: Program, reassociate: bool) -> None:
+    def __init__(
+        self, accesses: Sequence[Access], program: Program, reassociate: bool, may_run_ahead: bool = False
+    ) -> None:
+        """With `may_run_ahead`, the user vouches for the elements that C's `&&` and `||` would skip."""
+        self.may_run_ahead = may_run_ahead
         self.program = program
         self.reassociate = reassociate
         self.uses: dict[Symbol, dict[Element, list[Access]]] = {}
@@ -112,9 +124,11 @@ class Reductions:
         operator = _UPDATES.get(str(update.tag))
         if update.tag == "SgAssignOp":
             operator = self._operator_above(references[0], value, at)
-        is_logical = operator in ("&&", "||")
-        if len(reads) != 1 or (is_logical and not self._is_truth(write)):
+        if len(reads) != 1:
             return None
+        if operator in ("&&", "||") and self.program.is_c:
+            is_truth = write.type_class == "integer" or self._is_bool(write)
+            return operator if is_truth and self._may_skip_nothing(references[0], value, at) else None
         is_truncated = write.type_class == "integer" and not self._is_integer(value, at)
         return None if is_truncated and operator not in ("&", "|", "^") else operator
 
@@ -135,9 +149,38 @@ class Reductions:
         subscripts = write.subscripts
         return bool(subscripts) and all(self.program.integer_type(s, write.statement) for s in subscripts)
 
-    def _is_truth(self, write: Access) -> bool:
-        """In C, `&&` skips its right side, and a loop with no trips would turn 2 into 1."""
-        return not self.program.is_c and not write.type_class
+    def _is_bool(self, use: Access) -> bool:
+        assert use.reference is not None
+        return self.program.writer.type_spelling(use.reference, use.statement) in ("_Bool", "bool")
+
+    def _may_skip_nothing(self, variable: Element, value: Element, at: Element) -> bool:
+        """Whether the operands to its right can do no harm on the trips on which they are now skipped."""
+        operands = takewhile(lambda node: node is not value, (variable, *variable.iterancestors()))
+        skipped = {inner for node in operands for right in node.itersiblings() for inner in right.iter()}
+        for node in skipped:
+            is_division = node.tag in ("SgDivideOp", "SgModOp") and self.program.integer_type(node, at)
+            if is_division and (self.program.constant(node[1], at) or 0) < 1:
+                return False
+            if node.tag == "SgFunctionCallExp" and not self._intrinsic(node, at):
+                return False
+        stores = (s for s in at.itersiblings(preceding=True) if isinstance(view(s), Assignment))
+        plain = [s for s in stores if not s.xpath(".//SgAndOp | .//SgOrOp | .//SgConditionalExp")]
+        for symbol, own in self.uses.items():
+            touched = [use.reference for s in plain for use in own.get(s, ()) if use.reference is not None]
+            for use in (use for use in own.get(at, ()) if use.reference in skipped):
+                assert use.reference is not None
+                is_variable = not use.subscripts and not symbol.holder and not use.is_to_unknown_memory
+                is_there = is_variable or any(self._alike(use.reference, other) for other in touched)
+                if use.writes or not (is_there or self.may_run_ahead):
+                    return False
+        return True
+
+    def suits_start(self, symbol: Symbol, operator: str, loop: Loop, facts: "Facts") -> bool:
+        """Combining the parts would turn a 2 that no trip has touched into 1."""
+        use = next(iter(self.uses[symbol].values()))[0]
+        if not self.program.is_c or operator not in ("&&", "||") or self._is_bool(use):
+            return True
+        return start_of(use, operator, loop, facts, self.program).lower() in ("0", "1", "false", "true")
 
     def _operator_above(self, node: Element, value: Element, at: Element) -> str | None:
         operators = set()
@@ -147,11 +190,10 @@ class Reductions:
                 return None
             if parent.tag == "SgExprListExp":
                 parent = next(parent.iterancestors())
-                operators.add(_FUNCTIONS.get(self._intrinsic(parent, at)))
+                operators.add(FUNCTIONS.get(self._intrinsic(parent, at)))
             else:
-                operators.add(
-                    None if self.program.is_overloaded(parent, at) else _OPERATORS.get(str(parent.tag))
-                )
+                known = _EQUIVALENCES if parent.get("logical") else _OPERATORS
+                operators.add(None if self.program.is_overloaded(parent, at) else known.get(str(parent.tag)))
             node = parent
         return operators.pop() if len(operators) == 1 else None
 
@@ -199,3 +241,28 @@ class Reductions:
             stored = (view(s) for s, own in statements.items() if any(use.writes for use in own))
             values = [((s.stored or s).element, s.element) for s in stored]
         return bool(values) and all(self._intrinsic(*found) in _MAGNITUDES for found in values)
+
+
+def start_of(use: Access, operator: str, loop: Loop, facts: "Facts", program: Program) -> str:
+    """What is assigned to a variable before the loop, if it is only reduced into from there on."""
+    for earlier in chain([loop], statements_before(loop.element)):
+        is_around = earlier == loop or is_inside(loop.element, earlier.element)
+        is_header = is_around and not isinstance(earlier, AnyLoop)
+        accesses = facts.own_accesses(earlier) if is_header else facts.accesses([earlier])
+        writes = [access for access in accesses if access.writes and facts.may_overlap(access, use)]
+        if any(write.symbol is not use.symbol for write in writes) or (
+            writes and facts.is_conditional(earlier, loop)
+        ):
+            return ""
+        if writes and not isinstance(earlier, AnyLoop):
+            is_store = (
+                len(writes) == 1
+                and writes[0].replaces
+                and (isinstance(earlier, Assignment) or earlier.declares)
+            )
+            return program.writer.spell(earlier.stored.element) if is_store and earlier.stored else ""
+        if facts.is_jumped_to(earlier) or (
+            writes and Reductions(accesses, program, True, True).operator(use.symbol) != operator
+        ):
+            return ""
+    return ""

@@ -1,11 +1,13 @@
 """Whether a loop's iterations may run at the same time, and how they must then share its variables."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from xevolver.analysis.access import TEAM, UNKNOWN_MEMORY, Access
 from xevolver.analysis.flow import JumpKind
+from xevolver.analysis.reductions import FUNCTIONS, start_of
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
@@ -18,22 +20,32 @@ if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
 
 
+_NUMBER = re.compile(
+    r"(?i)(?!-[0.]+(?![\d.]))-?([\d.]+([ed][+-]?\d+)?(_\w+|[fl])?|huge\(.*\)|(DBL|FLT)_MAX|INFINITY|HUGE_VALF?)"
+)
+"""But not -0.0."""
+
+
 @dataclass(frozen=True)
 class Sharing:
     """Variables are in order of first use. Those declared in the body, and the loop's index, are left out."""
 
     private: list[Symbol]
-    """Scalars, inner indices and work arrays that carry nothing into or out of an iteration."""
+    """Scalars, structures, inner indices and work arrays that carry nothing into or out of an iteration."""
     lastprivate: list[Symbol]
     """Private scalars whose last value may be read after the loop."""
     firstprivate: list[Symbol]
     """Those of `lastprivate` that either every iteration sets, or none."""
     reductions: dict[Symbol, str]
-    """Scalars and whole arrays, each with `+`, `*`, `min`, `max`, `&`, `|`, `^`, `&&` or `||`."""
+    """Scalars and whole arrays, each with `+`, `*`, `min`, `max`, `&`, `|`, `^`, `&&`, `||`, `==` or `!=`."""
     repeated_stores: list[Statement]
     """Assignments that may store one value in one place from several iterations. Make them atomic."""
     names: dict[Symbol, Expr]
     """How the body spells each variable."""
+    tested_extremes: list[Symbol] = field(default_factory=list)
+    """Reductions of the form `if (x > m) m = x`, which keeps a first NaN or -0.0 where a clause may not."""
+    maybe_nan: list[Symbol] = field(default_factory=list)
+    """Reductions by `fmax` or `fmin` that may start as NaN, which a clause does not treat as they do."""
 
     def listed(self, symbols: Sequence[Symbol]) -> str:
         return ", ".join(self.names[symbol].name for symbol in symbols)
@@ -58,8 +70,9 @@ class SharingFinder:
         scalars, arrays = facts.private_scalars(loop, [loop.body]), facts.work_arrays(loop, loop)
         # An array whose elements each belong to one iteration needs no copies.
         arrays = set(filter(self._is_contended, arrays))
-        live = [s for s in own if s in scalars and facts.is_read_after(s, loop)]
-        private = [s for s in own if s in scalars | arrays and s not in live]
+        records = facts.work_records(loop)
+        live = [s for s in own if s in scalars - records and facts.is_read_after(s, loop)]
+        private = [s for s in own if s in scalars | arrays | records and s not in live]
         last = [s for s in live if self.is_set_alike(s, loop)]
         first = [s for s in last if not facts.always_sets(s, loop.body)]
         operators = facts.reduction_operators(loop, reassociate=reassociate)
@@ -67,7 +80,32 @@ class SharingFinder:
         reductions = {s: op for s, op in reductions.items() if s.shape is None or self._is_contended(s)}
         stores = self._require_independence({*private, *last, *bound}, reductions)
         names = {symbol: uses[0].variable for symbol, uses in self.uses.items()}
-        return Sharing(private, last, first, reductions, stores, names)
+        return Sharing(
+            private, last, first, reductions, stores, names, *self._extremes(reductions, reassociate)
+        )
+
+    def _extremes(
+        self, reductions: dict[Symbol, str], reassociate: bool
+    ) -> tuple[list[Symbol], list[Symbol]]:
+        """Fortran leaves open what MAX and MIN make of NaNs and zeros, and C what `fmax` makes of zeros."""
+        tested: list[Symbol] = []
+        called: list[Symbol] = []
+        for symbol, operator in reductions.items():
+            uses = self.uses[symbol]
+            if operator not in ("min", "max") or uses[0].type_class != "real":
+                continue
+            names = (name for use in uses for name in self.facts.called_names(view(use.statement)))
+            is_call = any(FUNCTIONS.get(self.program.key(name)) == operator for name in names)
+            if is_call and not self.program.is_c:
+                continue
+            if _NUMBER.fullmatch(start_of(uses[0], operator, self.loop, self.facts, self.program)):
+                continue
+            if symbol.shape is None:
+                (called if is_call else tested).append(symbol)
+            elif not reassociate and not self.facts.may_reassociate:
+                hint = "`reassociate` says that it holds none"
+                raise Refusal(f"a clause would mishandle a NaN in {symbol.name}", uses[0], hint)
+        return tested, called
 
     def _require_fixed_iterations(self) -> None:
         loop, facts = self.loop, self.facts

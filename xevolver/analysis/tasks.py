@@ -126,8 +126,8 @@ class TaskFinder:
                 return access.why or "its effects are not known"
             elif facts.is_thread_private(access.symbol):
                 return f"each thread has its own {access.symbol.name}"
-            elif "equivalenced" in access.symbol.flags and access.symbol.shape is not None:
-                return f"gfortran would put the equivalenced array {access.symbol.name} on each task's stack"
+            elif arrays := self._program.overlaid_arrays(access.symbol):
+                return f"gfortran would put the equivalenced array {arrays[0].name} on each task's stack"
         return facts.thread_obstacle(statement)
 
     def _lends_literal(self, statement: Element) -> bool:

@@ -3,16 +3,17 @@
 Each thread has its own, and arithmetic uses them without naming them. Any file may hold a caller.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from xevolver.analysis.access import EVERYTHING, FILES, OUTSIDE, Access
+from xevolver.analysis.flow import is_inside
 from xevolver.c.standard import OUTPUT, PURE, SET_NO_ERRNO
 from xevolver.tree.program import Program, Use
-from xevolver.tree.views import AnyLoop, Assignment, If, Statement, statement_of, statements_of, view
-from xevolver.tree.vocabulary import BLOCK, PROCEDURES, VERBATIM, Element
+from xevolver.tree.views import AnyLoop, Assignment, If, Statement, statement_of, statements_before, view
+from xevolver.tree.vocabulary import BLOCK, VERBATIM, Element
 
 if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
@@ -75,23 +76,12 @@ def _may_see_others(use: Use) -> bool:
     statement = view(statement_of(use.element))
     if not use.program.is_c or _clears(statement) or _is_last_word(use.element, statement):
         return False
-    for earlier in chain([statement], _before(statement.element)):
+    for earlier in chain([statement], statements_before(statement.element)):
         if _clears(earlier) or _tests_library_call(earlier, use.element, use.program):
             return False
-        is_around = any(outer is earlier.element for outer in use.element.iterancestors())
-        if not _is_brief(earlier, use.program, is_around):
+        if not _is_brief(earlier, use.program, is_inside(use.element, earlier.element)):
             return True
     return True
-
-
-def _before(statement: Element) -> Iterator[Statement]:
-    """The statements that come before it or hold it, backwards to the start of the procedure."""
-    for holder in chain([statement], statement.iterancestors()):
-        if holder.tag in PROCEDURES:
-            return
-        if (block := holder.getparent()) is not None and block.tag == BLOCK:
-            siblings = statements_of(block)
-            yield from map(view, siblings[: siblings.index(holder) + (holder is not statement)][::-1])
 
 
 def _clears(statement: Statement) -> bool:
@@ -112,14 +102,14 @@ def _is_last_word(name: Element, statement: Statement) -> bool:
 
 def _tests_library_call(branch: Statement, read: Element, program: Program) -> bool:
     """As in `if (!(f = fopen(...))) perror(...)`, or with the call in the statement before."""
-    if not isinstance(branch, If) or not any(outer is branch.element for outer in read.iterancestors()):
+    if not isinstance(branch, If) or not is_inside(read, branch.element):
         return False
     test = branch.condition.element
     while test.tag == "SgAndOp":
         test = test[0]
     tested, before = (
         set(test.xpath("descendant-or-self::SgVarRefExp/@name")),
-        next(_before(branch.element), None),
+        next(statements_before(branch.element), None),
     )
     calls = _called(test)
     if not calls and before and before.stored:

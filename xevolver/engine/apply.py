@@ -6,6 +6,7 @@ from dataclasses import replace
 from xevolver.engine.attempt import attempt
 from xevolver.engine.automatic import apply_where_safe, replaced, tag_nests
 from xevolver.engine.finding import Finding
+from xevolver.engine.offsets import counting
 from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
@@ -13,6 +14,7 @@ from xevolver.engine.tuning import Visitor
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
+from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 MAX_ROUNDS = 32
@@ -104,7 +106,8 @@ class Applier:
             directive.remove()
         in_order = [(step, directive.location) for directive, steps in stack for step in steps]
         for step, origin in sorted(in_order, key=lambda pair: pair[0].rule.encloses):
-            parts = self.step(step, parts, origin)
+            with counting(_loop_targets(step, parts), self.program):
+                parts = self.step(step, parts, origin)
 
     def _forget_beside(self, pragma: Element) -> None:
         """The statement after it inherits its comment and cpp lines."""
@@ -136,6 +139,14 @@ class Applier:
                 new = replaced(current, rewritten)
                 parts, current = (parts if new is current else [new]), new
         return parts
+
+
+def _loop_targets(step: Step, parts: list[list[Element]]) -> list[Element]:
+    """With the next statement, which a rule may absorb. None for a rule that has no use for counted loops."""
+    targets = [element for part in parts for element in part]
+    if not targets or not (step.rule.target is Loop or step.rule.name.startswith("loop ")):
+        return []
+    return [*targets, *(after.element for after in [Statement(targets[-1]).following] if after)]
 
 
 def _anchor(pragma: Element, openers: set[Element]) -> Element | None:

@@ -11,6 +11,7 @@ from xevolver.engine.steps import KERNEL, Step
 from xevolver.engine.targets import aim
 from xevolver.tree.diagnostics import Refusal, XevError, locate
 from xevolver.tree.expr import node
+from xevolver.tree.for_header import with_offset
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, Region, Statement, view
 from xevolver.tree.vocabulary import BLOCK, PRAGMA, PROCEDURES, Element
@@ -116,7 +117,9 @@ def tag_nests(program: Program, plan: Callable[[Directive], list[Step] | None]) 
             parent is not None
             and parent.tag == BLOCK
             and element not in passed
-            and isinstance(view(element), Loop)
+            and (
+                isinstance(view(element), Loop) or (element.tag == "SgForStatement" and with_offset(element))
+            )
         ):
             tag = node("SgPragma", pragma=f"xev {KERNEL}")
             element.addprevious(node(PRAGMA, tag, line=element.get("line", ""), unparse="0"))

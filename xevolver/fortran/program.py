@@ -127,6 +127,12 @@ class FortranProgram(Program):
         others = symbol.owner.declared.symbols.values() if isinstance(symbol.owner, Scope) else ()
         return common is not None and any(s.common == common and "equivalenced" in s.flags for s in others)
 
+    def overlaid_arrays(self, symbol: Symbol) -> list[Symbol]:
+        if "equivalenced" not in symbol.flags or not isinstance(symbol.owner, Scope):
+            return []
+        arrays = (s for s in symbol.owner.declared.symbols.values() if s.shape is not None)
+        return [s for s in arrays if "equivalenced" in s.flags or self.may_extend(symbol, s.common)]
+
     def keeps_value(self, symbol: Symbol) -> bool:
         owner = symbol.owner
         is_kept = "save" in symbol.flags or (isinstance(owner, Scope) and owner.declared.saves_all)

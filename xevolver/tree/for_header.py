@@ -79,6 +79,23 @@ def read(loop: Element) -> Header | None:
     )
 
 
+def with_offset(loop: Element) -> tuple[Header, Expr] | None:
+    """For a test like `i + k < n` or `i + k <= n`: the header that it would be without `k`, and `k`."""
+    test = loop[1][0] if loop[1].tag == "SgExprStatement" else loop[1]
+    if test.tag not in _RELATIONS or read(loop):
+        return None
+    for side, term in ((side, term) for side in (0, 1) for term in (0, 1) if test[side].tag == "SgAddOp"):
+        plain = node(str(loop.tag), *map(duplicate, loop[:3]))
+        plain[1][0][side] = duplicate(test[side][term])
+        if (
+            (header := read(plain))
+            and header.relation in ("<", "<=")
+            and header.index.name == _name(test[side][term])
+        ):
+            return header, Expr(test[side][1 - term])
+    return None
+
+
 def declaring(loop: Element, value: Expr) -> Element | None:
     """The declaration in the loop's header, with another value. None if there is none."""
     declaration = loop[0].find("SgVariableDeclaration")

@@ -162,6 +162,10 @@ class Program(ABC):
         """Whether an equivalenced variable may lie in that COMMON block."""
         return False
 
+    def overlaid_arrays(self, symbol: Symbol) -> list[Symbol]:
+        """Those that an EQUIVALENCE may join it to, directly or through a COMMON block."""
+        return []
+
     @abstractmethod
     def keeps_value(self, symbol: Symbol) -> bool:
         """Whether a local variable keeps its value from one call to the next."""

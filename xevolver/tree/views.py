@@ -36,6 +36,16 @@ def statement_of(element: Element) -> Element:
     return element
 
 
+def statements_before(statement: Element) -> Iterator["Statement"]:
+    """The statements that come before it or hold it, backwards to the start of the procedure."""
+    for holder in chain([statement], statement.iterancestors()):
+        if holder.tag in PROCEDURES:
+            return
+        if (block := holder.getparent()) is not None and block.tag == BLOCK:
+            siblings = statements_of(block)
+            yield from map(view, siblings[: siblings.index(holder) + (holder is not statement)][::-1])
+
+
 def directives_before(statement: Element) -> list[Element]:
     earlier = statement.itersiblings(preceding=True)
     return list(takewhile(lambda sibling: sibling.tag == PRAGMA, earlier))[::-1]

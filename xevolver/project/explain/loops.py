@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
+from typing import cast
 
 from xevolver.analysis.access import Access
 from xevolver.analysis.dependence import Dependence
@@ -10,6 +11,7 @@ from xevolver.analysis.facts import Assumptions
 from xevolver.analysis.flow import JumpKind
 from xevolver.engine.attempt import attempt
 from xevolver.engine.directives import parse_clauses
+from xevolver.engine.offsets import counting
 from xevolver.engine.registry import Registry
 from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
@@ -123,8 +125,11 @@ def _span(loop: Element) -> range:
 
 
 def _report(loop: AnyLoop, program: Program, planner: Planner) -> LoopReport:
-    report = parallel_report(loop, program)
-    report.rules = list(_verdicts(loop, program, planner))
+    header = Site(program, loop.element, Assumptions()).text(loop).strip()
+    with counting([loop.element], program):
+        loop = cast(AnyLoop, view(loop.element))
+        report = parallel_report(loop, program)
+        report.header, report.rules = header, list(_verdicts(loop, program, planner))
     return report
 
 
@@ -158,7 +163,7 @@ def parallel_report(loop: AnyLoop, program: Program) -> LoopReport:
 def _add_dependences(report: LoopReport, loop: Loop, site: Site) -> None:
     facts = site.facts
     indices = {facts.symbol(inner.index) for inner in loop.loops()}
-    temporaries = facts.dead_temporaries(loop) - indices
+    temporaries = (facts.dead_temporaries(loop) | facts.work_records(loop)) - indices
     report.private = sorted(symbol.name for symbol in temporaries if not facts.is_local_to(symbol, loop))
     report.reductions = sorted(symbol.name for symbol in facts.reductions(loop))
     outer = ("=",) * sum(isinstance(around, Loop) for around in _loops_around(loop))
