@@ -160,6 +160,7 @@ int main(void) {
         "Body *at = &p[1], *none = NULL, other; at->x = 5; at += 1; at->y = at - p; *at = z; p[0].x = !none;",
         "Body *q = malloc(sizeof(char[2][2]) / 1 * sizeof *q); q[3] = p[1]; p[0] = q[3]; free(q);",
         "c->b = realloc(c->b, 4 * sizeof *c->b); memcpy(c->b, p, sizeof p); memset(p, 0, 2 * sizeof(Body));",
+        "Body *q = p; q = &z; z.next = 1; *q = p[z.next]; p[0] = z;",
         'sscanf("7", "%lf", &p[1].x); Body few[2] = {0}; few[1] = p[1]; push(few, 2); p[0] = few[1];',
     ],
 )
@@ -177,6 +178,7 @@ def test_structures_are_split_in_every_file(workspace, statements):
         ("double *r = &p[0].x; k = r[1];", "stored after it"),
         ("p[k++] = z;", "once for each member"),
         ("p[p[0].next] = z;", "between one member and the next"),
+        ("int *at = &p[0].next; p[*at] = z;", "between one member and the next"),
         ("memset(p, 0, 16);", "once for each member"),
         ("void *raw = p;", "array of structures"),
         ("for (Body *q = p; q < p + 4; q++) q->x = 0;", "loop's header"),

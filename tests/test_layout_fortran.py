@@ -76,6 +76,13 @@ contains
     real :: x(:, :)
     x(2, 1) = x(1, 2) + size(x, 1)
   end subroutine
+  subroutine exact(x)
+    real :: x(2, 3)
+  end subroutine
+  subroutine packed(x)
+    real :: x(:)
+    print *, is_contiguous(x)
+  end subroutine
   subroutine line(x, n)
     real :: x(n)
     x(n) = x(1) + 100
@@ -129,6 +136,7 @@ def test_an_array_changes_in_every_file(workspace, change, declared):
         "where (a < -9); a = 1; b = a; elsewhere; b = 3; endwhere",
         "print *, a([2, 1], 2), [a], (a), a + 1; a(:, [1, 3]) = b(:, 1:2); a = merge(a, b, a > 0)",
         "a = 1/a; print *, sum(a), product(a), norm2(a); a = 3; print *, any(a /= 3), sum(a)",
+        "d = a; deallocate (d); allocate (d(2, 3), source=b); a = d; print *, ubound(dim=2, array=a)",
         "block; real :: a(3, 2); a = 1; a(3, 1) = 2; print *, a; end block",
     ],
 )
@@ -159,6 +167,8 @@ def test_padding_is_hidden_by_a_section(workspace, statements):
         ("call unseen(a)", "", "no source"),
         ("call unseen(a(1, 1))", "", "no source"),
         ("q(1:6) => a", "", "storage order"),
+        ("call packed(a(:, 1))", "", "no longer be contiguous"),
+        ("d = a; allocate (e(3, 2)); call move_alloc(to=d, from=e); call exact(d)", "", "another extent"),
         ("print *, loc(a(2, 1)) - loc(a(1, 1))", "", ""),
         ("pointer_ = c_loc(a)", "", ""),
         ("!$ print *, a(1, 2)", "", "cannot be changed"),

@@ -141,6 +141,8 @@ def test_other_components(workspace, fields, statements):
         ("all(all(1)%next) = z", "", "", "between its components"),
         ("all(:2) = [z, z, z]", "", "", "taken apart"),
         ("allocate (c(1)%b(2), source=z)", "", "", "allocated like"),
+        ("allocate (body :: c(1)%b(2))", "", "", "its type's name"),
+        ("!$omp workshare\nall(1) = body(all(1)%y, 0, 0)\n!$omp end workshare", "", "", "taken apart"),
         ("few = all(1:)", "", "namelist /n/ few", "NAMELIST"),
         ("", "real, allocatable :: w(:)", "", "allocatable or a pointer"),
         ("print *, lbound(all(1)%v)", "real :: v(0:1)", "", "lower bounds"),
@@ -210,6 +212,36 @@ def test_fixed_form_interfaces_and_nested_types(workspace):
 
 def test_a_new_array_can_be_permuted(workspace):
     assert "print *, p_r(:,2)" in compared(workspace, STACKED, more="!$xev layout permute(p_r, 2,1)", call="")
+
+
+GENERIC = """
+--- main.f90
+module m
+  type t
+    real :: x, y
+  end type
+  interface show
+    module procedure structures, numbers
+  end interface
+contains
+  subroutine structures(a)
+    type(t) :: a(:)
+  end subroutine
+  subroutine numbers(x, y)
+    real :: x(:), y(:)
+  end subroutine
+end module
+program main
+  use m
+  !$xev layout soa
+  type(t) :: p(2)
+  call show(p)
+end program
+"""
+
+
+def test_a_generic_name_stays_unambiguous(workspace):
+    assert "would be alike" in refusal(workspace, GENERIC)
 
 
 def test_defined_output_needs_the_structure(workspace):

@@ -4,7 +4,7 @@ A pointer that leads to such an array, or to one of its elements, is split too.
 """
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 
 from xevolver.api import Edit, Element, Expr, Refusal, Statement, Symbol, assignment, node, replace
@@ -18,6 +18,7 @@ from .syntax import (
     INDEXED,
     MODIFIER,
     POINTER,
+    SELECTIONS,
     UPDATES,
     call_of,
     extent,
@@ -34,6 +35,7 @@ from .syntax import (
 
 _COMPARISONS = (*EQUALITIES, "SgLessThanOp", "SgLessOrEqualOp", "SgGreaterThanOp", "SgGreaterOrEqualOp")
 _STEPS = (INDEXED, "SgPointerDerefExp", "SgAddressOfOp", "SgAddOp", "SgSubtractOp")
+_PARTS = (INDEXED, "SgPointerDerefExp", *SELECTIONS)
 _MOST_SPELT_OUT = 27
 
 
@@ -262,12 +264,31 @@ class Structures(Splitting):
 
         return replace(Statement(statement), each)
 
-    def _require_steady(self, code: Element) -> None:
+    def _require_steady(self, code: Element, may_alias: bool = False) -> None:
         """What is left to evaluate does not depend on the members that are stored before it."""
-        for name in code.iter("SgVarRefExp"):
-            if name not in self._covered and self.names.entity(name) in self.family:
+        for name in (name for name in code.iter("SgVarRefExp") if name not in self._covered):
+            is_part = parent(name).tag in _PARTS and parent(name)[0] is name and not self._is_split(name)
+            is_exposed = may_alias and is_part and self._has_other_names
+            if is_exposed or self.names.entity(name) in self.family:
                 message = f"{self.names.text(code)} may change between one member and the next"
                 raise Refusal(message, name, "put that part in a variable first")
+
+    @cached_property
+    def _has_other_names(self) -> bool:
+        """Whether a member can be reached without the family: by its address, or in a lone structure."""
+        names = self.names
+        for entity in self.family:
+            if any(v.tag == "SgAddressOfOp" and not self._is_split(v) for v, _ in names.sources(entity)):
+                return True
+            for part in (parent(self._widest(use)) for use in names.references(entity)):
+                is_selected = part.tag in SELECTIONS
+                while is_selected and parent(part).tag in (INDEXED, "SgDotExp") and parent(part)[0] is part:
+                    part = parent(part)
+                if is_selected and (
+                    parent(part).tag == "SgAddressOfOp" or names.layers(part).levels[:1] == "["
+                ):
+                    return True
+        return False
 
     def _changing(self, code: Element, fields: list[Element]) -> Iterator[Edit]:
         """The assignments and calls that become one for each member."""
@@ -330,9 +351,10 @@ class Structures(Splitting):
         if statement.tag != "SgExprStatement" or parent(statement).tag != "SgBasicBlock":
             raise Refusal(f"the value of {names.text(store)} is used", store, "make it a statement")
         left, site = self._split(target), names.site.at(Statement(statement))
-        self._require_steady(target)
+        self._require_steady(target, may_alias=True)
         others = sum(names.entity(name) in self.family for name in value.iter("SgVarRefExp"))
         is_element = self._is_split(value) and others == 1 and not names.has_effects(value)
+        is_element &= sum(1 for _ in value.iter(*_PARTS)) < 2 or not self._has_other_names
         right: Part = self._split(value) if is_element else _selected
         is_named = value.tag == "SgVarRefExp" and not names.has_effects(value)
         kept = None if is_element or is_named else site.fresh("element", self._spelling(target))

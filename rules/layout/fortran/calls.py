@@ -48,6 +48,14 @@ class Calls(Forms):
                 found += self._defined(self.lookup(name, interface))
         return list(dict.fromkeys(found))
 
+    def rivals(self, procedure: Procedure) -> list[Procedure]:
+        """The other procedures of its generic names."""
+        spellings = self.renamed(procedure.name.lower())
+        bodies = (body for root in self.roots(spellings, None) for body in root.iter("SgInterfaceBody"))
+        own = (parent(body) for body in bodies if (name_of(body) or name_of(body[0])).lower() in spellings)
+        groups = (self._specifics(self.lookup(name_of(each), each)) for each in own if name_of(each))
+        return [other for group in groups if procedure in group for other in group if other != procedure]
+
     def _bound_passings(self, call: Element, name: Element) -> list[Passing]:
         """An extension may override a binding, so all that have the name count."""
         if self.entity(name) is not None:  # A procedure pointer.

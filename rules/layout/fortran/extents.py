@@ -3,10 +3,10 @@
 from xevolver.api import Element, Expr, Refusal, Symbol
 
 from ..change import VOUCH
-from ..names import Passing, parent, value_of
+from ..names import Passing, parent
 from ..values import Unknown, Value, Values, are_equal, atom, constant, total, unanimous
 from .entities import subscripts_of, whole_designator
-from .forms import NULL, TRIPLET, Side, has_explicit_shape
+from .forms import NULL, TRIPLET, Side, has_explicit_shape, in_order
 from .storage import FortranNames
 from .ties import Kind, Tie, is_allocated, is_reallocated, ties_of
 
@@ -43,7 +43,7 @@ class _Extents:
     def _asked(self, call: Element, passing: Passing | None) -> Value | None:
         if self.names.intrinsic(call) != "size" or passing:
             return None
-        side, given = self.names.side(value_of(call[1][0])), self.names.dimension(call)
+        side, given = self.names.side(in_order(call)[0]), self.names.dimension(call)
         dimension = None if given is None else self.names.program(call).constant(given, call)
         if side is None or dimension is None or not 0 < dimension <= len(side.kept):
             raise Unknown

@@ -66,6 +66,25 @@ class Fields(Splitting):
         interfaces = (interface for root in roots for interface in root.iter("SgInterfaceStatement"))
         return (interface for interface in interfaces if "formatted)" in name_of(interface).lower())
 
+    def require_distinct_specifics(self) -> None:
+        """A generic name must still tell its procedures apart, once they take the components."""
+        names = self.names
+        for procedure in dict.fromkeys(filter(None, map(names.position, self.family))):
+            for rival in names.rivals(procedure):
+                if self._signature(rival) == self._signature(procedure):
+                    message = f"{procedure.name} and {rival.name} share a generic name, and would be alike"
+                    raise Refusal(message, [procedure, rival], "call one of them by its own name only")
+
+    def _signature(self, procedure: Procedure) -> list[object]:
+        """The types and ranks of the dummies that it will require."""
+        names, found = self.names, list[object]()
+        for dummy in (names.parameter(procedure, name) for name in procedure.parameters):
+            fields = list(map(names.declared, self.family.get(dummy, ())))
+            rank = names.rank_of(dummy) or 0
+            parts = [(field, rank + (names.rank_of(field) or 0)) for field in fields] or [(dummy, rank)]
+            found += ((names.storage(part)[0], own) for part, own in parts if "optional" not in dummy.flags)
+        return found
+
     def portable(self, code: Element, at: Element) -> Element:
         """A copy of part of a component's declaration, which has the same meaning here."""
         names, new = self.names, Expr(code).copy()

@@ -22,6 +22,10 @@ _RESULT_RANKS = {
 }
 _SHAPING = frozenset("cshift eoshift matmul reshape spread transfer unpack".split())
 _TRANSFORMATIONAL = REDUCTIONS | LOCATIONS | BOUNDS | _SHAPING | _RESULT_RANKS.keys()
+_KEYWORD_PLACES = {
+    **dict.fromkeys(("array", "from", "matrix", "matrix_a", "pointer", "source", "vector", "x"), 0),
+    **dict.fromkeys(("mask", "matrix_b", "mold", "shape", "target", "to"), 1),
+}
 
 
 class Side(NamedTuple):
@@ -51,8 +55,21 @@ def argument(call: Element, position: int, keyword: str) -> Element | None:
     return None
 
 
+def in_order(call: Element) -> list[Element]:
+    """An intrinsic's arguments, of which the first two are in their places even if they have keywords."""
+
+    def place(given: Element) -> int:
+        return 0 if value_of(given) is given else _KEYWORD_PLACES.get(name_of(given).lower(), 2)
+
+    return [value_of(given) for given in sorted(call[1], key=place)]
+
+
 def colon() -> Element:
     return node(TRIPLET, node(NULL), node(NULL), Expr.of(1).element)
+
+
+def _is_pure(header: Element) -> bool:
+    return bool(header.get("pure") or header.get("elemental")) and "impure" not in header.get("prefix", "")
 
 
 class Forms(Entities):
@@ -104,10 +121,7 @@ class Forms(Entities):
             return None
         name = self.intrinsic(expression)
         headers = [passing.procedure.element for passing in ([] if name else self.passings(expression))]
-        is_pure = all(
-            h.get("elemental") and h.get("kind") == "1" and "impure" not in h.get("prefix", "")
-            for h in headers
-        )
+        is_pure = all(h.get("elemental") and h.get("kind") == "1" and _is_pure(h) for h in headers)
         is_elemental = name not in _TRANSFORMATIONAL if name else bool(headers) and is_pure
         is_statement = parent(expression).tag == "SgExprStatement" and expression[0].get("kind") == "2"
         return [value_of(given) for given in expression[1]] if is_elemental and not is_statement else None
@@ -165,7 +179,7 @@ class Forms(Entities):
     def _rank_of_intrinsic(self, name: str, call: Element) -> int | None:
         if name in _RESULT_RANKS:
             return _RESULT_RANKS[name]
-        given = [value_of(each) for each in call[1]]
+        given = in_order(call)
         first = self.rank(given[0]) if given else None
         if name in REDUCTIONS | LOCATIONS | BOUNDS:
             if self.dimension(call) is None:
@@ -186,7 +200,7 @@ class Forms(Entities):
         return {"spread": first + 1, "matmul": first + (second or 0) - 2, "unpack": second}.get(name, first)
 
     def _shape_rank(self, shape: Element) -> int | None:
-        return self.rank(value_of(shape[1][0])) if self.intrinsic(shape) == "shape" else None
+        return self.rank(in_order(shape)[0]) if self.intrinsic(shape) == "shape" else None
 
     def dimension(self, call: Element) -> Element | None:
         """An intrinsic's DIM argument."""
@@ -197,10 +211,18 @@ class Forms(Entities):
 
     def calls_procedures(self, expression: Element) -> bool:
         """Whether it may have an effect, and so cannot be repeated."""
-        return any(
-            self.is_call(call) and not self.intrinsic(call) and self.constructed(call) is None
-            for call in expression.iter(*SUBSCRIPTED)
+        return any(map(self._is_users_call, expression.iter(*SUBSCRIPTED)))
+
+    def has_effects(self, expression: Element) -> bool:
+        """Whether it calls a function that may not be pure."""
+        calls = (call for call in expression.iter(*SUBSCRIPTED) if self._is_users_call(call))
+        return not all(
+            (found := self.passings(call)) and all(_is_pure(each.procedure.element) for each in found)
+            for call in calls
         )
+
+    def _is_users_call(self, call: Element) -> bool:
+        return self.is_call(call) and not self.intrinsic(call) and self.constructed(call) is None
 
     def bounds(self, dimension: Element) -> tuple[Expr, Element]:
         """Of a declared or allocated dimension. The upper one may be empty, or `*`."""

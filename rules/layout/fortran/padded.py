@@ -19,10 +19,10 @@ from xevolver.api import (
 )
 
 from ..change import Change
-from ..names import name_of, parent, value_of
+from ..names import name_of, parent
 from .entities import last_part, own_designator, subscripts_of, whole_designator, with_subscripts
 from .family import Family
-from .forms import NULL, TRIPLET, TYPE_INQUIRIES, Side, colon, has_explicit_shape
+from .forms import NULL, TRIPLET, TYPE_INQUIRIES, Side, colon, has_explicit_shape, in_order
 from .ties import Kind, Tie, is_allocated, is_reallocated, outermost_where, ties_at
 
 _REALLOCATION = """\
@@ -194,7 +194,7 @@ class Padded(Family):
         if asked is not None and 0 < asked <= len(pads) and not pads[asked - 1]:
             return
         if name == "size":
-            yield replace(Expr(value_of(call[1][0])), self._section(side, site))
+            yield replace(Expr(in_order(call)[0]), self._section(side, site))
             return
         if len(call[1]) > 1 + (given is not None) or (
             given is not None and not 0 < (asked or 0) <= len(pads)
@@ -213,7 +213,7 @@ class Padded(Family):
             has_any = site.intrinsic("size", array, dimension + 1).compared(">", pad)
             return site.intrinsic("merge", old, int(name == "lbound"), has_any)
 
-        array = Expr(value_of(call[1][0]))
+        array = Expr(in_order(call)[0])
         bounds = [bound(array, dimension).element for dimension in range(len(pads))]
         yield replace(
             Expr(call),

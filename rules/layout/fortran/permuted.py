@@ -12,7 +12,7 @@ from ..change import Change, Order
 from ..names import SUBSCRIPTED, parent, value_of
 from .entities import subscripts_of, whole_designator
 from .family import Family
-from .forms import BOUNDS, TYPE_INQUIRIES, Side, argument
+from .forms import BOUNDS, TYPE_INQUIRIES, Side, in_order
 from .storage import FortranNames, transfer_of
 from .ties import Kind, Tie, is_allocated, outermost_where, ties_at
 
@@ -92,7 +92,7 @@ class Permuted(Family):
     def use(self, name: Element, entity: Symbol) -> Iterator[Edit]:
         change, subscripts, whole = self.changes[entity], subscripts_of(name), whole_designator(name)
         if subscripts is not None:
-            if sum(map(self.names.calls_procedures, subscripts)) > 1:
+            if sum(map(self.names.has_effects, subscripts)) > 1:
                 raise Refusal("the functions in these subscripts might be called in another order", name)
             yield replace(
                 Expr(subscripts), lambda old: Expr(node("SgExprListExp", *change.permuted(list(old.element))))
@@ -257,8 +257,7 @@ class Permuted(Family):
 
 
 def _first(call: Expr) -> Expr:
-    given = argument(call.element, 0, "array")
-    return Expr(value_of(call.element[1][0]) if given is None else given)
+    return Expr(in_order(call.element)[0])
 
 
 def _unturned(call: Expr) -> Expr:

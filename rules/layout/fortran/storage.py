@@ -218,7 +218,7 @@ class FortranNames(Calls):
         count = next((position + 1 for position, (member, _) in enumerate(own) if member is entity), 0)
         for members in lists.values():
             for first, other in zip_longest(own[:count], members[:count]):
-                if other is None or self._storage(first[0]) != self._storage(other[0]):
+                if other is None or self.storage(first[0]) != self.storage(other[0]):
                     hint = "declare the block alike everywhere"
                     at = [members[0][1], own[0][1]]
                     raise Refusal(
@@ -231,7 +231,7 @@ class FortranNames(Calls):
                     )
         return [members[count - 1][0] for members in lists.values() if count and members is not own]
 
-    def _storage(self, member: Symbol) -> list[object]:
+    def storage(self, member: Symbol) -> list[object]:
         """Equal for variables of one type and shape."""
 
         def spelt(part: Element) -> object:

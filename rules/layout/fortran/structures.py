@@ -29,6 +29,7 @@ from .storage import is_declaring, transfer_of
 from .ties import is_allocated, twins_of
 
 _STATUS = ("allocated", "associated", "present")
+_MASKS = ("SgWhereStatement", "SgForAllStatement")
 
 
 class Structures(Fields):
@@ -38,6 +39,7 @@ class Structures(Fields):
             if array.shape is None:
                 raise Refusal(f"{array.name} is not an array", at)
             self._add(array, at)
+        self.require_distinct_specifics()
         passed = {source: dummy for dummy in self.family for source, _ in names.suppliers(dummy)}
         for source, dummy in passed.items():
             yield self._passed(source, dummy)
@@ -236,6 +238,8 @@ class Structures(Fields):
             for option in statement.iterchildren("SgActualArgumentExpression"):
                 if name_of(option).lower() in ("source", "mold"):
                     raise Refusal(f"{entity.name} is allocated like other data", use, "assign it afterwards")
+            if statement.find("SgClassType") is not None:
+                raise Refusal(f"{entity.name} is allocated with its type's name", use, "leave the type out")
             sizes = {f: [self.portable(dimension, use) for dimension in dimensions_of(f)] for f in fields}
             yield self.repeated(
                 use,
@@ -345,11 +349,14 @@ class Structures(Fields):
             raise Refusal(f"{names.text(value)} cannot be spread over the new arrays", value, "write a loop")
         right, kept, block = self._direct(value, target, fields), None, []
         if right is None:
-            type, is_masked = (
-                self._constructor(target),
-                list(statement.iterancestors("SgWhereStatement", "SgForAllStatement")),
-            )
-            if names.rank(value) != 0 or not type or any(not outer.get("concurrent") for outer in is_masked):
+            type, masks = self._constructor(target), statement.iterancestors(*_MASKS)
+            is_masked = any(not outer.get("concurrent") for outer in masks)
+            if (
+                names.rank(value) != 0
+                or not type
+                or is_masked
+                or site.facts.is_in_workshare(Statement(statement))
+            ):
                 hint = "assign it to a variable first"
                 raise Refusal(f"{names.text(value)} cannot be taken apart into its components", value, hint)
             kept = site.fresh(type, f"type({type})")

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from xevolver.api import Element, Refusal, Symbol, statement_of
 
-from ..names import Passing, name_of, parent, value_of
+from ..names import Passing, name_of, parent
 from .entities import last_part, whole_designator
-from .forms import Side, has_explicit_shape
+from .forms import Side, has_explicit_shape, in_order
 from .storage import FortranNames
 
 _SELECTIONS = ("XevSelectType", "XevSelectRank")
@@ -56,7 +56,8 @@ def ties_of(entity: Symbol, names: FortranNames) -> Iterator[Tie]:
         yield Tie(Kind.ASSOCIATE, entity.value, names.whole(entity))
     for use in names.references(entity):
         whole = whole_designator(use)
-        if (side := names.side(whole)) and side.name is use:
+        side = names.side(whole)
+        if (side and side.name is use) or (is_allocated(whole) and last_part(whole) is use):
             yield from ties_at(whole, names)
 
 
@@ -91,7 +92,7 @@ def ties_at(value: Element, names: FortranNames) -> Iterator[Tie]:
 
 
 def _ties_in_call(call: Element, value: Element, names: FortranNames) -> Iterator[Tie]:
-    given, name = [value_of(each) for each in call[1]], names.intrinsic(call)
+    given, name = in_order(call), names.intrinsic(call)
     if name in ("move_alloc", "associated"):
         kind = Kind.ALLOCATION if name == "move_alloc" else Kind.POINTER
         for other in (other for other in given[1:2] if names.side(other)):
@@ -160,6 +161,8 @@ def require_no_escape(tie: Tie, names: FortranNames, seen: set[Symbol]) -> None:
     for use in names.references(entity):
         whole = whole_designator(use)
         call = names.call_of(whole)
+        if not is_copy and names.intrinsic(call) == "is_contiguous":
+            raise Refusal(f"{source} would no longer be contiguous, and this asks", [use, tie.source])
         if call is not None and not names.intrinsic(call) and not names.has_bodies(call, whole):
             if not is_copy and not names.side(whole) and names.receivers(call, whole):
                 continue
