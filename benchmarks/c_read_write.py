@@ -4,12 +4,12 @@ Each tool gets one fresh process for each folder. Times are CPU seconds, without
 several runs. Coccinelle only parses.
 """
 
-import resource
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from executables import children_cpu
 from read_write import ReadWrite, in_fresh_process
 from sources import c_files
 
@@ -22,10 +22,9 @@ def xevolver(files: list[Path]) -> ReadWrite:
 
 
 def coccinelle_seconds(folder: Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_cpu()
     subprocess.run(["spatch", "--parse-c", folder], capture_output=True, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return children_cpu() - before
 
 
 @click.command(help=__doc__)

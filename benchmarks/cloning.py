@@ -1,15 +1,14 @@
 """What `proc clone` and `proc inline` gain over gcc alone, as ratios from one run."""
 
 import re
-import subprocess
-import sys
-import time
 from argparse import ArgumentParser
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-WALK = Path(__file__).parents[1] / "examples" / "tree_walk" / "walk.c"
+from executables import EXAMPLES, built, generated, in_turn
+
+WALK = EXAMPLES / "tree_walk" / "walk.c"
 ROWS = """\
 module rows
 contains
@@ -51,26 +50,13 @@ def chain(levels):
 
 def transformed(folder, name, text):
     (folder / name).write_text(text)
-    subprocess.run([Path(sys.executable).with_name("xevdriver"), "dst", "-t", name], cwd=folder, check=True)
-    return folder / name, folder / "dst" / name
+    return folder / name, *generated(folder, folder / f"{name}.out", "-t", name)
 
 
 def speed_up(sources, level, arguments, runs):
-    """The two programs run in turn, and must print the same."""
-    for source in sources:
-        compiler = "gcc" if source.suffix == ".c" else "gfortran"
-        subprocess.run([compiler, level, "-w", source.name, "-o", "app"], cwd=source.parent, check=True)
-    ratios = []
-    for _ in range(runs):
-        seconds, outputs = [], set()
-        for source in sources:
-            start = time.perf_counter()
-            outputs.add(subprocess.check_output([source.parent / "app", *arguments]))
-            seconds.append(time.perf_counter() - start)
-        if len(outputs) > 1:
-            sys.exit(f"{sources[0].name}: the outputs differ")
-        ratios.append(seconds[0] / seconds[1])
-    return median(ratios)
+    programs = {str(source): built([source], source.parent / "app", level) for source in sources}
+    before, after = in_turn(programs, arguments, runs).values()
+    return median(old.wall / new.wall for old, new in zip(before, after, strict=True))
 
 
 def main():

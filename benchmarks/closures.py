@@ -13,14 +13,12 @@ RUNS = {"never called": ["100000", "100", "1000"], "called often": ["60", "16", 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        nested, lifted = (
-            sorted((EXAMPLES / "collector").glob("*.c")),
-            generated("collector", "standard", folder),
-        )
+        nested = sorted((EXAMPLES / "collector").glob("*.c"))
+        lifted = generated(EXAMPLES / "collector", folder / "standard", "--system", "standard")
         programs = {
-            "trampolines": built("gcc", nested, folder / "nested", "-Dclosure="),
-            "gcc": built("gcc", lifted, folder / "gcc"),
-            "clang": built("clang", lifted, folder / "clang", "-std=c11", "-pedantic-errors"),
+            "trampolines": built(nested, folder / "nested", "-O2", "-Dclosure="),
+            "gcc": built(lifted, folder / "gcc", "-O2"),
+            "clang": built(lifted, folder / "clang", "-O2", "-std=c11", "-pedantic-errors", compiler="clang"),
         }
         for title, arguments in RUNS.items():
             printed = subprocess.run([programs["gcc"], *arguments], capture_output=True, text=True).stdout

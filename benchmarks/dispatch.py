@@ -9,11 +9,13 @@ from executables import EXAMPLES, built, generated, least_times
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = {"switch": [EXAMPLES / "bytecode" / "machine.c"]}
-        sources |= {system: generated("bytecode", system, folder) for system in ("threaded", "fused")}
+        home = EXAMPLES / "bytecode"
+        sources = {"switch": [home / "machine.c"]}
+        sources |= {form: generated(home, folder / form, "--system", form) for form in ("threaded", "fused")}
         for compiler in ("gcc", "clang"):
             programs = {
-                form: built(compiler, files, folder / f"{form}.exe") for form, files in sources.items()
+                form: built(files, folder / f"{form}.exe", "-O2", compiler=compiler)
+                for form, files in sources.items()
             }
             times = least_times(programs, ["100000"])
             plain = times.pop("switch")

@@ -5,16 +5,18 @@ It is set beside `cp -r` of the copy plus a run on those files alone, in one pro
 
 import random
 import shutil
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
+from sources import with_one_directive
 from timing import XEVDRIVER, Seconds, timed, times
 
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
 from xevolver.project.files import files_under
-from xevolver.project.languages import Source, is_c, is_source
+from xevolver.project.languages import is_source
 from xevolver.project.transform import Transformer
 from xevolver.tree.diagnostics import XevError
 
@@ -23,14 +25,11 @@ LOOPS_TRIED = 3
 
 def mark(path: Path, transformer: Transformer) -> bool:
     """Put a directive on one of the first innermost loops, if one can be unrolled."""
-    lines = path.read_bytes().splitlines(keepends=True)
-    tag, sentinel = ("SgForStatement", b"#pragma ") if is_c(path) else ("SgFortranDo", b"!$")
     try:
-        starts = Source.of_file(path, transformer.library).tree().xpath(f"//{tag}[not(.//{tag})]/@line")
+        texts = list(islice(with_one_directive(path, transformer.library), LOOPS_TRIED))
     except XevError:
         return False
-    for before in (int(line) - 1 for line in starts[:LOOPS_TRIED]):
-        data = b"".join([*lines[:before], sentinel, b"xev loop unroll(4)\n", *lines[before:]])
+    for _, data in texts:
         warnings: list[str] = []
         try:
             transformer.transform(data, path, warnings)

@@ -5,14 +5,12 @@ python benchmarks/lattice.py
 
 import os
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
 
-from executables import EXAMPLES
+from executables import EXAMPLES, built, generated, in_turn
 
-RUNS = 5
+FLAGS = ["-O3", "-march=native", "-fopenmp"]
 GRID = ["768", "384", "150"]
 YEARS = ["10000000"]
 HEADER = "double (*from)[SPEEDS], double (*to)[SPEEDS], const int *is_solid)\n{\n"
@@ -22,31 +20,13 @@ BY_HAND = """double (*restrict from)[SPEEDS], double (*restrict to)[SPEEDS], con
 """
 
 
-def built(sources: list[Path], program: Path) -> Path:
-    compiler = "gcc" if sources[0].suffix == ".c" else "gfortran"
-    subprocess.run([compiler, "-O3", "-march=native", "-fopenmp", *sources, "-lm", "-o", program], check=True)
-    return program
+def rounded(printed: bytes) -> tuple[str, ...]:
+    return tuple(f"{float(word):.6g}" for word in printed.split() if not word.isalpha())
 
 
-def generated(source: Path, folder: Path, *options: str) -> Path:
-    subprocess.run(["xevdriver", folder, "-t", source, *options], check=True, capture_output=True)
-    return folder
-
-
-def least_wall_times(programs: dict[str, Path], arguments: list[str]) -> dict[str, float]:
-    """The programs take turns, and must print the same numbers but for rounding."""
-    environment = os.environ | {"OMP_NUM_THREADS": "2"}
-    times: dict[str, list[float]] = {name: [] for name in programs}
-    results = set()
-    for _ in range(RUNS):
-        for name, program in programs.items():
-            start = time.perf_counter()
-            done = subprocess.run([program, *arguments], env=environment, check=True, capture_output=True)
-            times[name].append(time.perf_counter() - start)
-            results.add(tuple(f"{float(word):.6g}" for word in done.stdout.split() if not word.isalpha()))
-    if len(results) > 1:
-        raise SystemExit(f"the programs disagree: {results}")
-    return {name: min(found) for name, found in times.items()}
+def least_wall_times(forms: dict[str, list[Path]], folder: Path, arguments: list[str]) -> dict[str, float]:
+    programs = {name: built(sources, folder / f"{name}.exe", *FLAGS) for name, sources in forms.items()}
+    return {name: min(runs).wall for name, runs in in_turn(programs, arguments, result=rounded).items()}
 
 
 def lattice(folder: Path) -> None:
@@ -56,27 +36,25 @@ def lattice(folder: Path) -> None:
     assert HEADER in step
     (by_hand / "step.c").write_text(step.replace(HEADER, BY_HAND))
     forms = {
-        "serial": source,
-        "by hand": by_hand,
-        "auto": generated(source, folder / "auto", "--auto", "--system", "cpu"),
+        "serial": sorted(source.glob("*.c")),
+        "by hand": sorted(by_hand.glob("*.c")),
+        "auto": generated(folder, folder / "auto", "-t", source, "--auto", "--system", "cpu"),
     }
-    programs = {name: built(sorted(at.glob("*.c")), folder / f"{name}.exe") for name, at in forms.items()}
-    times = least_wall_times(programs, GRID)
+    times = least_wall_times(forms, folder, GRID)
     print("lattice:", ", ".join(f"{name} {seconds:.2f} s" for name, seconds in times.items()), end="; ")
     print(f"auto has {times['by hand'] / times['auto']:.0%} of the speed of the hand-written version")
 
 
 def tasks(folder: Path) -> None:
     for source in sorted((EXAMPLES / "tasks").glob("populations.*")):
-        forms = {"serial": source, "tasks": generated(source, folder / "tasks") / source.name}
-        times = least_wall_times(
-            {name: built([at], folder / f"{name}.exe") for name, at in forms.items()}, YEARS
-        )
+        forms = {"serial": [source], "tasks": generated(folder, folder / source.name, "-t", source)}
+        times = least_wall_times(forms, folder, YEARS)
         serial = times["serial"]
         print(f"{source.name}: serial {serial:.2f} s, omp tasks {serial / times['tasks']:.2f}x")
 
 
 def main() -> None:
+    os.environ["OMP_NUM_THREADS"] = "2"
     with tempfile.TemporaryDirectory() as name:
         lattice(Path(name))
         tasks(Path(name))

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import click
+from sources import with_one_directive
 
 from xevolver.fortran.form import FormOptions
 from xevolver.fortran.library import Library
-from xevolver.project.languages import Source, is_c
 
 MEMORY_LINES = 10_000
 
@@ -40,13 +40,10 @@ def run(command: str, *arguments: str | Path) -> Run:
 
 def place_directive(original: Path, copy: Path, output: Path, flags: list[str]) -> int:
     """Write the copy with a directive on the first innermost loop that can be unrolled, and give its line."""
-    lines = original.read_bytes().splitlines(keepends=True)
-    tag, sentinel = ("SgForStatement", b"#pragma ") if is_c(original) else ("SgFortranDo", b"!$")
-    for line in Source.of_file(original, Library()).tree().xpath(f"//{tag}[not(.//{tag})]/@line"):
-        before = int(line) - 1
-        copy.write_bytes(b"".join([*lines[:before], sentinel, b"xev loop unroll(4)\n", *lines[before:]]))
+    for line, text in with_one_directive(original, Library()):
+        copy.write_bytes(text)
         if run("xevdriver", output, "-t", copy, *flags).finished:
-            return int(line)
+            return line
     raise click.ClickException(f"{original} has no loop that can be unrolled")
 
 

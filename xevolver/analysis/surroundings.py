@@ -44,7 +44,8 @@ class Surroundings:
         """Whether each of its blocks can be taken out alone: it holds whole #ifs, and no code as text."""
         blocks = list(statement.element.iterchildren(BLOCK))
         is_bare = any(self._program.loose_code(line) for b in blocks if not statements_of(b) for line in b)
-        return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in blocks)
+        with_lines = (block for block in blocks if next(block.iter(COMMENT), None) is not None)
+        return not is_bare and all(unbalanced_line(in_source_order([block])) is None for block in with_lines)
 
     def barrier_between(self, first: Statement, second: Statement) -> Element | None:
         """A label, cpp line, directive or conditional statement between two neighbours, if not their own."""

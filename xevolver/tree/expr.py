@@ -84,6 +84,8 @@ def variables_in(element: Element) -> Iterator[Element]:
 
 def is_subscript(element: Element) -> bool:
     """Whether only this integer's value matters, and not its kind: it is a term of a subscript."""
+    if next(element.iterancestors("SgPntrArrRefExp"), None) is None:  # Much quicker in a long sum.
+        return False
     for parent in element.iterancestors():
         if parent.tag == "SgPntrArrRefExp":
             return parent[0] is not element
