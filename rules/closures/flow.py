@@ -3,9 +3,12 @@
 Each function type that is written in the program, and each use of a function's name as a value, is a
 signature. Signatures between which a value moves form a class, which changes as one. A class is lost if
 a value may go where the rule cannot follow it.
+
+Types such as `void *`, which may carry a structure's address, form classes in the same way.
 """
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
 from xevolver.api import Element, Refusal
@@ -20,19 +23,23 @@ _MEMORY = ("malloc", "calloc", "realloc", "free", "memset")
 """They take or give a table of pointers, and neither call nor copy what it holds."""
 _UNSEEN = "code that is not among the sources"
 _HINT = "give it a function that uses no variable of its parent, and pass those through a structure"
+_OPAQUE_HINT = "if it only hands the address back, write `proc lift opaque({})`"
 
 
 class Flow:
-    def __init__(self, sources: Sources, seeds: Iterable[Element]) -> None:
-        """`seeds` are the signatures that are closures in any case."""
-        self.sources = sources
+    def __init__(self, sources: Sources, seeds: Iterable[Element], opaque: Collection[str]) -> None:
+        """`seeds` are signatures that are closures in any case. `opaque` code reads through no `void *`."""
+        self.sources, self._opaque = sources, opaque
         self._leader: dict[Element, Element] = {}
         self._lost: dict[Element, tuple[Element, str]] = {}
         self._stored: set[Element] = set()
         self._compared: set[Element] = set()
         self._met: set[tuple[Element, Element]] = set()
-        self._erased: dict[Element, None] = {}
-        """The structures whose addresses pass through `void *`."""
+        self._erased: list[tuple[Element, Element]] = []
+        """Each structure with a type that carries its address."""
+        self._exposed: dict[Element, tuple[Element, str]] = {}
+        """The structures and carriers through which unseen code, or a pointer of another type, may read."""
+        self._system_carrier: Element | None = None
         self._linked = sources.declarations(sources.project.files)
         self._seeds = list(seeds)
         if self._seeds:
@@ -41,6 +48,7 @@ class Flow:
                 for element in file.code.element.iter():
                     self._visit(element)
             self._join_erased()
+            self._lose_exposed()
         self._closures = {self._class(seed): seed for seed in reversed(self._seeds)}
         self._stored, self._compared = (set(map(self._class, s)) for s in (self._stored, self._compared))
         if self._seeds:
@@ -73,14 +81,15 @@ class Flow:
         if not (one and other) or one.is_function != other.is_function:
             for type in (one, other):
                 self._lose(type, at, "a value of another type, or of one that is not known")
+                if one and other and type and not type.is_function and max(one.depth, other.depth) > 1:
+                    self._exposed.setdefault(type.core, (at, "a pointer to its structure's first member"))
         elif one.core is not other.core and (one.core, other.core) not in self._met:
             self._met.add((one.core, other.core))
             if one.is_function:
-                first, second = self._class(one.core), self._class(other.core)
-                self._leader |= {second: first} if first is not second else {}
+                self._unite(one.core, other.core)
                 self._join_shapes(self.sources.shape(one.core), self.sources.shape(other.core), at)
-            elif "SgTypeVoid" in (one.core.tag, other.core.tag):
-                self._erased |= dict.fromkeys((one.core, other.core))
+            elif carriers := [type.core for type in (one, other) if not self.sources.fields(type.core)]:
+                self._carry(carriers, [type.core for type in (one, other) if type.core not in carriers])
             else:  # Two files may each define a structure, and one structure may begin like another.
                 fields = (self.sources.named_fields(type.core) for type in (one, other))
                 for pair in zip(*fields, strict=False):
@@ -88,13 +97,42 @@ class Flow:
                     if types[0].is_function == types[1].is_function:
                         self._join(types[0], types[1], at)
 
+    def _unite(self, one: Element, other: Element) -> None:
+        first, second = self._class(one), self._class(other)
+        self._leader |= {second: first} if first is not second else {}
+
+    def _carry(self, carriers: list[Element], records: list[Element]) -> None:
+        """What one of the system's functions takes as `void *`, any other may give back."""
+        self._unite(carriers[0], carriers[-1])
+        self._erased += ((record, carriers[0]) for record in records)
+        for carrier in carriers:
+            if carrier.tag == "SgTypeVoid" and not self.sources.file(carrier):
+                self._system_carrier = carrier if self._system_carrier is None else self._system_carrier
+                self._unite(self._system_carrier, carrier)
+
     def _join_erased(self) -> None:
-        """Any of them may come back as another that has the same member in the same place."""
-        namesakes: dict[tuple[int, str], Typed] = {}
-        for record in list(self._erased):
+        """A structure may come back as another that has a like member in the same place."""
+        alike: dict[tuple[object, ...], Typed] = {}
+        for record, carrier in list(self._erased):
             for position, field in enumerate(self.sources.named_fields(record)):
                 if (type := self.sources.of_variable(field)).is_function:
-                    self._join(namesakes.setdefault((position, name_of(field)), type), type, field)
+                    count = len(c.parameter_types(type.core))
+                    for key in ((position, name_of(field)), (position, count, self._class(carrier))):
+                        self._join(alike.setdefault(key, type), type, field)
+
+    def _lose_exposed(self) -> None:
+        """All that can be reached from there."""
+        carried = defaultdict(list)
+        for record, carrier in self._erased:
+            carried[self._class(carrier)].append(record)
+        pending, seen = list(self._exposed.items()), set()
+        for core, cause in pending:
+            if core.tag == c.FUNCTION_TYPE:
+                self._lost.setdefault(core, cause)
+            elif core not in seen:
+                seen.add(core)
+                members = (inner for f in self.sources.named_fields(core) for inner in self._cores(f, False))
+                pending += ((inner, cause) for inner in (*carried[self._class(core)], *members))
 
     def _join_shapes(self, one: Element, other: Element, at: Element) -> None:
         lists = [[c.written_type(shape), *c.parameter_types(shape)] for shape in (one, other)]
@@ -114,6 +152,9 @@ class Flow:
 
     def _reached(self, entity: Element, through_records: bool) -> Iterator[Element]:
         """The signatures in its type."""
+        return (core for core in self._cores(entity, through_records) if core.tag == c.FUNCTION_TYPE)
+
+    def _cores(self, entity: Element, through_records: bool) -> Iterator[Element]:
         pending, seen = [entity], set()
         for holder in pending:
             is_function = holder.tag in (c.FUNCTION, c.FUNCTION_TYPE)
@@ -121,9 +162,9 @@ class Flow:
                 core = self.sources.typed(type).core
                 if core not in seen:
                     seen.add(core)
+                    yield core
                     if core.tag == c.FUNCTION_TYPE:
                         pending.append(core)
-                        yield core
                     elif through_records:
                         pending += self.sources.named_fields(core)
 
@@ -185,8 +226,8 @@ class Flow:
     def _overlay(self, union: Element) -> None:
         """Code may store one kind of function and fetch another, so they change together."""
         types = (self.sources.of_variable(field) for field in self.sources.named_fields(union))
-        leaders = {self._class(type.core) for type in types if type.is_function}
-        self._leader |= dict(pairwise(leaders))
+        for one, other in pairwise(type.core for type in types if type.is_function):
+            self._unite(one, other)
 
     def _move(self, to: Typed | None, value: Element, noted: set[Element] | None = None) -> None:
         source = uncast(value)
@@ -198,9 +239,21 @@ class Flow:
 
     def _name(self, name: Element) -> None:
         found = [entity for entity in self.sources.entities(name) if has_linkage(entity)]
-        if found and not any(map(_is_definition, self._linked.get(name_of(name), ()))):
-            for signature in self._reached(found[0], through_records=True):
-                self._lost.setdefault(signature, (name, f"{name_of(name)}, which is {_UNSEEN}"))
+        if found and not self._is_defined(name):
+            for core in self._cores(found[0], through_records=True):
+                if core.tag == c.FUNCTION_TYPE:
+                    self._lost.setdefault(core, (name, f"{name_of(name)}, which is {_UNSEEN}"))
+                elif not self.sources.fields(core):
+                    self._expose(core, name)
+
+    def _is_defined(self, name: Element) -> bool:
+        return any(map(_is_definition, self._linked.get(name_of(name), ())))
+
+    def _expose(self, core: Element, name: Element) -> None:
+        """The system cannot know the program's own structures, but any other library may."""
+        is_system = self.sources.program(name).is_standard(name_of(name), name)
+        if not is_system and name_of(name) not in self._opaque:
+            self._exposed.setdefault(core, (name, f"{name_of(name)}, which is {_UNSEEN}, in a structure"))
 
     def _call(self, call: Element) -> None:
         callee, name = self.sources.type_of(call[0]), name_of(call[0])
@@ -210,13 +263,16 @@ class Flow:
         types = [] if shape is None else [t for t in c.parameter_types(shape) if t.tag != "SgTypeEllipse"]
         for position, argument in enumerate(call[1]):
             given = self.sources.type_of(argument)
-            if name == "assert" or (name in _MEMORY and given and given.depth > 1):
+            if name == "assert" or (name in _MEMORY and given and (given.depth > 1 or not given.is_function)):
                 continue
             if position < len(types):
                 self._move(self.sources.typed(types[position]), argument)
             else:
                 kind = "a macro" if self.sources.is_macro(call[0]) else "which declares no such parameter"
                 self._lose(given, argument, f"{name or 'a function'}, {kind}")
+                is_unseen = name and not self.sources.is_macro(call[0]) and not self._is_defined(call[0])
+                if given and not given.is_function and is_unseen:
+                    self._expose(given.core, call[0])
 
     def _initialise(self, type: Element, items: list[Element]) -> None:
         """Take from the items what one object of this type needs."""
@@ -295,15 +351,13 @@ class Flow:
     def _require_seen(self) -> None:
         for signature, (at, where) in self._lost.items():
             if self.is_closure(signature):
-                raise self._refusal(signature, at, f"a closure may pass to or from {where}", _HINT)
+                hint = _OPAQUE_HINT.format(name_of(at)) if where.endswith("in a structure") else _HINT
+                raise self._refusal(signature, at, f"a closure may pass to or from {where}", hint)
         for signature in list(self._leader) + list(self._closures):
             if self.is_closure(signature) and not self.sources.file(signature):
                 raise self._refusal(signature, None, f"a closure may pass to {_UNSEEN}", _HINT)
-        changed = list(self._changed_entities())
-        self._require_parsed(set(changed))
-        self._require_whole(
-            {name_of(e): e for e in changed if has_linkage(e) and c.storage_of(e) != c.STATIC}
-        )
+        self._require_parsed(set(self._changed_entities()))
+        self._require_whole()
 
     def _refusal(self, signature: Element, at: Element | None, message: str, hint: str) -> Refusal:
         seed = self._closures[self._class(signature)]
@@ -333,13 +387,15 @@ class Flow:
                     message = f"this {name_of(selection[1])} may be a closure, but its structure is not known"
                     raise Refusal(message, selection, "put the structure's address in a variable first")
 
-    def _require_whole(self, exported: dict[str, Element]) -> None:
+    def _require_whole(self) -> None:
         """What says `closure` itself changes alike in every file that is ever lifted."""
         project = self.sources.project
         inferred = {
             name: entity
-            for name, entity in exported.items()
-            if any(self.is_closure(s) and not s.get("closure") for s in self._reached(entity, False))
+            for name, found in self._linked.items()
+            for entity in found
+            if has_linkage(entity) and c.storage_of(entity) != c.STATIC
+            if any(self.is_closure(s) and not s.get("closure") for s in self._reached(entity, True))
         }
         hint = "give all sources with -t, or under [project] in xev.toml"
         for name, entity in inferred.items():

@@ -139,6 +139,14 @@ def test_closure_is_still_a_name(workspace):
         ("void far(int (*)(int));", "far(f);", "far, which is code"),
         ("void far(int (*)(int)); void near(int g(int)) { far(g); }", "near(f);", "far, which is code"),
         ("struct s { int (*g)(int); }; void far(struct s *);", "struct s s = {f}; far(&s);", "far, which"),
+        (
+            "struct s { int (*g)(int); }; void far(void *);",
+            "struct s s = {f}; void *p = &s; far(p);",
+            "opaque(far)",
+        ),
+        ("struct s { int (*g)(int); }; void far();", "struct s s = {f}; far(&s);", "opaque(far)"),
+        ("struct s { int (*g)(int); }; void far(long);", "struct s s = {f}; far((long)&s);", "opaque(far)"),
+        ("struct s { int (*g)(int); } s;", "s.g = f; void *p = &s; int (**h)(int) = p;", "first member"),
         ("extern int (*hook)(int);", "hook = f;", "hook, which is code"),
         ("#include <signal.h>", "void h(int s) { n++; } struct sigaction a; a.sa_handler = h;", "closure"),
         ("", "void *p = (void *)f;", "another type"),
@@ -166,6 +174,36 @@ def test_refusals(workspace, before, code, cause):
     message = workspace.failure("dst", "-t", "a.c")
     assert re.search(r"a\.c:\d+:\d+: error: cannot apply proc lift", message)
     assert cause in message
+
+
+def test_a_structure_may_visit_code_that_does_not_read_it(workspace):
+    workspace.write("far.c", "int far(int (*back)(void *), void *p) { return back(p); }\n")
+    text = """
+        #include <pthread.h>
+        #include <stdio.h>
+        struct given { int (*give)(int); };
+        struct taken { int (*take)(int); };
+        int far(int (*)(void *), void *);
+        static int back(void *p) { return printf("%d\\n", ((struct taken *)p)->take(1)); }
+        static void *start(void *p) { back(p); return 0; }
+        #pragma xev proc lift opaque(far)
+        int main(void) {
+            int n = 4;
+            int f(int x) { return x + n; }
+            struct given s = {f};
+            pthread_t thread;
+            pthread_create(&thread, 0, start, &s);
+            pthread_join(thread, 0);
+            return !far(back, &s);
+        }
+        """
+    lifted(workspace, workspace.write("a.c", text).name, flags=["far.c"])
+
+
+def test_a_library_keeps_the_structures_of_its_interface(workspace):
+    text = f"struct s {{ int (*f)(void); }};\nint call(struct s *p) {{ return p->f(); }}\n{LIFT}"
+    workspace.write("a.c", text + "int g(int n) { int h(void) { return n; } return call(&(struct s){h}); }\n")
+    assert "call changes its type" in workspace.failure("dst", "-t", "a.c")
 
 
 def test_a_library_changes_its_interface_only_where_it_says_closure(workspace):
