@@ -93,6 +93,9 @@ def test_driver(directive, suffix, saving, workspace):
     saved, output = require_alike(workspace, saving, f"a{suffix}", nest(suffix, directive), *options)
     assert (output.startswith(BOM), output.endswith(b"\n")) == (saved.startswith(BOM), saved.endswith(b"\n"))
     assert saving != "crlf" or output.count(b"\r\n") == output.count(b"\n") == output.count(b"\r")
+    assert saving != "mixed line ends" or output.count(b"\r\n") == output.count(b"\n") - 1 == output.count(
+        b"\r"
+    )
     for comment in (LATIN_1, SHIFT_JIS):
         assert (comment in output) == (comment in saved)
 

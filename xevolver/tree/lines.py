@@ -31,6 +31,13 @@ def split_lines(text: str, name: str, is_part: bool = False) -> tuple[list[str],
     return lines if lines[-1] else lines[:-1], head
 
 
+def ending_like(text: str, neighbour: str) -> str:
+    """In a file of mixed line ends, new lines end as the one before does."""
+    if not neighbour.endswith("\r"):
+        return text
+    return text.replace("\r\n", "\n").removesuffix("\r").replace("\n", "\r\n") + "\r"
+
+
 def join_lines(lines: list[str], root: Element) -> bytes:
     text = "\n".join(lines) + ("\n" if lines and root.get("last_newline") != "0" else "")
     if root.get("crlf") == "1":

@@ -7,6 +7,7 @@ from functools import cache
 
 from xevolver.c.read.digest import HEADER_CHILDREN
 from xevolver.c.write.retype import retype
+from xevolver.tree.lines import ending_like
 from xevolver.tree.text import BLANKS
 from xevolver.tree.vocabulary import BLOCK, COMMENT, INSIDE, PRAGMA, CommentType, Element
 
@@ -97,6 +98,9 @@ class Page:
         """Whether the last line can take no more: it is a cpp line, or ends in a `//` comment."""
         self.is_original = False
         """Whether the last piece came from the source."""
+        self._new_ends: set[int] = set()
+        """The lines whose ends are not the source's."""
+        self._places: set[tuple[int, int] | None] = set()
         self._place: tuple[str | None, str | None, str] = None, None, ""
         """The source line, column and text of the last statement, if nothing has followed it."""
         self._latest = 0, 0
@@ -109,10 +113,21 @@ class Page:
     def put(self, text: str, joins: bool, margin: Callable[[], str]) -> None:
         """Continue the last line if it can be, or else start one at this margin."""
         if joins and not self.is_closed:
-            self.lines[-1] += text
+            self.lines[-1] = self.lines[-1].removesuffix("\r") + text
         else:
             self.lines.append(margin() + text.lstrip(BLANKS))
+        self._new_ends.discard(len(self.lines) - 1)
         self.is_closed = False
+
+    def _end_anew(self) -> None:
+        self._new_ends.add(len(self.lines) - 1)
+
+    def ended_lines(self, has_last_newline: bool) -> list[str]:
+        """With the CRs that a file of mixed line ends needs."""
+        lines = self.lines
+        for at in sorted(self._new_ends - {0, *[len(lines) - 1] * (not has_last_newline)}):
+            lines[at] = ending_like(lines[at], lines[at - 1])
+        return lines
 
     def line(self, text: str, is_closed: bool = False) -> None:
         self.lines.append(text)
@@ -122,6 +137,7 @@ class Page:
         for line in text.split("\n"):
             if line.strip():
                 self.line(line.rstrip(), is_closed=True)
+                self._end_anew()
 
     def step(self, near: Element) -> str:
         return _DEFAULT_STEP if self.reformat else self.habits.step(near)
@@ -182,12 +198,16 @@ class Page:
         else:
             self.lines.append(self.moved(text, node, depth))
             self.is_closed = False
+        place = place_of(node)
+        if text is None or text != node.get("text") or (place and place in self._places):
+            self._end_anew()
+        self._places.add(place)
         if is_model and not joins:
             self._models[depth] = self.lines[-1]
         self._models.pop(depth + 1, None)
         self.is_original = text is not None
         self._place = line, column, text or ""
-        self._latest = place_of(node) or self._latest
+        self._latest = place or self._latest
 
     def _follows(self, line: str | None, column: str) -> bool:
         """Whether a piece with this place in the source belongs on the last line."""
@@ -233,6 +253,7 @@ class Page:
         self.put(
             gap * is_joined + code, is_joined, lambda: self.margin(node, depth) + gap[1:] * (not is_joined)
         )
+        self._end_anew()
         self.is_original = False
         self._place = None, None, ""
 
@@ -255,6 +276,8 @@ class Page:
             stays = comment.get("depth") == str(depth)
             self.line(text if stays else self.moved(text, owner, depth - is_inside))
         self.is_closed = (start[:1] == "#" or start == "//") and comment.get("type") != _SKIPPED
+        if line is None:
+            self._end_anew()
         self.is_original = line is not None
         self._place = line, column, text
 
@@ -266,4 +289,4 @@ class Page:
 
 
 def retyped(text: str, code: str, keeps_comments: bool) -> str:
-    return margin_of(text) + retype(text.strip(BLANKS), code, keeps_comments)
+    return margin_of(text) + retype(text.strip(BLANKS), code, keeps_comments) + "\r" * text.endswith("\r")

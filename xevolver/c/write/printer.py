@@ -23,7 +23,7 @@ def write_source(root: Element, reformat: bool = False) -> bytes:
     """`reformat` prints from the tree alone, as do trees that carry no source text."""
     printer = _Printer(root, reformat or (root.tag == "SgSourceFile" and root.get("layout") is None))
     printer.sequence(items_of(root), 0)
-    return join_lines(printer.page.lines, root)
+    return join_lines(printer.page.ended_lines(root.get("last_newline") != "0"), root)
 
 
 def spell(element: Element) -> str:

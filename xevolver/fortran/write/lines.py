@@ -12,6 +12,7 @@ from xevolver.fortran.write.neighbours import Indentation, is_upper_case
 from xevolver.fortran.write.retype import retype
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.lines import ending_like
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
 
 Spell = Callable[[Speller], str]
@@ -96,10 +97,7 @@ class Page:
             self._add_new(wrap(line, margin, "" if number else label, self.form))
 
     def _add_new(self, text: str) -> None:
-        """In a file of mixed line ends, new lines end as the one before does."""
-        if self.lines and self.lines[-1].endswith("\r"):
-            text = text.replace("\r\n", "\n").removesuffix("\r").replace("\n", "\r\n") + "\r"
-        self.lines.append(text)
+        self.lines.append(ending_like(text, self.lines[-1]) if self.lines else text)
 
     def trailing_comment(self, comment: Element) -> None:
         self.lines[-1] = self.lines[-1].removesuffix("\r") + (comment.text or "")
