@@ -113,6 +113,7 @@ C = """
         ("for (int i = 0; i < 8; i++) { double *p = v; p++; p[i] = 0; }", "p may not point"),
         ("for (int i = 0; i < n; i++) { static int z; v[i * n] = u[i * n] + z++; }", "z keeps its value"),
         ("u = v;", "may not point to an array of its own"),
+        ("double *t = u; u = v; v = t; t[0] = 1;", "a second name"),
         ("n = 2;", "the length of a row"),
         ("free(v);", "cannot be freed"),
     ],
@@ -131,6 +132,7 @@ def test_code_outside_the_idiom_is_refused_at_its_line(workspace, code, cause):
         ("subroutine s(u)\nreal u(9)\n!$xev mpi stencil\nu = 0\nend", "not in the main program"),
         ("real u(9)\ndo i = 1, 2\n!$xev mpi stencil\nu = 0\nend do\nend", "inside another construct"),
         ("real u(9)\n!$xev mpi stencil\nu = 0\n!$xev mpi stencil\nu = 1\nend", "uses MPI already"),
+        ("real u(9)\ncall ieee_set_rounding_mode(up)\n!$xev mpi stencil\nu = u/3\nend", "would not reach"),
         ("real u(9)\n!$xev mpi stencil\ncall step(u)\nend", "no sweep"),
     ],
 )

@@ -127,5 +127,6 @@ class Calls:
         return self.site.statements(f"if (xev_mpi_rank > 0) {action}{';' * self.site.is_c}")
 
     def copy(self, target: Variable, source: Variable, size: Expr) -> list[Statement]:
-        rows = (text for v in (target, source) for text in (v.name, f"sizeof({v.name}[0])"))
-        return self.call("copy", *rows, self.site.text(size))
+        """Every rank has all of a source that is not divided, which may be constant."""
+        each, from_each = (f"sizeof({v.name}[0])" for v in (target, source if source.is_divided else target))
+        return self.call("copy", target.name, each, source.name, from_each, self.site.text(size))

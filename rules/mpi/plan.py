@@ -98,7 +98,8 @@ class Plan:
     def _choose_arrays(self, region: Sequence[Statement]) -> None:
         """The largest that sweeps write, and all that are computed from those or change places with them."""
         copies = (self._copied(inner) for statement in region for inner in statement.walk())
-        groups = [(arrays, arrays) for arrays in (*self.swaps.values(), *copies)]
+        groups = [(arrays, arrays) for arrays in self.swaps.values()]
+        groups += ((arrays, arrays[:1]) for arrays in copies)
         groups += (([*s.written, *s.read_by_row], [*s.written]) for s in self.sweeps.values())
         pending = [a for sweep in self.sweeps.values() for a in sweep.written if a.rank == self.top_rank]
         followers: dict[Variable, list[Variable]] = {}

@@ -1,6 +1,6 @@
 """Arrays that change their names: pointer swaps in C, and MOVE_ALLOC in Fortran."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, takewhile
 
 from xevolver.api import Access, Call, Edit, Element, Expr, Refusal, Statement, replace
@@ -63,7 +63,10 @@ def _source(write: Access) -> Element | None:
 
 
 def note_sizes(
-    before: Sequence[Statement], region: Sequence[Statement], swaps: Collection[Element], variables: Variables
+    before: Sequence[Statement],
+    region: Sequence[Statement],
+    swaps: Mapping[Element, list[Variable]],
+    variables: Variables,
 ) -> Iterator[Edit]:
     """Each pointer must have memory of its own, whose size the program then notes."""
     site, facts = variables.site, variables.site.facts
@@ -75,7 +78,12 @@ def note_sizes(
             raise Refusal(f"other functions could set the pointer {pointer.name}", at, _HINT)
     early = set(facts.accesses(before))
     for write in facts.accesses([*before, *region]):
-        if not write.writes or write.symbol not in pointers or write.statement in swaps:
+        if not write.writes or write.symbol not in pointers:
+            continue
+        if write.statement in swaps:
+            if pointers[write.symbol] not in swaps[write.statement]:
+                message = f"this swap leaves {write.symbol.name} as a second name for another array"
+                raise Refusal(message, write, "swap through a pointer that is used for nothing else")
             continue
         source = _source(write) if write in early else None
         value, statement = None if source is None else Expr(source), Statement(write.statement)

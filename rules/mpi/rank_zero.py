@@ -65,12 +65,10 @@ class RankZero:
         if not (site.is_c and self.facts.declares(statement)):
             return replace(statement, [*before, branch(self.calls.alone, [statement]), *after])
         value = statement.stored
-        is_const = any(
-            v.is_const for v in self.variables.common if v.symbol in self.facts.declared_by(statement)
-        )
+        declared = [v for v in self.variables.common if v.symbol in self.facts.declared_by(statement)]
         if (
             value is None
-            or is_const
+            or any(v.is_const or self.variables.main.is_register(v.symbol) for v in declared)
             or len(self.variables.main.declared_with(statement)) > 1
             or not site.type_of(value)
         ):

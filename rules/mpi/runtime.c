@@ -186,13 +186,13 @@ static inline void xev_mpi_collect(void *x, size_t bytes, size_t each, long long
 }
 
 /* This rank's part of a memcpy. */
-static inline void xev_mpi_copy(void *to, size_t each, void *from, size_t from_each, size_t bytes)
+static inline void xev_mpi_copy(void *to, size_t each, const void *from, size_t from_each, size_t bytes)
 {
     long long first = xev_mpi_max(xev_mpi_cut(xev_mpi_rank), 0) * each;
     long long end = xev_mpi_rank + 1 < xev_mpi_ranks ? xev_mpi_cut(xev_mpi_rank + 1) * each : bytes;
-    if (each != from_each) xev_mpi_spread(from, bytes + from_each - 1, from_each, 0, xev_mpi_far);
+    if (each != from_each) xev_mpi_spread((void *)from, bytes + from_each - 1, from_each, 0, xev_mpi_far);
     end = xev_mpi_min(end, bytes);
-    if (first < end) memcpy((char *)to + first, (char *)from + first, end - first);
+    if (first < end) memcpy((char *)to + first, (const char *)from + first, end - first);
 }
 
 /* A value that goes through the iterations in their order. */

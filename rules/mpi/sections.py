@@ -137,7 +137,7 @@ class ArraySweep:
         )
 
     def _allocation(self, calls: Calls) -> list[Statement]:
-        """An assignment to a whole allocatable array may be what allocates it."""
+        """An assignment to a whole allocatable array may be what allocates it, or gives it a new shape."""
         target, *others = self.operands
         is_plain = self.targets and isinstance(self.statement, Assignment)
         if not (is_plain and others and target.is_whole and target.variable.storage == "allocatable"):
@@ -148,10 +148,9 @@ class ArraySweep:
         shapes = (calls.inquiry("shape", site.text(Expr(operand.element))) for operand in (target, others[0]))
         test = calls.inquiry("all", " == ".join(shapes))
         source = f"if (.not. {calls.inquiry('allocated', name)}) {name} = {{value}}"
-        return [
-            *site.statements(source, value=self.values[0]),
-            *calls.require([test], f"the assignment changes the shape of {name}", self.statement),
-        ]
+        if any(not access.writes and access.symbol is target.access.symbol for access in self.accesses):
+            return calls.require([test], f"the assignment changes the shape of {name}", self.statement)
+        return site.statements(f"{source}\nif (.not. {test}) {name} = {{value}}", value=self.values[0])
 
 
 def reductions_in(value: Expr, statement: Statement, variables: Variables) -> Iterator[ArraySweep]:

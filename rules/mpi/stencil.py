@@ -52,6 +52,9 @@ def stencil(region: Region, site: Site) -> Rewrite:
         hint = "a sweep is a loop or array assignment written here, not in a procedure; see docs/mpi.md"
         raise Refusal("it holds no sweep that the ranks could share", statements[0], hint)
     _require_no_other_parallelism(statements, plan)
+    for sweep in plan.sweeps.values():
+        if obstacle := site.facts.thread_obstacle(sweep.statement):
+            raise Refusal(f"ranks share no more than threads do, and {obstacle}", sweep.statement)
     is_left_by_jump = _check_jumps(before, statements, after, variables)
     arrays = [v for v in variables.common if v.is_divided and variables.is_visible(v, statements[0])]
     ending = [
@@ -166,7 +169,8 @@ def _entry(
     if grid is None:
         raise Refusal("its arrays are declared inside the region", region[0], "declare them before it")
     yield main.insert([*arriving(needed), *calls.divide(grid, width)], region[0])
-    yield from map(main.make_writable, constants)
+    registers = {v.symbol: None for v in variables.common if main.is_register(v.symbol)}
+    yield from map(main.make_writable, constants | registers)
 
 
 def _sizes(group: Sequence[Statement], variables: Variables) -> list[Variable]:

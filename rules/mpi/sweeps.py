@@ -1,5 +1,6 @@
 """Loops over rows. Each rank fetches the rows that it lacks, and runs the iterations that write its own."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace as changed
 from functools import cached_property
@@ -156,12 +157,16 @@ class Sweep:
         width, low = span.scale, span.low
         if width == ONE:
             return low
-        if not width.terms:
-            return width * (low.constant // width.constant)
-        names, factor = max(width.terms, key=lambda term: len(term[0]))
-        rows = dict(low.terms).get(names, 0) // factor
+        leading, factor = max(width.terms, key=lambda term: len(term[0]), default=((), width.constant))
+        rows = ZERO
+        for names, count in low.terms:
+            others = tuple((Counter(names) - Counter(leading)).elements())
+            if len(others) + len(leading) == len(names) and not (others and count % factor):
+                rows += Polynomial(((others, 1),)) * (count // factor)
         rest = low - width * rows
-        return width * (rows - (not rest.terms and rest.constant < 0))
+        if not width.terms:
+            return width * (rows + ONE * (rest.constant // factor))
+        return width * (rows - ONE * (not rest.terms and rest.constant < 0))
 
     @property
     def lead(self) -> Span:

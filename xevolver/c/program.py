@@ -82,6 +82,25 @@ class CProgram(Program):
             type, levels = type.inner, levels + "*["[type.kind == Kind.ARRAY]
         return Layers(levels, type.definition)
 
+    def array_sizes(self, declaration: Element) -> list[Element]:
+        declarations, found = [declaration], list[Element]()
+        for each in declarations:
+            for type in each.xpath(".//*[not(ancestor::SgAssignInitializer)]"):
+                found += type.xpath("self::SgArrayType/*[2]")
+                named = type.tag == "SgTypedefType" and self.symbol(type.get("name"), each).definition
+                if isinstance(named, Element) and named not in declarations:
+                    declarations += [named] * (named.getroottree().getroot() is self.root)
+        return found
+
+    def has_const_part(self, type: Element, at: Element) -> bool:
+        own = self.types.of_type(type, at)
+        while own.kind == Kind.ARRAY and "const" not in own.qualifiers:
+            own = own.inner
+        record = None if own.is_address else own.definition
+        members = () if record is None else record.iterfind("SgClassDefinition/*/SgInitializedName")
+        types = (part for member in members for part in member if "Type" in str(part.tag))
+        return "const" in own.qualifiers or any(self.has_const_part(inner, at) for inner in types)
+
     def missing_fact(self, expression: Element, at: Element) -> str:
         types = (self.types.of_expression(name, at) for name in (expression, *variables_in(expression)))
         return self.headers.suspects if any(type.kind == Kind.UNKNOWN for type in types) else ""

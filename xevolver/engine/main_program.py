@@ -19,6 +19,7 @@ from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, PRAGMA, SPECIFICATI
 
 _INTRINSIC_TYPES = ("SgTypeInt", "SgTypeFloat", "SgTypeDouble", "SgTypeComplex", "SgTypeBool", "SgTypeString")
 _UNCOPYABLE = frozenset("associate conflicting cray equivalenced protected unknown varies volatile".split())
+_REGISTER = "6"
 _DECLARING_LINE = re.compile(r"(?i)\s*(#\s*include\b|[!c*]\$\s+(use|integer|real|double|logical|external)\b)")
 
 
@@ -90,6 +91,11 @@ class MainProgram:
             type = type.inner
         return bool(type and "const" in type.qualifiers)
 
+    @staticmethod
+    def is_register(symbol: Symbol) -> bool:
+        definition = symbol.definition
+        return definition is not None and statement_of(definition).get("storage_modifier") == _REGISTER
+
     def type_of(self, name: str, at: Statement) -> str | None:
         return self._program.writer.type_spelling(Expr.variable(name).element, at.element)
 
@@ -120,7 +126,7 @@ class MainProgram:
         """Whether it declares a C array, or a pointer to one, whose size is known only at run time."""
         if not self._program.is_c or not statement.declares:
             return False
-        sizes = statement.element.xpath(".//SgArrayType[not(ancestor::SgAssignInitializer)]/*[2]")
+        sizes = self._program.array_sizes(statement.element)
         return any(self._flow.accesses.of_expression(size, statement.element) for size in sizes)
 
     # Edits. They leave labels where they are.
@@ -170,12 +176,14 @@ class MainProgram:
         return Change(change)
 
     def make_writable(self, symbol: Symbol) -> Change:
-        """Take `const` from a C variable, and from those that share its declaration."""
+        """Take `const` and `register` from a C variable, and from those that share its declaration."""
 
         def change() -> None:
             assert symbol.definition is not None
             own = view(next(symbol.definition.iterancestors()))
             for declaration in self.declared_with(own):
+                if declaration.element.get("storage_modifier") == _REGISTER:
+                    del declaration.element.attrib["storage_modifier"]
                 for entity in declaration.element.iterchildren("SgInitializedName"):
                     for type in entity.xpath(
                         ".//SgModifierType[@cv_modifier=2][not(ancestor::SgAssignInitializer)]"
@@ -218,9 +226,15 @@ def put_first(source: str, program: Program) -> Element:
 
 
 def _after_first_header(top: Element) -> tuple[Element, list[Element]]:
-    """Macros such as _GNU_SOURCE must come before any system header."""
+    """Macros such as _GNU_SOURCE must come before any system header, and those such as `size` after it."""
     lines = lines_beside(top[0], BEFORE)
-    for count, line in enumerate(lines, 1):
-        if re.match(r"\s*#\s*include\s*<", line.text or "") and unbalanced_line(lines[:count]) is None:
+    texts = [line.text or "" for line in lines]
+    for count, text in enumerate(texts):
+        if unbalanced_line(lines[:count]) is not None:
+            continue
+        if re.match(r"\s*#\s*include\s*<", text):
+            return top[0], lines[: count + 1]
+        is_free = not any(re.match(r"\s*#\s*define\s+_", later) for later in texts[count:])
+        if is_free and re.match(r"\s*#\s*define\s+[a-z]", text):
             return top[0], lines[:count]
     return top[0], []

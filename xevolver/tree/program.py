@@ -105,6 +105,14 @@ class Program(ABC):
     def layers(self, expression_or_type: Element, at: Element) -> Layers:
         return Layers()
 
+    def array_sizes(self, declaration: Element) -> list[Element]:
+        """The sizes in a C declaration's types, with those that its typedefs bring."""
+        return []
+
+    def has_const_part(self, type: Element, at: Element) -> bool:
+        """Whether C forbids assigning to an object of this type, as it or a member is `const`."""
+        return False
+
     def scalar_type(self, symbol: Symbol) -> Element | None:
         """The type that a Fortran declaration or IMPLICIT rule gives it."""
         return symbol.type
