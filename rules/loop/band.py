@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from xevolver.api import (
+    Dependence,
     Expr,
     JumpKind,
     Loop,
@@ -54,6 +55,7 @@ class Band:
         self.indices = [facts.symbol(loop.index) for loop in loops]
         self.leading: list[list[Statement]] = []
         self.trailing: list[list[Statement]] = []
+        self._first_dependence: dict[object, Dependence | None] = {}
         checks.require_movable_body(self.innermost, facts, allowed)
         checks.require_no_synchronisation(self.outer, facts, but_of=self.outer.loops())
         for loop, inner in pairwise(loops):
@@ -122,9 +124,12 @@ class Band:
             listed = self.facts.directives(at_once).private
             private = {s for s in private if s.shape is None or s.name.lower() in listed}
         for wrong in directions:
-            for dependence in self.facts.dependences(
-                self.outer, *wrong, ignoring=private, among=self.innermost.body
-            ):
+            if (key := (at_once, *wrong)) not in self._first_dependence:
+                found = self.facts.dependences(
+                    self.outer, *wrong, ignoring=private, among=self.innermost.body
+                )
+                self._first_dependence[key] = next(found, None)
+            if dependence := self._first_dependence[key]:
                 raise self.facts.broken_dependence(dependence, action, hint)
 
     def require_parallel_where_claimed(self, order: Sequence[int]) -> None:

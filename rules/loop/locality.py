@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import permutations
 
 from xevolver.api import Access, Loop, Refusal, Rewrite, Site, Statement, Strides, rule
@@ -82,6 +83,7 @@ def best_order(
         return [costs[depth] for depth in reversed(order)]
 
     better = sorted((order for order in permutations(present) if cost(order) < cost(present)), key=cost)
+    band = cache(lambda end: Band(loops[:end], site))
     refusals = []
     leaders = {depth for depth in {order[0] for order in better} if may_lead(loops[depth])}
     for order in (order for order in better if order[0] in leaders):
@@ -89,7 +91,7 @@ def best_order(
             return None  # The loops inside get their own turn.
         end = 1 + max(place for place, depth in enumerate(order) if place != depth)
         try:
-            return reordered(Band(loops[:end], site), order[:end], site)
+            return reordered(band(end), order[:end], site)
         except Refusal as refusal:
             refusals.append(refusal)
     if refusals:

@@ -47,11 +47,21 @@ def _in_sink(text: str) -> str:
     return text.replace("s", "t")
 
 
+@lru_cache(maxsize=1 << 14)
+def _gap(in_source: Polynomial, in_sink: Polynomial) -> Polynomial:
+    return in_source - in_sink.renamed(_in_sink)
+
+
+@lru_cache(maxsize=1 << 14)
+def _distance(order: Polynomial) -> Polynomial:
+    return _gap(order, order) * -1
+
+
 @dataclass(frozen=True)
 class Conflict:
     """When two accesses touch the same memory."""
 
-    domain: str
+    domain: tuple[str, ...]
     """When both run."""
     equalities: tuple[str, ...]
     """Of their subscripts."""
@@ -78,8 +88,10 @@ class Conflict:
             distance, stride = self.distances[0]
             asked.append(f"{distance} <= {within * stride}")
         # The subscripts alone often decide, and that answer serves statements under other bounds and tests.
-        meeting = " and ".join([TRUE, *self.equalities, *asked])
-        return is_satisfiable(meeting) and is_satisfiable(f"{self.domain} and {meeting}")
+        # Next come the constraints without cases, since each of those doubles isl's work.
+        convex = [constraint for constraint in self.domain if " or " not in constraint]
+        meeting = [TRUE, *self.equalities, *asked]
+        return all(is_satisfiable(" and ".join([*known, *meeting])) for known in ((), convex, self.domain))
 
 
 @dataclass(frozen=True)
@@ -103,7 +115,7 @@ class Dependence:
         sources, sinks = conflict.orders[0][:source_depth], conflict.orders[1][:sink_depth]
         named = [f"x{n} = {term}" for n, term in enumerate(sources)]
         named += (f"y{n} = {_in_sink(str(term))}" for n, term in enumerate(sinks))
-        constraints = " and ".join([conflict.domain, *conflict.equalities, *named])
+        constraints = " and ".join([*conflict.domain, *conflict.equalities, *named])
         xs, ys = (", ".join(f"{c}{n}" for n in range(len(t))) for c, t in (("x", sources), ("y", sinks)))
         return f"{{ [{xs}] -> [{ys}] : exists ({_variables(constraints)} : {constraints}) }}"
 
@@ -191,7 +203,7 @@ class Dependences:
         known, distances = self._domain(source.instance, sink.instance, loops)
         orders = tuple(o for o, _ in source.instance.orders), tuple(o for o, _ in sink.instance.orders)
         pairs = [
-            (i, j, a - b.renamed(_in_sink))
+            (i, j, _gap(a, b))
             for i, j in positions
             if (a := source.subscripts[i]) and (b := sink.subscripts[j])
         ]
@@ -216,18 +228,16 @@ class Dependences:
 
     def _domain(
         self, source: Instance, sink: Instance, loops: list[Loop]
-    ) -> tuple[str, tuple[tuple[Polynomial, int], ...]]:
+    ) -> tuple[tuple[str, ...], tuple[tuple[Polynomial, int], ...]]:
         constraints = [TRUE, *source.constraints, *map(_in_sink, sink.constraints)]
-        distances = tuple(
-            (order.renamed(_in_sink) - order, stride) for order, stride in source.orders[: len(loops)]
-        )
-        for loop, (distance, _) in zip(loops, distances, strict=True):
+        distances = tuple((_distance(order), stride) for order, stride in source.orders[: len(loops)])
+        for loop, (distance, _), (term, _) in zip(loops, distances, source.orders, strict=False):
             # The step may be unknown, but it is not zero.
-            [((order,), _)] = source.orders[loops.index(loop)][0].terms
+            [((order,), _)] = term.terms
             if order in source.unordered and self._has_one_range(loop):
-                moved = source.unordered[order].renamed(_in_sink) - source.unordered[order]
+                moved = _distance(source.unordered[order])
                 constraints.append(f"({distance} = 0 and {moved} = 0 or {distance} != 0 and {moved} != 0)")
-        return " and ".join(constraints), distances
+        return tuple(constraints), distances
 
     def _has_one_range(self, loop: Loop) -> bool:
         bounds = (loop.start, loop.step)

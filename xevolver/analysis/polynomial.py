@@ -20,11 +20,11 @@ class Polynomial:
 
     @staticmethod
     def _sum(terms: Iterable[tuple[Monomial, int]]) -> "Polynomial":
-        total: Counter[Monomial] = Counter()
+        total: dict[Monomial, int] = {}
         for monomial, factor in terms:
-            total[monomial] += factor
+            total[monomial] = total.get(monomial, 0) + factor
         constant = total.pop((), 0)
-        return Polynomial(tuple(sorted(term for term in total.items() if term[1])), constant)
+        return Polynomial(tuple(sorted([term for term in total.items() if term[1]])), constant)
 
     def _all(self) -> tuple[tuple[Monomial, int], ...]:
         return (*self.terms, ((), self.constant))
@@ -36,8 +36,9 @@ class Polynomial:
         return self + other * -1
 
     def __mul__(self, other: "Polynomial | int") -> "Polynomial":
-        factors = (((), other),) if isinstance(other, int) else other._all()
-        return self._sum((tuple(sorted(a + b)), x * y) for a, x in self._all() for b, y in factors)
+        if isinstance(other, int):
+            return self._sum((monomial, factor * other) for monomial, factor in self._all())
+        return self._sum((tuple(sorted(a + b)), x * y) for a, x in self._all() for b, y in other._all())
 
     def renamed(self, rename: Callable[[str], str]) -> "Polynomial":
         return self._sum((tuple(sorted(map(rename, monomial))), factor) for monomial, factor in self._all())
