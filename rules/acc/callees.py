@@ -15,6 +15,7 @@ from xevolver.api import (
     request,
 )
 
+from .calls import callee_name
 from .dialect import COMPUTE, is_routine_mark
 from .memory import variable
 
@@ -69,7 +70,7 @@ class Callees:
         self._requests[request(file, procedure, directive)] = None
 
     def _call(self, call: Expr, statement: Statement, site: Site) -> None:
-        name = next(call.element[0].iter("SgFunctionRefExp"), call.element[0]).get("name", "a procedure")
+        name = callee_name(call) or "a procedure"
         found = self.project.callees(call, statement)
         if not found:
             hint = "give its file among the sources; generic and type-bound names are not followed"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 
 from xevolver.api import Loop, Sharing, Site
 
@@ -82,10 +83,22 @@ class Dialect:
         )
         return self.spell(level).removesuffix(" simd" * (is_complex or has_steps))
 
+    def only_if(self, condition: str) -> str:
+        """The clause that keeps a kernel on the host unless this holds."""
+        return f"if({'target: ' * self.is_openmp}{condition})"
+
     def clauses(self, motions: Mapping[str, str]) -> list[str]:
         """From each item to its `copyin`, `copy` or `copyout`."""
         lists = {kind: [item for item in motions if motions[item] == kind] for kind in _MOTIONS}
         return [self.spell(kind, items) for kind, items in lists.items() if items]
+
+
+def condition_of(directive: str) -> str:
+    """The test of its `if` clause. Empty if it has none."""
+    found = re.search(r"(?i)\bif\s*\((?:\s*target\s*:)?(.*)", directive)
+    rest = found[1] if found else ""
+    depths = accumulate((character == "(") - (character == ")") for character in rest)
+    return rest[: next((n for n, depth in enumerate(depths) if depth < 0), 0)].strip()
 
 
 def is_routine_mark(directive: str) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import permutations
 
 from xevolver.api import Access, Element, Expr, Loop, Refusal, Site, Statement, Symbol
 
+from .builds import EVERY_BUILD, builds_with
 from .dialect import Dialect
-from .extents import Extent, derived_extent
+from .extents import Extent, section
 from .guards import guards_of
+from .hull import derived_extent
 from .memory import (
     Datum,
     accessed_datum,
@@ -70,21 +71,9 @@ class Footprint:
         for uses in by_root.values():
             if site.is_c or not self._try_aliases(uses):
                 self._add_blocks(uses)
-        self._require_separate_blocks()
         for datum, accesses in self.blocks.items():
             if "open" in datum.storage.flags:
                 self.extents[datum] = given.get(datum) or self._derived(datum, accesses)
-
-    def _require_separate_blocks(self) -> None:
-        """A device cannot hold two ranges of memory that overlap in part."""
-        arrays = {datum: uses[0] for datum, uses in self.blocks.items() if uses and datum.storage.bounds}
-        for (one, first), (other, second) in permutations(arrays.items(), 2):
-            is_section = "associate" in one.root.flags and "gapped" in one.storage.flags
-            is_inside = is_section and "associate" not in other.root.flags and first.symbol is second.symbol
-            is_joined = "equivalenced" in one.root.flags & other.root.flags
-            if is_inside or (is_joined and self.facts.may_overlap(first, second)):
-                message = f"{one} and {other} may share memory, which the device would get twice"
-                raise Refusal(message, [first, second], "use one name for it in the loop")
 
     def _try_copy(self, access: Access) -> bool:
         reference = access.reference
@@ -216,30 +205,38 @@ class Footprint:
         ]
 
     def pieces(self) -> list[Piece]:
-        """What the clauses copy, once the aliases have their names."""
-        blocks = (
-            Piece(datum, type_class_of(uses), self.is_written(datum))
-            for datum, uses in self.blocks.items()
-            if len(datum.steps) > 1 or self.motion(datum)
-        )
-        return [*blocks, *(Piece(a.datum, a.type_class, a.writes, a.name) for a in self.aliases.values())]
+        """What is copied, once the aliases have their names."""
+        pieces = []
+        for datum, accesses in self.blocks.items():
+            if len(datum.steps) > 1 or not datum.is_scalar or self._motion(datum):
+                builds = builds_with(accesses, self.nest, self.facts)
+                pieces.append(Piece(datum, type_class_of(accesses), self.is_written(datum), builds=builds))
+        aliases = (alias for alias in self.aliases.values() if not alias.is_copy)
+        return [*pieces, *(Piece(a.datum, a.type_class, a.writes, a.name) for a in aliases)]
 
     def is_written(self, datum: Datum) -> bool:
         return any(access.writes for access in self.blocks[datum]) and "constant" not in datum.storage.flags
 
-    def motion(self, datum: Datum) -> str | None:
+    def structures(self) -> list[Datum]:
+        """The variables whose members must be attached, with those."""
+        roots = {datum.root for datum in self.blocks if len(datum.steps) > 1}
+        return [datum for datum in self.blocks if datum.root in roots]
+
+    def motions(self) -> dict[str, str]:
+        """From each variable, as a clause lists it, to that clause."""
+        return {
+            section(datum, datum.spelling, self.extents.get(datum), self.site): how
+            for datum in self.blocks
+            if len(datum.steps) == 1 and (how := self._motion(datum))
+        }
+
+    def _motion(self, datum: Datum) -> str | None:
         """For a variable. None if the compiler's own choice is right."""
         accesses, storage = self.blocks[datum], datum.storage
-        if storage.is_dynamic and self.site.is_c:
-            pass
-        elif (
-            accesses
-            and all(self.facts.is_conditional(Statement(a.statement), self.nest) for a in accesses)
-            and "open" not in storage.flags
-            and storage.bounds
-        ):
+        has_size = bool(storage.bounds) and "open" not in storage.flags
+        if has_size and builds_with(accesses, self.nest, self.facts) != EVERY_BUILD:
             return None  # Some builds may not declare it. The others copy it both ways.
-        elif not storage.bounds and not storage.flags - {"constant"} and not self.is_written(datum):
+        if not storage.bounds and not storage.flags - {"constant"} and not self.is_written(datum):
             return None
         if not self.is_written(datum):
             return "copyin"

@@ -1,7 +1,7 @@
 """The pieces of memory that are copied to a device: variables, and the members that hang on them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -48,6 +48,23 @@ class Datum:
         """The separate blocks of memory on the way, down to the one that it lies in."""
         return [self.prefix(n + 1) for n, step in enumerate(self.steps) if not n or step.is_dynamic]
 
+    @property
+    def block(self) -> "Datum":
+        return self.blocks[-1]
+
+    @property
+    def is_scalar(self) -> bool:
+        """Whether it is one value, with no elements or members."""
+        return not self.storage.bounds and "record" not in self.storage.flags
+
+    @property
+    def is_indirect(self) -> bool:
+        return any("pointer" in step.flags for step in self.steps)
+
+    @property
+    def may_have_gaps(self) -> bool:
+        return "gapped" in self.storage.flags and bool(self.storage.bounds)
+
     def descendants(self) -> Iterator["Datum"]:
         """Every allocatable or pointer member within it, each after the one that holds it."""
         for member in self.storage.members():
@@ -67,7 +84,7 @@ def variable(name: str, at: Statement, facts: Facts) -> Datum:
     return Datum(symbol, (facts.storage(symbol),), name)
 
 
-def with_members(root: Datum, names: list[str], site: Site) -> Datum | None:
+def with_members(root: Datum, names: Iterable[str], site: Site) -> Datum | None:
     for name in names:
         member = root.storage.member(site.key(name))
         if member is None:
@@ -110,6 +127,15 @@ def spelt_datum(reference: Element, at: Statement, site: Site) -> Datum | None:
         if found is None:
             break
     return found
+
+
+def pointed_to(address: Element, at: Statement, site: Site) -> Datum | None:
+    """What a C expression gives an address in, going by its text."""
+    while address.tag in ("SgCastExp", "SgAddOp", "SgSubtractOp", "SgAddressOfOp"):
+        address = address[0]
+    datum = spelt_datum(address, at, site)
+    is_taken = next(address.iterancestors()).tag == "SgAddressOfOp"
+    return datum if datum and (datum.storage.bounds or is_taken) else None
 
 
 def accessed_datum(access: Access, site: Site) -> Datum | None:

@@ -1,90 +1,152 @@
-"""The procedures that a file gets for `Overlaps`. A span is the bytes that one data clause copies."""
+"""The procedures that a file gets for `AddressTests`. A span is the bytes that one data clause copies."""
+
+from xevolver.api import Edit, Site
 
 from .dialect import Dialect
 
 PREFIX = "xev_span"
-MOST_SPANS = 256
+SEND, TEST, TAKE_BACK = 1, 0, -1
+"""The steps of `join`."""
 
 _C = """
-#ifndef XEV_SPAN
-#include <stdarg.h>
-#define XEV_SPAN(p, first, n) (const void *)(p), (long)sizeof *(p), (long)(first), (long)(n)
-/* A device cannot hold spans that overlap in part, so it gets their union. The written ones come first.
-   Step 1 sends the unions, -1 takes them back, and 0 only says whether there is none. */
-static int xev_span_join(int step, int written, int count, ...) {{
-  char *low[{most}], *high[{most}];
-  int size[{most}], i, j, apart = 1;
-  va_list spans;
-  va_start(spans, count);
-  for (i = 0; i < count; i++) {{
-    char *p = (char *)va_arg(spans, const void *);
-    long bytes = va_arg(spans, long), first = va_arg(spans, long), n = va_arg(spans, long);
-    size[i] = p && n > 0;
-    low[i] = size[i] ? p + first * bytes : p;
-    high[i] = size[i] ? low[i] + n * bytes : p;
+#ifndef XEV_SPAN_LIST
+#define XEV_SPAN_LIST
+#include <stddef.h>
+struct xev_span {{ char *low, *high; int written; }};
+struct xev_span_list {{ long count; struct xev_span at[]; }};
+/* Note n elements from p[first]. A list starts as a null pointer. */
+static void *{add}(void *old, const volatile void *p, long size, long first, long n, int written) {{
+  extern void *(realloc)(void *, size_t);
+  extern void (abort)(void);
+  struct xev_span_list *list = old;
+  long count = list ? list->count : 0;
+  if (!p || n <= 0) return list;
+  if (!(count & (count - 1))) list = (realloc)(list, sizeof *list + (2 * count + 1) * sizeof *list->at);
+  if (!list) (abort)();
+  list->at[count].low = (char *)p + first * size;
+  list->at[count].high = list->at[count].low + n * size;
+  list->at[count].written = written;
+  list->count = count + 1;
+  return list;
+}}
+/* A device cannot hold spans that overlap in part, so it gets their union. Step 1 sends the unions,
+   -1 takes them back, and 0 only says whether there is none. After -1 and 0 the list is gone. */
+static int {join}(void *noted, int step) {{
+  extern void (free)(void *);
+  struct xev_span_list *list = noted;
+  struct xev_span span;
+  long count = list ? list->count : 0, gap, i, j;
+  int apart = 1;
+  for (gap = count; gap > 1;) {{
+    gap = gap / 3 + 1;
+    for (i = gap; i < count; i++) {{
+      span = list->at[i];
+      for (j = i; j >= gap && list->at[j - gap].low > span.low; j -= gap) list->at[j] = list->at[j - gap];
+      list->at[j] = span;
+    }}
   }}
-  va_end(spans);
-  for (i = count - 1; i > 0; i--) {{
-    for (j = i - 1; j >= 0; j--) {{
-      if (size[i] && size[j] && low[i] < high[j] && low[j] < high[i]) {{
-        low[j] = low[i] < low[j] ? low[i] : low[j];
-        high[j] = high[i] > high[j] ? high[i] : high[j];
-        size[j] += size[i];
-        size[i] = apart = 0;
+  for (i = 0; i < count; i = j) {{
+    span = list->at[i];
+    for (j = i + 1; j < count && list->at[j].low < span.high; j++) {{
+      if (list->at[j].high > span.high) span.high = list->at[j].high;
+      span.written |= list->at[j].written;
+      apart = 0;
+    }}
+    if (step && j > i + 1) {{
+      char *bytes = span.low;
+      long n = span.high - bytes;
+      if (step > 0) {{
+#pragma {enter}
+        ;
+      }} else if (span.written) {{
+#pragma {leave}
+        ;
+      }} else {{
+#pragma {release}
+        ;
       }}
     }}
   }}
-  for (i = 0; step && i < count; i++) {{
-    char *bytes = low[i];
-    long n = high[i] - bytes;
-    if (size[i] > 1 && step > 0) {{
-#pragma {enter}
-      ;
-    }} else if (size[i] > 1 && i < written) {{
-#pragma {leave}
-      ;
-    }} else if (size[i] > 1) {{
-#pragma {release}
-      ;
-    }}
-  }}
+  if (step < 1) (free)(list);
   return apart;
 }}
 #endif
 """
 
 _FORTRAN = """
-! A device cannot hold spans that overlap in part, so it gets their
-! union. The written ones come first. Step 1 sends the unions, -1 takes
-! them back, and 0 only says whether there is none.
-subroutine {name}(step, written, n, spans, apart)
+! Note a span of memory. A list starts as 0, and then holds the address
+! of a table, whose first column has the columns in use and in all.
+subroutine {add}(list, start, length, written)
   use, intrinsic :: iso_c_binding
   implicit none
-  integer :: step, written, n, joined(n), i, j
-  integer(c_intptr_t) :: spans(2, n), low(n), high(n)
+  integer(c_intptr_t) :: list, start, length, n
+  integer(c_intptr_t), pointer :: at(:, :), old(:, :)
+  logical :: written
+  if (start == 0 .or. length <= 0) return
+  if (list == 0) then
+    allocate (at(3, 16))
+    at(1:2, 1) = [1, 16]
+  else
+    call c_f_pointer(transfer(list, c_null_ptr), at, [3, 1])
+    n = at(2, 1)
+    call c_f_pointer(transfer(list, c_null_ptr), at, [3_c_intptr_t, n])
+    if (at(1, 1) == n) then
+      old => at
+      allocate (at(3, 2*n))
+      at(:, 1:n) = old
+      at(2, 1) = 2*n
+      deallocate (old)
+    end if
+  end if
+  n = at(1, 1) + 1
+  at(1, 1) = n
+  at(:, n) = [start, start + length, merge(1_c_intptr_t, 0_c_intptr_t, written)]
+  list = transfer(c_loc(at(1, 1)), list)
+end subroutine
+! A device cannot hold spans that overlap in part, so it gets their
+! union. Step 1 sends the unions, -1 takes them back, and 0 only clears
+! `apart` if there is one. After -1 and 0 the list is gone.
+subroutine {join}(list, step, apart)
+  use, intrinsic :: iso_c_binding
+  implicit none
+  integer(c_intptr_t) :: list, span(3), n, gap, i, j
+  integer(c_intptr_t), pointer :: at(:, :)
   integer(c_int8_t), pointer :: bytes(:)
+  integer :: step
   logical :: apart
-  low = spans(1, :)
-  high = low + spans(2, :)
-  joined = merge(1, 0, low /= 0 .and. high > low)
-  do i = n, 2, -1
-    do j = i - 1, 1, -1
-      if (joined(i) == 0 .or. joined(j) == 0) cycle
-      if (low(i) >= high(j) .or. low(j) >= high(i)) cycle
-      low(j) = min(low(i), low(j))
-      high(j) = max(high(i), high(j))
-      joined(j) = joined(j) + joined(i)
-      joined(i) = 0
+  if (list == 0) return
+  call c_f_pointer(transfer(list, c_null_ptr), at, [3, 1])
+  n = at(2, 1)
+  call c_f_pointer(transfer(list, c_null_ptr), at, [3_c_intptr_t, n])
+  n = at(1, 1)
+  gap = n
+  do while (gap > 1)
+    gap = gap/3 + 1
+    do i = gap + 2, n
+      span = at(:, i)
+      do j = i, gap + 2, -gap
+        if (at(1, j - gap) <= span(1)) exit
+        at(:, j) = at(:, j - gap)
+      end do
+      at(:, j) = span
     end do
   end do
-  if (step == 0) apart = all(joined < 2)
-  do i = 1, n
-    if (step == 0 .or. joined(i) < 2) cycle
-    call c_f_pointer(transfer(low(i), c_null_ptr), bytes, [high(i) - low(i)])
-    if (step > 0) then
+  j = 2
+  do while (j < n)
+    i = j
+    span = at(:, i)
+    do j = i + 1, n
+      if (at(1, j) >= span(2)) exit
+      span(2:3) = max(span(2:3), at(2:3, j))
+    end do
+    if (j == i + 1) cycle
+    call c_f_pointer(transfer(span(1), c_null_ptr), bytes, [span(2) - span(1)])
+    if (step == 0) then
+      apart = .false.
+    else if (step > 0) then
       !${enter}
       continue
-    else if (i <= written) then
+    else if (span(3) /= 0) then
       !${leave}
       continue
     else
@@ -92,13 +154,25 @@ subroutine {name}(step, written, n, spans, apart)
       continue
     end if
   end do
+  if (step < 1) deallocate (at)
 end subroutine
 """
 
 
-def support(name: str, dialect: Dialect, is_c: bool) -> str:
+def support_name(verb: str, site: Site) -> str:
+    """Of `add` or `join`. In Fortran it is global, and so takes the name of the file's first own unit."""
+    if site.is_c:
+        return f"{PREFIX}s_{verb}"
+    names = (unit.get("name", "").lower() for unit in site.program.root[0])
+    first = next((name for name in names if name and not name.startswith(PREFIX)), "main")
+    return f"{PREFIX}s_{verb}_{first}"[:63]
+
+
+def support(site: Site) -> Edit:
+    add, join = support_name("add", site), support_name("join", site)
     enter, leave, release = (
-        dialect.spell(what, ["bytes[0:n]" if is_c else "bytes"]) for what in ("enter", "return", "release")
+        Dialect(site).spell(what, ["bytes[0:n]" if site.is_c else "bytes"])
+        for what in ("enter", "return", "release")
     )
-    source = _C if is_c else _FORTRAN
-    return source.format(name=name, most=MOST_SPANS, enter=enter, leave=leave, release=release)
+    source = _C if site.is_c else _FORTRAN
+    return site.support(add, source.format(add=add, join=join, enter=enter, leave=leave, release=release))

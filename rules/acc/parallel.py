@@ -23,13 +23,17 @@ from ..loop import checks
 from ..loop.guards import guard
 from ..loop.work import constant_trips, operations
 from ..omp.clauses import data_clauses, own_directive
+from .address_tests import AddressTests
 from .callees import Callees
 from .dialect import Dialect
 from .extents import given_extents
 from .footprint import Footprint
-from .overlaps import Overlaps
+from .memory import variable
+from .overlaps import Piece, doubtful
+from .placement import placed
+from .reach import Reach
 from .schedule import Schedule, Scheduler, has_odd_test
-from .transfers import Transfers, placed
+from .transfers import Transfers
 
 _WORTH_A_KERNEL = 32
 _FEW_GANGS = 8
@@ -118,9 +122,7 @@ class _Kernel:
         indices = [self.facts.symbol(inner.index) for inner in self.schedule.band]
         given = given_extents(extents, loop, site)
         footprint = Footprint(loop, {*sharing.private, *sharing.reductions, *indices}, given, site)
-        transfers = Transfers(site, footprint.extents, attaches=True)
-        roots = [datum for datum in footprint.blocks if len(datum.steps) == 1]
-        motions = {transfers.item(datum): how for datum in roots if (how := footprint.motion(datum))}
+        motions = footprint.motions()
         motions |= dict.fromkeys((sharing.names[symbol].name for symbol in sharing.reductions), "copy")
 
         twin = loop.twin()
@@ -131,24 +133,12 @@ class _Kernel:
         before, after = [*copying, *before], [*after, *returning]
         if has_odd_test(loop, site):
             twin = self._with_plain_test(twin)
-        band = len(self.schedule.band)
-        clauses = [
-            *[f"collapse({band})"] * (band > 1),
-            *data_clauses(loop, sharing, site),
-            *self.dialect.clauses(motions),
-        ]
-        construct = self.dialect.sharing(
-            "gang" if self.schedule.vectors else "gang vector", self.schedule.band, sharing
-        )
-        kernel = [site.directed(twin, " ".join([construct, *clauses]))]
-        members = [
-            datum
-            for datum in footprint.blocks
-            if any(len(d.steps) > 1 for d in footprint.blocks if d.root is datum.root)
-        ]
+        tests = self._address_tests(footprint)
+        packed = tests.kernel_condition()
+        directed = site.directed(twin, self._directive(motions, packed))
+        transfers, members = Transfers(tests.reach, attaches=True, condition=packed), footprint.structures()
         leaving = transfers.leaving(members, filter(footprint.is_written, members))
-        overlaps = Overlaps(footprint.pieces(), footprint.extents, loop, site)
-        kernel = overlaps.around(placed([*transfers.entering(members), *kernel, *leaving], site))
+        kernel = tests.around(placed([*transfers.entering(members), directed, *leaving], site), packed)
         if selectors:
             kernel = site.statements(
                 f"associate ({', '.join(selectors)})\n{{kernel}}\nend associate", kernel=kernel
@@ -159,7 +149,26 @@ class _Kernel:
         statements = self._guarded(statements, needs_trip=bool(footprint.aliases or members or after))
         if site.ranges.leaves_index(loop):
             statements.append(assignment(loop.index, site.ranges.final(range)))
-        return [statements, overlaps.edits]
+        return [statements, tests.edits]
+
+    def _address_tests(self, footprint: Footprint) -> AddressTests:
+        site, pieces = self.site, footprint.pieces()
+        for symbol in self.sharing.reductions if not site.is_c else ():  # A dummy may be an array's element.
+            total = variable(self.sharing.names[symbol].name, self.loop, self.facts)
+            pieces.append(Piece(total, site.program.type_class(symbol), is_written=True))
+        gapped = [piece for piece in pieces if piece.datum.may_have_gaps]
+        return AddressTests(doubtful(pieces, self.loop, site), gapped, Reach(footprint.extents, site))
+
+    def _directive(self, motions: dict[str, str], condition: str) -> str:
+        dialect, band = self.dialect, self.schedule.band
+        words = [
+            dialect.sharing("gang" if self.schedule.vectors else "gang vector", band, self.sharing),
+            *[f"collapse({len(band)})"] * (len(band) > 1),
+            *data_clauses(self.loop, self.sharing, self.site),
+            *dialect.clauses(motions),
+            *([dialect.only_if(condition)] if condition else []),
+        ]
+        return " ".join(words)
 
     def _guarded(self, statements: list[Statement], needs_trip: bool) -> list[Statement]:
         """GCC's OpenACC multiplies collapsed trip counts as they are, so two negative ones make it run."""
@@ -168,8 +177,8 @@ class _Kernel:
             (constant_trips(loop, self.site) or 0) > 0 or ranges.is_entered(ranges.of(loop))
             for loop in self.schedule.band
         )
-        doubtful = [test for test in (*[outer] * (not needs_trip), *inner) if test is not True]
-        tests = [] if self.dialect.is_openmp else doubtful[:-1]
+        unsure = [test for test in (*[outer] * (not needs_trip), *inner) if test is not True]
+        tests = [] if self.dialect.is_openmp else unsure[:-1]
         if tests:
             known = [test for test in tests if isinstance(test, Expr)]
             statements = guard(len(known) == len(tests) and reduce(and_, known), statements)

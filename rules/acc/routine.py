@@ -3,11 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from xevolver.api import Edit, Expr, Procedure, Refusal, Rewrite, Site, Statement, Symbol, replace, rule, view
+from xevolver.api import (
+    Edit,
+    Expr,
+    Loop,
+    Procedure,
+    Refusal,
+    Rewrite,
+    Site,
+    Statement,
+    Symbol,
+    replace,
+    rule,
+    view,
+)
 
-from .dialect import FETCH, Dialect, is_routine_mark
-from .transfers import Line, placed
-from .uses import Uses
+from .dialect import FETCH, Dialect, condition_of, is_routine_mark
+from .placement import Line, placed
+from .use import on_either_side
+from .uses import Uses, is_kernel
 
 _DECLARING = ("SgInterfaceStatement", "SgAttributeSpecificationStatement", "SgVariableDeclaration")
 _BEFORE_DECLARATIONS = ("SgUseStatement", "SgImportStatement", "SgImplicitStatement", "SgFortranIncludeLine")
@@ -104,6 +118,9 @@ def mirror(procedure: Procedure, name: str, site: Site, module: str = "") -> Rew
     uses = Uses(site, follows_globals=False)
     edits = list(_before_fetches(procedure, name, module, site))
     for statement, own in uses.by_statement(procedure.body):
+        condition = _condition(statement, site)
+        if not is_kernel(statement, site) and any(use.gapped for use in own):
+            own = on_either_side(own)
         own = [
             use
             for use in own
@@ -115,13 +132,14 @@ def mirror(procedure: Procedure, name: str, site: Site, module: str = "") -> Rew
         is_changed = any(use.writes for use in on_device)
         is_array = any(use.datum and use.datum.steps[0].bounds for use in own)
         is_mixed = any(use.on_host and not use.on_device and (use.writes or is_changed) for use in own)
-        if is_mixed and (is_array or is_changed) and not uses.is_kernel(statement):
+        is_mixed |= is_changed and any(use.may_fall_back for use in own)
+        if is_mixed and (is_array or is_changed) and not is_kernel(statement, site):
             message = (
                 f"{name} has a fixed place on the device, and this call uses it both there and on the host"
             )
             raise Refusal(message, statement, "pass a copy of it")
         before = _update("to device if present", name, module, statement, site)
-        after = _update("to host if present", name, module, statement, site) if is_changed else []
+        after = _update("to host if present", name, module, statement, site, condition) if is_changed else []
         edits.append(replace(statement, placed([*before, statement, *after], site)))
     return edits or None
 
@@ -148,9 +166,15 @@ def _is_named(symbol: Symbol, name: str, module: str, site: Site) -> bool:
     return bool(symbol.name == name and site.key(home.name if home else "") == site.key(module))
 
 
-def _update(what: str, name: str, module: str, at: Statement, site: Site) -> list[Line]:
+def _condition(statement: Statement, site: Site) -> str:
+    """What must hold for a kernel to run on the device."""
+    directives = site.facts.directives(statement).spellings if isinstance(statement, Loop) else []
+    return condition_of(" ".join(directives))
+
+
+def _update(what: str, name: str, module: str, at: Statement, site: Site, condition: str = "") -> list[Line]:
     symbol = site.facts.symbol_at(name, at)
-    text = Dialect(site).spell(what, [name])
+    text = Dialect(site, condition).spell(what, [name])
     if _is_named(symbol, name, module, site) and "unknown" not in symbol.flags:
         return [text]
     if site.is_c:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import filterfalse
+from dataclasses import replace
 
 from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
 
-from .dialect import COMPUTE
-from .extents import Extent, renamed, sections_in
+from .address_tests import is_bookkeeping, is_test_for_gaps
+from .calls import Call, callee_name, value_of
+from .dialect import COMPUTE, condition_of
+from .extents import Extent, operand, sections_in
 from .guards import only_value
 from .memory import (
     Datum,
@@ -17,36 +18,20 @@ from .memory import (
     designator,
     is_in_directive,
     is_pointer_value,
+    pointed_to,
     probe,
-    spelt_datum,
-    spelt_path,
     variable,
-    with_members,
 )
-from .overlaps import is_bookkeeping
+from .sections import is_packed_part, renames_gaps
+from .use import Use, distinct, on_either_side
 
 _RELEASING = ("free", "realloc")
+_READING = ("fwrite", "fprintf", "fflush")
 _MOST_NAMES = 50
 
 
-@dataclass(frozen=True)
-class Use:
-    access: Access
-    datum: Datum | None
-    on_host: bool = True
-    on_device: bool = False
-    is_value: bool = False
-    """It is of a C pointer, and not of what that points to."""
-    reshapes: bool = False
-    """It may allocate, release or redirect the memory."""
-    is_unseen: bool = False
-    """It is a guess at what unknown code does."""
-    extent: Extent | None = None
-    """What a kernel copies of a C pointer's target."""
-
-    @property
-    def writes(self) -> bool:
-        return self.access.writes
+def is_kernel(statement: Statement, site: Site) -> bool:
+    return isinstance(statement, Loop) and any(map(COMPUTE.match, site.facts.directives(statement).spellings))
 
 
 class Uses:
@@ -57,146 +42,125 @@ class Uses:
         self.follows_globals = follows_globals
         self._known = {} if known is None else known
 
-    def is_kernel(self, statement: Statement) -> bool:
-        return isinstance(statement, Loop) and any(
-            map(COMPUTE.match, self.facts.directives(statement).spellings)
-        )
-
     def by_statement(self, statements: Sequence[Statement]) -> Iterator[tuple[Statement, list[Use]]]:
         """For each kernel as a whole, and for the own line of every other statement."""
-        found = list(self._parts(statements))
-        constructs = sum(
-            bool(COMPUTE.match(line))
-            for s in statements
-            if not isinstance(s, Procedure)
-            for line in self.facts.threading_lines(s)
-        )
-        pragmas = (p for s in statements if not isinstance(s, Procedure) for p in s.element.iter("SgPragma"))
+        code = [statement for statement in statements if not isinstance(statement, Procedure)]
+        found = dict(self._parts(code))
+        constructs = sum(bool(COMPUTE.match(line)) for s in code for line in self.facts.threading_lines(s))
+        pragmas = (pragma.get("pragma", "") for s in code for pragma in s.element.iter("SgPragma"))
         # Other constructs, and directives that are still to be applied, may put any statement on the device.
-        is_open = constructs > sum(map(self.is_kernel, found)) or any(
-            p.get("pragma", "").lower().startswith("xev") for p in pragmas
-        )
-        for statement in filterfalse(is_bookkeeping, found):
-            uses = self._of_kernel(statement) if self.is_kernel(statement) else self._of_line(statement)
+        is_open = constructs > sum(found.values()) or any(p.lower().startswith("xev") for p in pragmas)
+        for statement, has_directive in found.items():
+            if has_directive and isinstance(statement, Loop):
+                uses = self._of_kernel(statement)
+            else:
+                has_line = statement.element.tag != "SgBasicBlock" and not is_bookkeeping(statement)
+                uses = self._of_line(statement) if has_line else []
             yield statement, [replace(use, on_host=True, on_device=True) for use in uses] if is_open else uses
 
-    def _parts(self, statements: Sequence[Statement]) -> Iterator[Statement]:
+    def _parts(self, statements: Sequence[Statement]) -> Iterator[tuple[Statement, bool]]:
+        """Each with whether it is a kernel."""
         for statement in (s for s in statements if not isinstance(s, Procedure) and not s.is_unparsed):
-            yield statement
-            if not self.is_kernel(statement):
+            is_whole = is_kernel(statement, self.site)
+            yield statement, is_whole
+            if not is_whole:
                 yield from self._parts([inner for block in statement.blocks for inner in block])
 
     def _plain(self, accesses: Sequence[Access]) -> Iterator[Use]:
         site = self.site
-        for access in accesses:
-            holder = None if access.reference is None else access.reference.getparent()
-            is_selector = not site.is_c and holder is not None and holder.tag == "SgAssignInitializer"
-            if (
-                is_in_directive(access)
-                or asks_only_status(access)
-                or is_selector
-                or access.is_input_or_output
-            ):
-                continue
-            if access.statement.tag == "SgCommonBlock":
-                continue
+        for access in filter(self._touches_memory, accesses):
             datum = accessed_datum(access, site)
-            is_whole = (
-                access.writes and bool(access.parts) and not access.parts[-1].subscripts and not site.is_c
-            )
-            reshapes = bool(
-                is_whole and (datum is None or datum.storage.is_dynamic or datum.has_dynamic_members)
-            )
-            yield Use(
-                access,
-                datum,
-                is_value=bool(datum and is_pointer_value(access, datum, site)),
-                reshapes=reshapes,
-            )
+            is_value = bool(datum and is_pointer_value(access, datum, site))
+            yield Use(access, datum, is_value=is_value, reshapes=self._may_reshape(access, datum))
 
-    def _of_kernel(self, kernel: Statement) -> list[Use]:
-        assert isinstance(kernel, Loop)
-        extents = self._extents_near(kernel) if self.site.is_c else {}
+    def _touches_memory(self, access: Access) -> bool:
+        is_selector = not self.site.is_c and _parent_tag(access) == "SgAssignInitializer"
+        return not (
+            is_in_directive(access)
+            or asks_only_status(access)
+            or is_selector
+            or access.is_input_or_output
+            or access.statement.tag == "SgCommonBlock"
+        )
+
+    def _may_reshape(self, access: Access, datum: Datum | None) -> bool:
+        if self.site.is_c or not access.writes or not access.parts or access.parts[-1].subscripts:
+            return False
+        if datum is None or datum.has_dynamic_members:
+            return True
+        keeps_target = "pointer" in datum.storage.flags and _parent_tag(access) == "SgAssignOp"
+        return datum.storage.is_dynamic and not keeps_target
+
+    def _of_kernel(self, kernel: Loop) -> list[Use]:
+        site, facts = self.site, self.facts
+        extents = self._extents_near(kernel) if site.is_c else {}
+        directive = " ".join(facts.directives(kernel).spellings)
+        listed = re.findall(r"(?i)\bprivate\s*\(([^)]*)", directive)
+        private = {facts.symbol_at(name, kernel) for name in re.findall(r"\w+", " ".join(listed))}
+        accesses = [access for access in facts.accesses([kernel]) if access.symbol not in private]
         uses = []
-        listed = re.findall(r"(?i)\bprivate\s*\(([^)]*)", " ".join(self.facts.directives(kernel).spellings))
-        private = {self.facts.symbol_at(name, kernel) for name in re.findall(r"\w+", " ".join(listed))}
-        for use in self._plain([a for a in self.facts.accesses([kernel]) if a.symbol not in private]):
+        for use in distinct(self._plain(accesses)):
             # A scalar goes by value, or is copied back at once.
             is_scalar = use.datum is not None and not any(step.bounds for step in use.datum.steps)
-            block = (
-                use.datum
-                and (use.datum.prefix(-1) if use.is_value and len(use.datum.steps) > 1 else use.datum).blocks[
-                    -1
-                ]
-            )
-            extent = extents.get(designator(block, self.site)) if block and extents else None
+            block = use.block or use.datum
+            extent = extents.get(designator(block, site)) if block and extents else None
             uses.append(replace(use, on_host=is_scalar, on_device=True, reshapes=False, extent=extent))
-        bounds = [
-            *kernel.bounds,
-            *(self.site.expression(end) for e in set(extents.values()) for end in (e.first, e.size)),
-        ]
-        return uses + list(
-            self._plain([read for bound in bounds for read in self.facts.reads(bound, kernel)])
-        )
+        if condition := condition_of(directive):
+            references = (access.reference for access in accesses if access.reference is not None)
+            # A region tests for the gaps of the variables that it sees.
+            if not is_test_for_gaps(condition) or any(renames_gaps(r, kernel, site) for r in references):
+                uses = on_either_side(uses)
+        ends = dict.fromkeys(end for extent in extents.values() for end in (extent.first, extent.size))
+        bounds = [*kernel.bounds, *map(site.expression, ends)]
+        return [*uses, *self._plain([read for bound in bounds for read in facts.reads(bound, kernel)])]
 
     def _extents_near(self, kernel: Statement) -> dict[str, Extent]:
         """From its own directive, and from the last ones before it that attach members."""
-        earlier = [
-            Statement(s)
-            for s in kernel.element.itersiblings(preceding=True)
-            if s.tag != "SgPragmaDeclaration"
-        ]
-        extents: dict[str, Extent] = {}
-        for statement in (kernel, *earlier):
-            if statement is not kernel and self.is_kernel(statement):
+        extents = self._extents_in(kernel)
+        for sibling in kernel.element.itersiblings(preceding=True):
+            if sibling.tag == "SgPragmaDeclaration":
+                continue
+            if is_kernel(Statement(sibling), self.site):
                 break
-            for line in self.facts.threading_lines(statement):
-                for listed in re.findall(r"\b(?:copy\w*\s*\(|map\s*\(\w+:)(.*?\])\)(?= |$)", line):
-                    extents = {name: e for name, e in sections_in(listed, self.site) if e} | extents
+            extents = self._extents_in(Statement(sibling)) | extents
+        return extents
+
+    def _extents_in(self, statement: Statement) -> dict[str, Extent]:
+        extents: dict[str, Extent] = {}
+        for line in self.facts.threading_lines(statement):
+            for listed in re.findall(r"\b(?:copy\w*\s*\(|map\s*\(\w+:)(.*?\])\)(?= |$)", line):
+                extents = {name: e for name, e in sections_in(listed, self.site) if e} | extents
         return extents
 
     def _of_line(self, statement: Statement) -> list[Use]:
-        accesses = self.facts.own_accesses(statement)
+        site, accesses = self.site, self.facts.own_accesses(statement)
         uses: list[Use] = []
         is_unseen = False
         for call in self.facts.procedure_calls(statement):
-            name = next(call.element[0].iter("SgFunctionRefExp"), call.element[0]).get("name", "")
             through = self._of_call(call, statement)
-            is_unseen |= through is None
             if through is None:
+                is_unseen = True
+                if self._may_have_kernels(call, statement):
+                    uses.append(Use(probe(None, statement, site), None, on_host=False, on_device=True))
                 continue
-            passed = [
-                argument for argument in map(_value_of, call.element[1]) if self._is_passed_in_place(argument)
-            ]
-            if self.facts.is_library_call(call, statement):
-                passed = []
-            why = self.site.key(f"it calls {name}")
-            accesses = [a for a in accesses if self.site.key(a.why) != why and a.reference not in passed]
+            # Fortran may copy any other section, on the host.
+            is_followed = not site.is_c and not self.facts.is_library_call(call, statement)
+            arguments = map(value_of, call.element[1] if is_followed else ())
+            in_place = [argument for argument in arguments if is_packed_part(argument, statement, site)]
+            why = site.key(f"it calls {callee_name(call)}")
+            accesses = [a for a in accesses if site.key(a.why) != why and a.reference not in in_place]
             uses += through
         own = list(self._plain(accesses))
-        if is_unseen or any(
-            use.datum is None and use.access.is_to_unknown_memory and use.access.why for use in own
-        ):
+        if is_unseen or any(u.datum is None and u.access.is_to_unknown_memory and u.access.why for u in own):
             own = [replace(use, on_device=True, is_unseen=True) for use in own]
         return uses + own
 
-    def _is_passed_in_place(self, argument: Element) -> bool:
-        """Fortran may copy a section, on the host, unless it is of whole leading dimensions."""
-        if self.site.is_c or argument.get("paren"):
-            return False
-        datum, path = spelt_datum(argument, Statement(argument), self.site), spelt_path(argument)
-        kinds = [
-            "".join(self._subscript_kind(s, argument) for s in subscripts) or "w" * len(step.bounds)
-            for (_, subscripts), step in zip(path, datum.steps if datum else (), strict=False)
-        ]
-        return bool(re.fullmatch(r"(e*%)*w*r?e*", "%".join(kinds))) and datum is not None
-
-    def _subscript_kind(self, subscript: Element, at: Element) -> str:
-        """`w` for a whole dimension, `r` for a range, and `e` for one element."""
-        if subscript.tag != "SgSubscriptExpression":
-            return "e" if self.facts.integer_type(Expr(subscript), Statement(at)) else "?"
-        is_whole = subscript[0].tag == subscript[1].tag == "SgNullExpression"
-        return "?" if Expr(subscript[2]).value != 1 else "w" if is_whole else "r"
+    def _may_have_kernels(self, call: Expr, statement: Statement) -> bool:
+        """For one that cannot be followed. What has no source here is not transformed."""
+        head = call.element[0]
+        flags = set() if len(head) else self.facts.symbol_at(head.get("name", ""), statement).flags
+        is_chosen = len(head) > 0 or bool(flags & {"dummy", "pointer", "generic"})
+        return is_chosen or bool(self.site.project.callees(call, statement))
 
     def _of_call(self, call: Expr, statement: Statement) -> list[Use] | None:
         """None if the callee cannot be followed."""
@@ -205,201 +169,66 @@ class Uses:
             return self._of_library_call(call, statement) if site.is_c else []
         uses: list[Use] = []
         callees = site.project.callees(call, statement)
-        for procedure in callees or ():
-            finished = site.finished(procedure)
+        for callee in callees or ():
+            finished = site.finished(callee)
             if finished is None:
                 return None
-            inner, procedure = Uses(finished[0], self.follows_globals, self._known), finished[1]
+            inner, procedure = finished
             if procedure.element not in self._known:
                 self._known[procedure.element] = None  # What a recursive call finds.
-                self._known[procedure.element] = inner._of_procedure(procedure)
+                finder = Uses(inner, self.follows_globals, self._known)
+                self._known[procedure.element] = finder._of_procedure(procedure)
             summary = self._known[procedure.element]
             if summary is None:
                 return None
-            uses += _Call(call, statement, procedure, inner.site, self).translated(summary)
+            uses += Call(call, statement, site, procedure, inner).translated(summary, self.follows_globals)
         return uses if callees else None
 
     def _of_library_call(self, call: Expr, statement: Statement) -> list[Use]:
-        name = call.element[0].get("name", "")
+        name = callee_name(call)
         uses = []
         for argument in call.element[1] if name != "printf" else ():
             if self.facts.may_be_address(Expr(argument), statement):
-                datum = self.pointed_to(argument, statement)
-                access = replace(
-                    probe(datum, statement, self.site), writes=name not in ("fwrite", "fprintf", "fflush")
-                )
+                datum = pointed_to(argument, statement, self.site)
+                access = replace(probe(datum, statement, self.site), writes=name not in _READING)
                 uses.append(Use(access, datum, reshapes=name in _RELEASING))
         return uses
 
-    def pointed_to(self, address: Element, at: Statement) -> Datum | None:
-        while address.tag in ("SgCastExp", "SgAddOp", "SgSubtractOp", "SgAddressOfOp"):
-            address = address[0]
-        datum = spelt_datum(address, at, self.site)
-        is_taken = next(address.iterancestors()).tag == "SgAddressOfOp"
-        return datum if datum and (datum.storage.bounds or is_taken) else None
-
     def _of_procedure(self, procedure: Procedure) -> list[Use]:
-        uses = [use for _, own in self.by_statement(procedure.body) for use in own]
-        for name in () if self.site.is_c else procedure.parameters:
-            dummy = variable(name, procedure.body[0], self.facts)
+        body = procedure.body
+        uses = [use for _, own in self.by_statement(body) for use in own]
+        for name in procedure.parameters if body and not self.site.is_c else ():
+            dummy = variable(name, body[0], self.facts)
             if "out" in dummy.root.flags and (
                 "allocatable" in dummy.storage.flags or dummy.has_dynamic_members
             ):
-                uses.append(
-                    Use(
-                        replace(probe(dummy, procedure.body[0], self.site), writes=True), dummy, reshapes=True
-                    )
+                uses.append(Use(replace(probe(dummy, body[0], self.site), writes=True), dummy, reshapes=True))
+        return self.with_plain_extents(distinct(uses), body)
+
+    def with_plain_extents(self, uses: Sequence[Use], code: Sequence[Statement]) -> list[Use]:
+        """With the values of the variables that the code sets. With no extent if one is not known."""
+        if not any(use.extent for use in uses):
+            return list(uses)
+        writes: dict[object, list[Access]] = {}
+        for access in self.facts.accesses(code):
+            if access.writes:
+                writes.setdefault(access.symbol, []).append(access)
+
+        def plain(extent: Extent | None, at: Element) -> Extent | None:
+            for _ in range(_MOST_NAMES):
+                symbols = (
+                    (n, self.facts.symbol_at(n, Statement(at))) for n in (extent.names if extent else ())
                 )
-        accesses = self.facts.accesses(procedure.body)
-        distinct = {
-            (u.access.kind, u.datum, u.on_host, u.on_device, u.is_value, u.reshapes, u.extent): u
-            for u in uses
-        }
-        return [self.with_plain_extent(use, accesses) for use in distinct.values()]
+                name, symbol = next((pair for pair in symbols if pair[1] in writes), ("", None))
+                if not name or extent is None:
+                    return extent
+                found = only_value(Expr.variable(name), at, writes[symbol], self.facts)
+                extent = found and extent.renamed({name: operand(found[0], self.site)})
+            return None
 
-    def with_plain_extent(self, use: Use, accesses: Sequence[Access]) -> Use:
-        """With the values of the variables that these accesses set. With no extent if one is not known."""
-        written = {access.symbol for access in accesses if access.writes}
-        extent, at = use.extent, use.access.statement
-        for _ in range(_MOST_NAMES):
-            names = (
-                re.findall(r"(?<![\w.])(?<!->)[A-Za-z_]\w*", f"{extent.first} {extent.size}")
-                if extent
-                else []
-            )
-            name = next((n for n in names if self.facts.symbol_at(n, Statement(at)) in written), None)
-            if name is None or extent is None:
-                return replace(use, extent=extent)
-            found = only_value(Expr.variable(name), at, accesses, self.facts)
-            extent = found and _renamed(extent, {name: _operand(found[0], self.site)})
-        return replace(use, extent=None)
+        return [replace(use, extent=plain(use.extent, use.access.statement)) for use in uses]
 
 
-def _renamed(extent: Extent, values: dict[str, str]) -> Extent:
-    return Extent(renamed(extent.first, values), renamed(extent.size, values))
-
-
-def _operand(value: Expr, site: Site) -> str:
-    is_simple = value.element.tag in ("SgVarRefExp", "SgIntVal", "SgArrowExp", "SgDotExp")
-    return site.text(site.sealed(value)) if is_simple else f"({site.text(value)})"
-
-
-def _value_of(argument: Element) -> Element:
-    return argument[0] if argument.tag == "SgActualArgumentExpression" else argument
-
-
-class _Call:
-    """Puts what a callee does in the terms of its caller."""
-
-    def __init__(
-        self, call: Expr, statement: Statement, callee: Procedure, inner: Site, caller: Uses
-    ) -> None:
-        self.statement, self.callee, self.inner, self.caller, self.site = (
-            statement,
-            callee,
-            inner,
-            caller,
-            caller.site,
-        )
-        names = [a.get("name", "") if a.tag == "SgActualArgumentExpression" else "" for a in call.element[1]]
-        names = [own or name for own, name in zip(names, callee.parameters, strict=False)]
-        self.arguments = {
-            inner.facts.symbol_at(name, callee.body[0]): _value_of(a)
-            for name, a in zip(names, call.element[1], strict=False)
-            if callee.body
-        }
-
-    def translated(self, uses: Sequence[Use]) -> Iterator[Use]:
-        facts, is_c = self.inner.facts, self.site.is_c
-        for use in uses:
-            root = use.datum.root if use.datum else None
-            is_indirect = use.datum is not None and any("pointer" in step.flags for step in use.datum.steps)
-            if root in self.arguments and use.datum:
-                yield from self._of_argument(use, use.datum)
-            elif root is None or facts.outlives_call(root, self.callee):
-                yield from [self._of_global(use)] * self.caller.follows_globals
-            elif is_indirect and not (is_c and (use.is_value or "exclusive" in root.flags)):
-                yield replace(use, access=self._anywhere(use), datum=None, extent=None, reshapes=False)
-            # Another name may reach what was passed as a target.
-            for dummy in () if is_c or not (root is None or is_indirect) else self.arguments:
-                whole = variable(dummy.name, self.callee.body[0], facts)
-                if dummy is not root and facts.may_overlap(
-                    use.access, probe(whole, self.callee.body[0], self.inner)
-                ):
-                    yield from self._of_argument(use, whole)
-
-    def _anywhere(self, use: Use) -> Access:
-        return replace(
-            probe(None, self.statement, self.site), writes=use.writes, type_class=use.access.type_class
-        )
-
-    def _moved(self, use: Use, datum: Datum | None, extent: Extent | None) -> Use:
-        access = probe(datum, self.statement, self.site, use.is_value)
-        access = replace(
-            access, writes=use.writes, type_class=use.access.type_class, statement=self.statement.element
-        )
-        return replace(use, access=access, datum=datum, extent=extent)
-
-    def _of_argument(self, use: Use, datum: Datum) -> Iterator[Use]:
-        site, argument = self.site, self.arguments[datum.root]
-        if not site.is_c:
-            named = (a for a in site.facts.own_accesses(self.statement) if a.reference is argument)
-            if (access := next(named, None)) is not None:
-                actual = accessed_datum(access, site)
-                inside = actual and (with_members(actual, list(datum.names[1:]), site) or actual)
-                yield (
-                    self._moved(use, inside, None)
-                    if inside
-                    else replace(use, access=replace(access, writes=use.writes), datum=None)
-                )
-            return
-        is_copy = not datum.steps[0].is_dynamic and len(datum.blocks) == 1
-        if is_copy or (use.is_value and len(datum.steps) == 1):
-            return
-        is_pointer = datum.steps[0].is_dynamic
-        actual = (
-            self.caller.pointed_to(argument, self.statement)
-            if is_pointer
-            else spelt_datum(argument, self.statement, site)
-        )
-        if is_pointer and "underived" not in datum.root.flags and "global" not in datum.root.flags:
-            actual = None
-        is_exact = argument.tag in ("SgVarRefExp", "SgDotExp", "SgArrowExp") or (
-            argument.tag == "SgAddressOfOp" and actual is not None and not actual.storage.bounds
-        )
-        inside = actual and with_members(actual, list(datum.names[1:]), site)
-        yield self._moved(use, inside, self._extent(use) if is_exact else None)
-
-    def _extent(self, use: Use) -> Extent | None:
-        values = {
-            symbol.name: _operand(Expr(argument), self.site) for symbol, argument in self.arguments.items()
-        }
-        text = f"{use.extent.first} {use.extent.size}" if use.extent else ""
-        for name in set(re.findall(r"(?<![\w.])(?<!->)[A-Za-z_]\w*", text)) - values.keys():
-            inside, outside = (
-                self.inner.facts.symbol_at(name, self.callee.body[-1]),
-                self.site.facts.symbol_at(name, self.statement),
-            )
-            if (
-                self.inner.facts.home_of(inside)
-                or self.site.facts.home_of(outside)
-                or inside.flags != outside.flags
-            ):
-                return None
-        return use.extent and _renamed(use.extent, values)
-
-    def _of_global(self, use: Use) -> Use:
-        if use.datum is None:
-            return use
-        root = variable(use.datum.root.name, self.statement, self.site.facts)
-        if not self.site.facts.is_same_variable(use.datum.root, root.root):
-            # A kernel's array might span two of the caller's, and so be only partly on the device.
-            is_redivided = use.on_device and use.datum.root.common is not None
-            return replace(use, extent=None, reshapes=use.reshapes or is_redivided)
-        datum = with_members(root, list(use.datum.names[1:]), self.site)
-        # Another procedure may divide a COMMON block differently.
-        return (
-            replace(use, datum=datum)
-            if root.root.common is not None
-            else self._moved(use, datum, self._extent(use))
-        )
+def _parent_tag(access: Access) -> object:
+    parent = None if access.reference is None else access.reference.getparent()
+    return None if parent is None else parent.tag

@@ -143,3 +143,7 @@ void shadow_clause_(int *how, char **address, long *size) { shadow_clause(*how, 
 void shadow_launch_(void) { shadow_launch(); }
 void shadow_open_(void) { shadow_open(); }
 void shadow_close_(void) { shadow_close(); }
+
+void shadow_packed_(char **address, long *size, int *is_packed) {
+    if (*address && *size > 0 && !*is_packed) fail("an array has gaps, and a clause copies one span");
+}

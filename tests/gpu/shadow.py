@@ -2,7 +2,9 @@
 
 import re
 
+from xevolver.rules.acc.dialect import condition_of
 from xevolver.rules.acc.extents import sections_in, split
+from xevolver.rules.acc.memory import spelt_datum
 
 from xevolver.api import Loop, Rewrite, Site, Statement, rule
 
@@ -27,12 +29,12 @@ def shadow(statement: Statement, site: Site) -> Rewrite:
         # OpenMP has no `if_present`, by which shadow.c knows a declared variable.
         everywhere = site.facts.threading_lines(Statement(site.program.root[0]))
         how |= IF_PRESENT * (f"omp declare target({directive.rpartition('(')[2]}" in everywhere)
-        return _moves("move", directive, how, site)
-    opening = [_call("open()", site), _moves("clause", directive, 0, site)]
+        return _moves("move", directive, how, statement, site)
+    opening = [_call("open()", site), _moves("clause", directive, 0, statement, site)]
     if is_kernel:
         band = int(re.search(r"(?i)collapse\((\d+)|$", directive)[1] or 1)
         inner = list(statement.loops())[band - 1]
-        launch = _call("launch()", site)
+        launch = _call("launch()", site, _condition(directive))
         statement = site.edited([statement], {inner.element: lambda it: [it.with_body(launch + it.body)]})
     return [opening, statement, _call("close()", site)] if is_kernel or site.is_c else opening
 
@@ -41,13 +43,25 @@ def _call(call, site, condition=""):
     return site.statements(condition + (f"shadow_{call};" if site.is_c else f"call shadow_{call}"))
 
 
-def _moves(function, directive, how, site):
-    condition = re.search(r"(?i) (if\(\w+\) )|$", f"{directive} ")[1] or ""
+def _condition(directive):
+    test = condition_of(directive)
+    return test and f"if ({test}) "
+
+
+def _moves(function, directive, how, statement, site):
+    condition = _condition(directive)
     for clause in split(directive, " "):
         is_map = clause.lower().startswith("map(")
         name, _, listed = clause[4:-1].partition(":") if is_map else clause[:-1].partition("(")
         for item in split(listed, ",") if name.lower() in WAYS else ():
+            if _may_have_gaps(item, statement, site):
+                yield _call(f"packed({_range(item, site)}, is_contiguous({item}))", site, condition)
             yield _call(f"{function}({how | WAYS[name.lower()]}, {_range(item, site)})", site, condition)
+
+
+def _may_have_gaps(item, at, site):
+    datum = None if site.is_c else spelt_datum(site.expression(item).element, at, site)
+    return datum and datum.may_have_gaps
 
 
 def _range(item, site):

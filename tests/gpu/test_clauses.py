@@ -15,6 +15,8 @@ PROGRAMS = Path(__file__).parent / "programs"
         ("kernels.f90", "copyin(a) copy(b)", "copyin(a) copyout(b)"),
         ("kernels.c", "values[0:count]) ", "values[0:n]) "),
         ("time_loop.f90", "!$acc update device(u)", ""),
+        ("gaps.F90", "copyin(a) copy(total) if(", "copyin(a) copy(total) ! "),
+        ("overlaps.c", "if (step > 0) {", "if (step > 0) continue; if (0) {"),
         ("deep.f90", "copyout(r%cells", "delete(r%cells"),
     ],
 )
@@ -98,8 +100,7 @@ def test_a_callee_in_another_file_is_compiled_for_the_device(suffix, offload, wo
 REFUSED = """
     subroutine work(a, where, x, n)
       integer :: n, i, k, where(n)
-      real :: a(n), x(*), own(n), whole(99), part(9)
-      equivalence (whole(5), part(1))
+      real :: a(n), x(*), own(n)
       !$xev {directive}
       do i = 1, n
         {body}
@@ -117,7 +118,6 @@ REFUSED = """
         ("acc parallel", "do k = 1, n; own(k) = k; end do; a(i) = own(1)", "whose size is not constant"),
         ("acc parallel force", "print *, a(i)", "cannot run on the device"),
         ("acc parallel assume(pure(f))", "a(i) = f(i)", "its source is not seen"),
-        ("acc parallel", "a(i) = whole(i) + part(i)", "the device would get twice"),
         ("acc deepcopy(y)", "a(i) = 0", "not a variable that is declared"),
         ("acc deepcopy", "a(i) = 0", "needs the name of a variable"),
     ],

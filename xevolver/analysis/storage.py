@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, cast
 
 from xevolver.fortran.scopes import Scope
-from xevolver.fortran.types import designated
+from xevolver.fortran.types import designated, integer_kind
 from xevolver.tree.expr import Expr
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
@@ -85,18 +85,30 @@ def _fortran(symbol: Symbol) -> Storage:
 
 
 def _associated(name: Symbol, scope: Scope) -> Storage:
-    selector = name.value
+    selector, host = name.value, scope.host
     is_variable = selector is not None and selector.tag in ("SgVarRefExp", "SgDotExp", "SgPntrArrRefExp")
-    target, is_array = designated(selector, scope.host) if is_variable and scope.host else (None, False)  # type: ignore[arg-type]
-    if target is None or selector is None or scope.element.tag != "SgAssociateStatement":
+    target, is_array = designated(selector, host) if is_variable and host else (None, False)  # type: ignore[arg-type]
+    if target is None or selector is None or host is None or scope.element.tag != "SgAssociateStatement":
         return Storage(name.name, frozenset({"unknown"}))
     found = _fortran(target)
     flags = found.flags - {"allocatable", "pointer", "optional", "open"}
-    is_section = selector.find(".//SgSubscriptExpression") is not None or (is_array and not found.bounds)
-    bounds = ((None, None),) * (len(found.bounds) or 1) if is_array else ()
+    is_of_elements = selector.tag == "SgDotExp" and designated(selector[0], host)[1]
+    is_section = selector.find(".//SgSubscriptExpression") is not None or is_of_elements
+    bounds = ((None, None),) * (_rank(selector, host) or 1) if is_array else ()
     return Storage(
         name.name, flags | ({"gapped"} if is_section else set()), bounds, found.members, found.type
     )
+
+
+def _rank(designator: Element, scope: Scope) -> int:
+    is_member = designator.tag == "SgDotExp"
+    last, symbol = designator[1] if is_member else designator, designated(designator, scope)[0]
+    rank = len(_fortran(symbol).bounds) if symbol else 0
+    while last.tag == "SgPntrArrRefExp" and last[0].tag == "SgPntrArrRefExp":  # A substring.
+        last = last[0]
+    if rank and last.tag == "SgPntrArrRefExp":
+        rank = sum(integer_kind(subscript, scope) is None for subscript in last[1])
+    return rank or (_rank(designator[0], scope) if is_member else 0)
 
 
 def _lineage(name: str, scope: Scope) -> Iterator[tuple[Element, dict[str, Symbol]] | None]:

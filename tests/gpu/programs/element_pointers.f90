@@ -1,0 +1,48 @@
+! OpenACC only. The pointers in an array's elements overlap each other, or have gaps.
+program element_pointers
+  implicit none
+  type :: cell
+    real, pointer :: w(:) => null()
+  end type
+  type(cell) :: c(30)
+  real, target :: x(100), t(30)
+  real, pointer :: p(:)
+  integer :: i, k, step
+  x = [(i, i = 1, 100)]
+  t = 0
+  do k = 1, 30
+    c(k)%w => x(mod(7*k, 90) + 1:mod(7*k, 90) + 4)
+  end do
+  call gather
+  c(2)%w => x(1:100:9)
+  call gather
+  p => x(20:60)
+  !$xev acc deepcopy(c)
+  do step = 1, 2
+    call gather
+    c(2)%w => x(step:step + 9)
+  end do
+  !$xev acc data
+  do step = 1, 2
+    call gather
+  end do
+  do k = 1, 30
+    c(k)%w => x(3*k:3*k + 2)
+  end do
+  !$xev acc deepcopy(c)
+  do step = 1, 2
+    call gather
+    !$xev acc parallel force
+    do k = 1, 30
+      t(k) = t(k) + p(k)
+    end do
+  end do
+  print *, t
+contains
+  subroutine gather
+    !$xev acc parallel force
+    do k = 1, 30
+      t(k) = t(k) + c(k)%w(2)
+    end do
+  end subroutine
+end program
