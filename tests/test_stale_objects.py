@@ -87,6 +87,18 @@ def test_objects_for_another_system_are_not_mixed_in(workspace, edit):
     assert run("./app") == "2 10\n"
 
 
+def test_a_link_notices_a_change_of_system(workspace, edit):
+    workspace.write("src/grid.c", GRID.replace("      for (int i", "#pragma xev kernel\n      for (int i"))
+    workspace.write("xev.toml", CONFIG + "[system.twice.tags]\nkernel = ['loop unroll(2)']\n")
+    run(*MAKE, XEV_SYSTEM="twice")
+    make_newer("src/idle.c")
+    assert "XEV_AUTO has made these objects stale: grid.o\n" in run(*MAKE, status=2, XEV_SYSTEM="cpu")
+    assert "grid.c" in run(*MAKE, XEV_SYSTEM="cpu")
+    run(*MAKE, "-B", XEV_SYSTEM="twice")
+    make_newer("src/grid.c")
+    assert "main.o" in run(*MAKE, status=2, XEV_SYSTEM="gpu").partition("stale:")[2]
+
+
 def test_an_object_that_came_through_no_wrapper_is_named(edit):
     run("make", "CC=gcc")
     edit(PERMUTE)

@@ -42,7 +42,11 @@ def _build(command: CompilerCommand, options: Namespace) -> None:
     from xevolver.tree.diagnostics import XevError
 
     try:
-        own = Options(options.system, options.auto, options.rules, options.sources)
+        system = (os.environ.get("XEV_SYSTEM") or None) if options.system is None else options.system
+        is_inherited = options.system is None and not options.auto
+        own = Options(
+            system, options.auto or _is_set("XEV_AUTO"), options.rules, options.sources, is_inherited
+        )
         build = Build(command, own, Cache(cache_folder(), lists_files=True))
         build.is_summary_full = _is_set("XEV_FULL_SUMMARY")
         if options.survey:
@@ -66,13 +70,8 @@ def _options() -> Namespace:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--system", metavar="NAME", default=os.environ.get("XEV_SYSTEM") or None, help="Default: XEV_SYSTEM.")
-    add(
-        "--auto",
-        action="store_true",
-        default=_is_set("XEV_AUTO"),
-        help="Also take the nests without a directive, as XEV_AUTO=1 does.",
-    )
+    add("--system", metavar="NAME", help="Default: XEV_SYSTEM.")
+    add("--auto", action="store_true", help="Also take the nests without a directive, as XEV_AUTO=1 does.")
     add("-r", "--rules", metavar="FILE", action="append", default=[], help="A file of rules.")
     add("--sources", metavar="PATH", action="append", default=[], help="More of the project.")
     add("--generate", metavar="DIR", type=Path, help="Write the sources under DIR, and run no compiler.")

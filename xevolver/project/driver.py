@@ -160,6 +160,11 @@ class Driver:
         """What whole-program rules make of some files, by their resolved paths."""
         return self._crossing.edited if self._crossing else {}
 
+    @property
+    def relies_on_callees(self) -> bool:
+        """Whether some file's output is right only with what the same system makes of the others."""
+        return bool(self._crossing and (self._crossing.readers or self._crossing.askers))
+
     def crossing(self) -> list[Path]:
         """The resolved paths of the files whose directives may change other files."""
         crossing = self._crossing

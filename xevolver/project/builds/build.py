@@ -42,6 +42,8 @@ class Options(NamedTuple):
     auto: bool
     rules: Sequence[str]
     sources: Sequence[str]
+    is_inherited: bool = False
+    """`system` and `auto` come from the environment."""
 
 
 class Build:
@@ -65,6 +67,8 @@ class Build:
         self._messages: list[str] = []
         self._findings: dict[Path, list[Finding]] = {}
         self._edited: dict[Path, bytes] = {}
+        self._relies = False
+        """Whether some file's output counts on what this system makes of its callees."""
 
     def compile(self) -> int | None:
         """The exit status, or None if the command is to run as it is."""
@@ -87,8 +91,17 @@ class Build:
             ledger.require_known(compiled, self._edited)
         linked = {Path(word).resolve() for word in self.command.words if _OBJECT.fullmatch(Path(word).suffix)}
         ledger.require_current(own, linked, self._texts_of)
+        if not self.command.has("-c"):
+            archives = {Path(word).resolve() for word in self.command.words if word.endswith(".a")}
+            ledger.require_one_system(linked | archives, self._switched, self._texts_of)
         for compiled in own:
             ledger.add(compiled)
+
+    def _switched(self, recipe: Recipe) -> Recipe | None:
+        old = Options(*json.loads(recipe.options))
+        new = old._replace(system=self.options.system, auto=self.options.auto)
+        is_switched = old.is_inherited and self.options.is_inherited and new != old
+        return recipe._replace(options=json.dumps(new)) if is_switched else None
 
     def _object(self, source: Input) -> Path | None:
         target = Path([f"{source.path.stem}.o", *self.command.values("-o")][-1])
@@ -113,7 +126,7 @@ class Build:
             files,
             contents_digest(files),
             _digest_of(stage.outputs if stage else {}),
-            _digest_of(self._edited),
+            digest(_digest_of(self._edited), self.system.name) if self._relies else _digest_of(self._edited),
             [*map(os.path.abspath, listed)],
         )
 
@@ -263,6 +276,7 @@ class Build:
                 outputs[outcome.job.source.resolve()] = outcome.output
         edited = driver.edited
         self._edited |= edited
+        self._relies |= driver.relies_on_callees
         strays = sorted(edited.keys() - self._project.keys())
         if strays and not self.command.is_whole_program:
             raise XevError(

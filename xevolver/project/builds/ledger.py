@@ -32,6 +32,10 @@ class Recipe(NamedTuple):
     after: Sequence[str]
 
 
+TextsOf = Callable[[Recipe, list[str]], dict[str, str]]
+"""Gives a digest of what a command would now compile for each of some sources."""
+
+
 class Compiled(NamedTuple):
     home: str
     """The project's folder. A copy of the project has other objects."""
@@ -45,7 +49,7 @@ class Compiled(NamedTuple):
     text: str
     """A digest of what the rules made of those."""
     shared: str
-    """A digest of what whole-program rules made of all files."""
+    """A digest of what rules that cross files made of the program, or count on."""
     listed: list[str]
     """What its depfile names, if it has one."""
 
@@ -97,6 +101,8 @@ class Ledger:
         before = self._read(file)
         if before is None or before.text != compiled.text:
             _remove(compiled.object)
+        if before is None or before.recipe.options != compiled.recipe.options:
+            _remove(str(file.with_suffix(".switched")))
         state_folder(self._place)
         write_atomically(file, json.dumps(compiled).encode())
         self._mark(compiled)
@@ -123,36 +129,40 @@ class Ledger:
                     "remove the build's objects, and compile every source through xevfc or xevcc",
                 )
 
-    def require_current(
-        self,
-        own: Sequence[Compiled],
-        linked: set[Path],
-        texts_of: Callable[[Recipe, list[str]], dict[str, str]],
-    ) -> None:
+    def require_current(self, own: Sequence[Compiled], linked: set[Path], texts_of: TextsOf) -> None:
         """Remove the stale objects, and raise an XevError if there were any. `own` are about to be made."""
-        stale = sorted(set(self._stale(own, linked, texts_of)))
-        for target in stale:
-            _remove(target)
-        if stale:
-            names = [os.path.relpath(target) for target in stale]
-            names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
-            raise XevError(
-                f"a change elsewhere in the project has made these objects stale: {', '.join(names)}",
-                Location(own[0].source) if own else Location(),
-                "they have been removed, so run the build again",
-            )
+        stale = self._stale(own, linked, texts_of)
+        _discard(stale, "a change elsewhere in the project", Location(own[0].source) if own else Location())
 
-    def _stale(
-        self,
-        own: Sequence[Compiled],
-        linked: set[Path],
-        texts_of: Callable[[Recipe, list[str]], dict[str, str]],
-    ) -> Iterator[str]:
+    def require_one_system(
+        self, linked: set[Path], switched: Callable[[Recipe], Recipe | None], texts_of: TextsOf
+    ) -> None:
+        """As `require_current`, for a link. `switched` gives a recipe as the environment now has it, if new.
+
+        An object that comes back for the same system has it on purpose, and stays.
+        """
+        archived = {path.parent for path in linked if path.suffix == ".a"}
+        groups: dict[tuple[Recipe, str], list[Compiled]] = {}
+        for other in self._objects():
+            is_linked = Path(other.object) in linked or Path(other.object).parent in archived
+            is_meant = self._file(other.object).with_suffix(".switched").exists()
+            if is_linked and not is_meant and (recipe := switched(other.recipe)):
+                groups.setdefault((recipe, os.path.dirname(other.source)), []).append(other)
+        stale = [other.object for other, is_same in _compared(groups, texts_of) if not is_same]
+        for target in stale:
+            write_atomically(self._file(target).with_suffix(".switched"), b"")
+        _discard(stale, "a change of XEV_SYSTEM or XEV_AUTO", Location())
+
+    def _objects(self) -> Iterator[Compiled]:
+        known = filter(None, map(self._read, self._folder.glob("*.json")))
+        return (compiled for compiled in known if os.path.isfile(compiled.object))
+
+    def _stale(self, own: Sequence[Compiled], linked: set[Path], texts_of: TextsOf) -> Iterator[str]:
         # A header need not be among the project's sources.
         since = _newest((name for compiled in own for name in compiled.own_files), "st_ctime_ns")
         groups: dict[tuple[Recipe, str], list[Compiled]] = {}
-        for other in filter(None, map(self._read, self._folder.glob("*.json"))):
-            if not os.path.isfile(other.object) or any(other.object == mine.object for mine in own):
+        for other in self._objects():
+            if any(other.object == mine.object for mine in own):
                 continue
             disagrees = any(_disagree(mine, other) for mine in own)
             is_current = not disagrees and self._is_marked(other, since)
@@ -162,13 +172,31 @@ class Ledger:
                 yield other.object
             else:
                 groups.setdefault((other.recipe, os.path.dirname(other.source)), []).append(other)
-        for (recipe, _), group in groups.items():
-            texts = texts_of(recipe, list(dict.fromkeys(other.source for other in group)))
-            for other in group:
-                if texts.get(other.source) == other.text:
-                    self._mark(other)
-                elif self._read(self._file(other.object)) == other:  # Else it has just been compiled again.
-                    yield other.object
+        for other, is_same in _compared(groups, texts_of):
+            if is_same:
+                self._mark(other)
+            elif self._read(self._file(other.object)) == other:  # Else it has just been compiled again.
+                yield other.object
+
+
+def _compared(
+    groups: dict[tuple[Recipe, str], list[Compiled]], texts_of: TextsOf
+) -> Iterator[tuple[Compiled, bool]]:
+    """Each object, and whether its group's recipe would now compile the same text."""
+    for (recipe, _), group in groups.items():
+        texts = texts_of(recipe, list(dict.fromkeys(other.source for other in group)))
+        yield from ((other, texts.get(other.source) == other.text) for other in group)
+
+
+def _discard(objects: Iterable[str], cause: str, at: Location) -> None:
+    stale = sorted(set(objects))
+    for target in stale:
+        _remove(target)
+    if stale:
+        names = [os.path.relpath(target) for target in stale]
+        names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+        hint = "they have been removed, so run the build again"
+        raise XevError(f"{cause} has made these objects stale: {', '.join(names)}", at, hint)
 
 
 def _disagree(mine: Compiled, other: Compiled) -> bool:
