@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from xevolver.analysis.access import TEAM, Access
 from xevolver.analysis.fortran_statements import FortranWalker
@@ -20,10 +21,16 @@ class Accesses:
         """`pure` holds the procedures that the user vouches for."""
         self.program = program
         self.pure = pure
-        memory = None if pure or caller else program.memory
-        self._own: dict[Element, list[Access]] = memory.accesses if memory else {}
-        self._summaries: dict[Element, list[Access] | None] = caller._summaries if caller else {}
+        self._is_kept = not pure and not caller
+        self._own: dict[Element, list[Access]] = self.table("accesses")
+        self._summaries: dict[Element, list[Access] | None] = (
+            caller._summaries if caller else {} if pure else program.memory.summaries()
+        )
         self._depth: int = caller._depth + 1 if caller else 0
+
+    def table(self, name: str) -> dict[Element, Any]:
+        """For what follows from a statement's accesses."""
+        return self.program.memory.table(name) if self._is_kept else {}
 
     def own(self, statement: Element) -> list[Access]:
         """Those of its own line, and of the conditional lines and directives that hang on it."""

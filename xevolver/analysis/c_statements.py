@@ -75,6 +75,8 @@ class CWalker(Walker):
         names = list(line.iter("SgVarRefExp", "SgInitializedName"))
         own = {name.get("name", "") for name in names if is_own(name)}
         variables = {name.get("name", "") for name in variables_in(line) if not is_own(name)}
+        if own:
+            self.program.memory.expose(self.statement)
         if any(self.program.variables.is_taken(name, self.statement) for name in own):
             return variables | own  # The macro's variable might capture a name in that expression.
         members = {name.get("name", "") for name in names if is_member(name)}
@@ -289,6 +291,7 @@ class CWalker(Walker):
             return _anywhere(holder.type.inner)
         origin = self.program.variables.origin(holder.symbol, at) if address.tag == "SgVarRefExp" else None
         if origin is not None:
+            self.program.memory.expose(at)
             count, place = len(self.found), self._element(origin, index)
             del self.found[count:]  # The declaration has read its operands already.
             return place

@@ -25,7 +25,7 @@ from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.program import IntegerType, Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import AnyLoop, Loop, Statement
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import PROCEDURES, Element
 
 _HARMLESS = frozenset(
     """SgVarRefExp SgIntVal SgBoolValExp SgAddOp SgSubtractOp SgMultiplyOp SgMinusOp SgAndOp SgOrOp SgNotOp
@@ -61,6 +61,12 @@ class Facts(ProcedureFacts, Surroundings):
         self._jumps: dict[Element, list[Jump]] = {}
         self._in_body: dict[Element, list[Access]] = {}
         self._samples: dict[Element, list[Access]] = {}
+
+    @staticmethod
+    def around(program: Program, at: Element, assumed: Assumptions) -> "Facts":
+        """All rules that are tried on a procedure share one, until one of them changes the tree."""
+        question = Facts, next(at.iterancestors(*PROCEDURES), None), assumed
+        return program.memory.answer(question, at, lambda: Facts(program, at, assumed))
 
     def _changes(self, *loops: AnyLoop) -> Changes:
         key = tuple(_elements(loops))

@@ -1,10 +1,10 @@
 """Control flow: where a jump goes, and which reads a value can reach."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from functools import cached_property
-from itertools import chain
+from itertools import chain, dropwhile
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
 from xevolver.analysis.accesses import Accesses, nested_statements
@@ -19,7 +19,8 @@ LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement", "SgForStatement", "S
 _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
 _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
 _JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
-_PLAIN = {"SgExprStatement", "SgIfStmt", "SgFortranDo", "SgForStatement", "SgVariableDeclaration", COMMENT}
+_UNNAMED = Symbol("a variable that no statement names")
+_STRAIGHT = {"SgExprStatement", "SgIfStmt", "SgFortranDo", "SgForStatement", "SgVariableDeclaration", COMMENT}
 
 
 class Point(IntEnum):
@@ -59,11 +60,17 @@ class Jump:
 
 @dataclass
 class _Footprint:
-    """Of a statement that has no jump and nothing hidden. Symbols may be made anew, so it keeps names."""
+    """Of a statement that no jump leaves."""
 
-    names: set[str]
+    symbols: set[Symbol]
+    is_straight: bool
+    """Whether its end is surely reached."""
     passes: dict[object, bool] = field(default_factory=dict)
-    """For a variable that it names, whether the old value is unread in it and may outlast it."""
+    """For a variable, whether the old value is unread in it and may outlast it."""
+
+
+def _jumpers(code: Element) -> Iterator[Element]:
+    return code.iter(*_JUMPERS)
 
 
 def is_inside(element: Element, outer: Element) -> bool:
@@ -79,13 +86,34 @@ class Flow:
         self.program = accesses.program
         self.unit = next(at.iterancestors(*PROCEDURES), self.program.root)
         self._known_successors: dict[tuple[Position, Branches | None], list[Position]] = {}
-        memory = None if accesses.pure else self.program.memory
-        self._footprints: dict[Element, _Footprint | None] = memory.of(self.unit) if memory else {}
+        self._known_destinations: dict[Element, list[Position]] = {}
+        self._known_reads: dict[tuple[Symbol, Position, Element | None], bool] = {}
+        self._known_fates: dict[tuple[Symbol, Element, Element, _Fate], bool] = {}
+        self._footprints: dict[Element, _Footprint | None] = accesses.table("footprints")
+        self._texts: dict[Element, list[LooseCode]] = accesses.table("loose code")
         self.body = next(self.unit.iterfind(f"SgFunctionDefinition/{BLOCK}"), self.unit)
 
     @cached_property
-    def branches(self) -> dict[Element, Branches]:
-        return branches_in(self.body)
+    def branches(self) -> Mapping[Element, Branches]:
+        return branches_in(self.body, self.program.memory)
+
+    @cached_property
+    def _all_jumps(self) -> list[Element]:
+        has_any = self.program.memory.holds(self.body, _jumpers)
+        return [statement_of(reference) for reference in _jumpers(self.body)] if has_any else []
+
+    @cached_property
+    def _entries(self) -> dict[Element, list[Element]]:
+        """For each loop, the statements that jump into it, or into a loop in it."""
+        found: dict[Element, list[Element]] = {}
+        for jump in self._all_jumps:
+            around = set(jump.iterancestors())
+            for target, point in self.destinations(jump):
+                loops = [outer for outer in (target, *target.iterancestors()) if outer.tag in LOOPS]
+                loops = loops[1:] if target.tag in LOOPS and point == Point.START else loops
+                for loop in dropwhile(around.__contains__, loops):
+                    found.setdefault(loop, []).append(jump)
+        return found
 
     def is_conditional(self, statement: Element, given: Element) -> bool:
         """Whether the preprocessor may drop the statement while keeping the given one."""
@@ -94,6 +122,11 @@ class Flow:
 
     def destinations(self, statement: Element) -> list[Position]:
         """Where the statement may jump."""
+        if statement not in self._known_destinations:
+            self._known_destinations[statement] = self._find_destinations(statement)
+        return self._known_destinations[statement]
+
+    def _find_destinations(self, statement: Element) -> list[Position]:
         if statement.tag in ("SgContinueStmt", "SgBreakStmt"):
             construct = self.program.enclosing_target(statement)
             point = Point.NEXT_TRIP if statement.tag == "SgContinueStmt" else Point.END
@@ -105,14 +138,14 @@ class Flow:
         return found + [(self.unit, Point.END)] * (statement.tag == "SgReturnStmt")
 
     def is_jumped_to(self, statement: Element) -> bool:
-        jumps = (statement_of(reference) for reference in self.body.iter(*_JUMPERS))
-        return any((statement, Point.START) in self.destinations(jump) for jump in jumps)
+        return any((statement, Point.START) in self.destinations(jump) for jump in self._all_jumps)
 
     def _loose(self, statement: Element) -> list[LooseCode]:
-        texts = [self.program.loose_code(node) for node in (statement, *statement.iterchildren(COMMENT))]
-        return [
-            t for t in (*texts, self.program.expander.of_statement(statement)) if isinstance(t, LooseCode)
-        ]
+        if statement not in self._texts:
+            texts = map(self.program.loose_code, (statement, *statement.iterchildren(COMMENT)))
+            found = (*texts, self.program.expander.of_statement(statement))
+            self._texts[statement] = [text for text in found if isinstance(text, LooseCode)]
+        return self._texts[statement]
 
     def hidden_jump(self, statement: Element) -> LooseCode | None:
         return next((loose for loose in self._loose(statement) if loose.may_jump), None)
@@ -142,16 +175,7 @@ class Flow:
                     yield Jump(JumpKind.ESCAPE, statement)
                 elif statement.tag == "SgAssignStatement":
                     yield Jump(JumpKind.UNKNOWN, statement, "it stores a label")
-        for reference in self.body.iter(*_JUMPERS):
-            statement = statement_of(reference)
-            for target, point in self.destinations(statement):
-                entered = [outer for outer in (target, *target.iterancestors()) if outer.tag in LOOPS]
-                entered = entered[1:] if target.tag in LOOPS and point == Point.START else entered
-                if any(
-                    (outer is loop or is_inside(outer, loop)) and not is_inside(statement, outer)
-                    for outer in entered
-                ):
-                    yield Jump(JumpKind.ENTER, statement)
+        yield from (Jump(JumpKind.ENTER, jump) for jump in self._entries.get(loop, ()))
 
     def _successors(self, position: Position, given: Element) -> list[Position]:
         key = position, self.branches.get(given)
@@ -217,23 +241,28 @@ class Flow:
         block = first.getparent()
         if first.tag == BLOCK or block is None or block.tag != BLOCK:
             return None
-        if first.tag == "SgIfStmt" and next(block.iterancestors(), block).tag == "SgIfStmt":
+        holder = next(block.iterancestors(), block)
+        if first.tag == "SgIfStmt" and holder.tag == "SgIfStmt":
             return None  # Summing up the rest of an else-if chain at each arm would be quadratic.
+        if holder.tag in _SELECTS and not self.program.is_c:
+            return None
         last, footprints = None, self._footprints
-        key = symbol.name, self.program.declaring_element(symbol), self.branches.get(given)
+        names = {symbol, EVERYTHING, OUTSIDE if self.aliasing.is_reachable(symbol) else symbol}
+        branches = self.branches.get(given)
         for statement in chain([first], first.itersiblings()):
             if statement in entered:
                 break
             if statement not in footprints:
                 if statement.tag == PRAGMA:
                     continue
-                footprints[statement] = self._plain_footprint(statement)
+                footprints[statement] = self._footprint(statement)
             if (footprint := footprints[statement]) is None:
                 break
-            if symbol.name in footprint.names:
-                if key not in footprint.passes:
-                    footprint.passes[key] = self._passes(symbol, statement, given)
-                if not footprint.passes[key]:
+            asked = _UNNAMED if names.isdisjoint(footprint.symbols) else symbol
+            if asked is symbol or not footprint.is_straight:
+                if (asked, branches) not in footprint.passes:
+                    footprint.passes[asked, branches] = self._passes(asked, statement, given)
+                if not footprint.passes[asked, branches]:
                     break
             last = statement
         return last
@@ -246,13 +275,17 @@ class Flow:
             lasts = True
         return lasts
 
-    def _plain_footprint(self, statement: Element) -> _Footprint | None:
-        inside = list(nested_statements([statement]))
-        if not inside or any(s.tag not in _PLAIN or self.destinations(s) for s in inside):
+    def _footprint(self, statement: Element) -> _Footprint | None:
+        inside = dict.fromkeys(nested_statements([statement]))
+        targets = [target for inner in inside for target, _ in self.destinations(inner)]
+        if not inside or statement.tag == "SgContainsStatement" or any(t not in inside for t in targets):
             return None
-        own = self.accesses.inside([statement])
-        is_open = any(a.is_hidden or a.symbol in (EVERYTHING, OUTSIDE) for a in own)
-        return None if is_open else _Footprint({access.symbol.name for access in own})
+        if any(loose.may_jump or loose.may_return for inner in inside for loose in self._loose(inner)):
+            return None
+        is_straight = not targets and all(inner.tag in _STRAIGHT for inner in inside)
+        return _Footprint(
+            {access.symbol for inner in inside for access in self.accesses.own(inner)}, is_straight
+        )
 
     def _search(
         self,
@@ -299,16 +332,25 @@ class Flow:
             seen.update(following)
             pending += following
 
+    def _may_meet(self, fate: _Fate, symbol: Symbol, statements: Sequence[Element]) -> bool:
+        first, last = statements[0], statements[-1]
+        if (key := (symbol, first, last, fate)) not in self._known_fates:
+            self._known_fates[key] = fate in self._search(symbol, (first, Point.START), (last, Point.END))
+        return self._known_fates[key]
+
     def reads_old_value(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
         """Whether these statements, which no jump leaves, may read it before they set it."""
-        return _Fate.READ in self._search(symbol, (statements[0], Point.START), (statements[-1], Point.END))
+        return self._may_meet(_Fate.READ, symbol, statements)
 
     def always_sets(self, symbol: Symbol, statements: Sequence[Element]) -> bool:
-        return _Fate.LASTS not in self._search(
-            symbol, (statements[0], Point.START), (statements[-1], Point.END)
-        )
+        return not self._may_meet(_Fate.LASTS, symbol, statements)
 
     def is_read_from(self, symbol: Symbol, start: Position, ignoring: Element | None = None) -> bool:
+        if (key := (symbol, start, ignoring)) not in self._known_reads:
+            self._known_reads[key] = self._is_read_from(symbol, start, ignoring)
+        return self._known_reads[key]
+
+    def _is_read_from(self, symbol: Symbol, start: Position, ignoring: Element | None) -> bool:
         home = self.program.declaring_element(symbol)
         is_in_scope = home is not None and (
             is_inside(start[0], home) or start == (self.unit, Point.END) == (home, Point.END)

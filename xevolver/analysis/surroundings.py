@@ -94,7 +94,7 @@ class Surroundings:
         """Whether a directive, here or where it is declared, gives each thread its own."""
         home = self._program.declaring_element(symbol)
         roots = {self._program.root, *([] if home is None else [home.getroottree().getroot()])}
-        listed = self._program.memory.thread_private if self._program.memory else {}
+        listed = self._program.memory.table("thread private")
         for root in roots - listed.keys():
             listed[root] = set(map(self._program.key, _thread_private_names(root)))
         return any(not listed[root].isdisjoint([symbol.name, symbol.common]) for root in roots)

@@ -106,7 +106,7 @@ class Inference:
             return self._of_type_name(type.get("name", ""), at)
         if tag == "SgClassType":
             # Its members are looked up when they are needed, since it may hold a pointer to itself.
-            binding = next(self.scopes.bindings(tag_name(type), at), None)
+            binding = self.scopes.binding(tag_name(type), at)
             return self.of_binding(binding) if binding else UNKNOWN
         if tag in ("SgEnumType", "SgTypeComplex"):
             return CType(Kind.NUMBER if tag == "SgEnumType" else Kind.REAL, bytes=16)
@@ -118,7 +118,7 @@ class Inference:
             bodies = [macro.body for macro in macros.definitions[name]]
             type = either([UNKNOWN if name in macros.used_in(b) else self.of_spelling(b, at) for b in bodies])
         else:
-            binding = next(self.scopes.bindings(name, at), None)
+            binding = self.scopes.binding(name, at)
             type = self.of_binding(binding) if binding else UNKNOWN
         return type if type.qualifiers else replace(type, spelling=name)
 
@@ -146,7 +146,7 @@ class Inference:
         if self.hidden.macros.is_constant(name):
             bodies = (self.hidden.parse_expression(m.body) for m in self.hidden.macros.definitions[name])
             return either([UNKNOWN if body is None else self.of_expanded(body, at) for body in bodies])
-        binding = next(self.scopes.bindings(name, at), None)
+        binding = self.scopes.binding(name, at)
         return self.announced.get(name, UNKNOWN) if binding is None else self.of_binding(binding)
 
     def of_expression(self, expression: Element, at: Element) -> CType:
@@ -223,9 +223,7 @@ class Inference:
         return value if type.kind == Kind.INTEGER and (value >= 0 or type.is_signed) else None
 
     def _named_constant(self, name: str, at: Element, depth: int) -> int | None:
-        binding = (
-            None if name in self.hidden.macros.definitions else next(self.scopes.bindings(name, at), None)
-        )
+        binding = None if name in self.hidden.macros.definitions else self.scopes.binding(name, at)
         # The preprocessor has expanded a header's macros, which another build may define otherwise.
         if (
             binding is None

@@ -20,6 +20,7 @@ from xevolver.c.writer import CWriter
 from xevolver.tree.expansion import LooseCode
 from xevolver.tree.expr import Expr, own_parts, variables_in
 from xevolver.tree.linear import code_shape
+from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Layers, Program, Purity
 from xevolver.tree.symbols import Symbol
@@ -48,7 +49,8 @@ class CProgram(Program):
         self.whole_program: Callable[[], tuple[Any, Path] | None] = lambda: None
         """Gives the analysis of all files' pointers, and this file's path in it, if there is one."""
         self.expander = self.hidden = HiddenCode(headers)
-        self.scopes = Scopes(root, self.hidden)
+        self.memory = Memory(root)
+        self.scopes = Scopes(root, self.hidden, self.memory)
         self.types = Inference(self.scopes)
         self.variables = Variables(self.types)
         self.writer = CWriter(root, self.variables)
@@ -64,6 +66,7 @@ class CProgram(Program):
     def key(self, name: str) -> str:
         return name
 
+    @until_change
     def symbol(self, name: str, at: Element) -> Symbol:
         return self.variables.symbol(name, at)
 
@@ -71,6 +74,7 @@ class CProgram(Program):
         """Only array syntax asks for members one by one, and C has none."""
         return None
 
+    @until_change
     def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
         type = self.types.of_expression(expression, at)
         return IntegerType(type.bytes, type.is_signed) if type.kind == Kind.INTEGER else None
@@ -101,6 +105,7 @@ class CProgram(Program):
         types = (part for member in members for part in member if "Type" in str(part.tag))
         return "const" in own.qualifiers or any(self.has_const_part(inner, at) for inner in types)
 
+    @until_change
     def missing_fact(self, expression: Element, at: Element) -> str:
         types = (self.types.of_expression(name, at) for name in (expression, *variables_in(expression)))
         return self.headers.suspects if any(type.kind == Kind.UNKNOWN for type in types) else ""
@@ -137,6 +142,7 @@ class CProgram(Program):
     def type_class(self, symbol: Symbol) -> str:
         return self.variables.type_of.get(symbol, UNKNOWN).type_class
 
+    @until_change
     def constant(self, expression: Element, at: Element) -> int | None:
         return self.types.constant(expression, at)
 
@@ -165,7 +171,7 @@ class CProgram(Program):
 
     def callee(self, call: Element, at: Element) -> Callee | None:
         name = "" if is_own(call[0]) else call[0].get("name", "")
-        binding = next(self.scopes.bindings(name, at), None)
+        binding = self.scopes.binding(name, at)
         entities = [entity for entity, _ in binding.declarations] if binding else []
         for entity in entities:
             if entity.tag == UNPARSED:
@@ -189,7 +195,7 @@ class CProgram(Program):
         return "weak" in words or bool(function.get("verbatim"))
 
     def is_standard(self, name: str, at: Element) -> bool:
-        binding = next(self.scopes.bindings(name, at), None)
+        binding = self.scopes.binding(name, at)
         is_defined = binding is not None and any(
             binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
         )

@@ -1,13 +1,14 @@
 """Which declarations a C name refers to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.write.printer import spell
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import child_towards
+from xevolver.tree.memory import Memory, Survey, until_change
 from xevolver.tree.views import view
 from xevolver.tree.vocabulary import BLOCK, CASES, UNPARSED, VERBATIM, Element
 
@@ -31,12 +32,35 @@ class Binding(NamedTuple):
     """Several if #if branches or macros give a choice."""
 
 
+class _Table(Survey):
+    """What the statements of one block, or the parts of one header, declare."""
+
+    def __init__(
+        self, holder: Element, declared_by: Callable[[Element], Iterator[tuple[str, Element]]]
+    ) -> None:
+        self._holder, self._declared_by = holder, declared_by
+        self.names: dict[str, list[Declared]] = {}
+        for statement in [holder] if holder.tag == VERBATIM else holder:
+            for name, entity in declared_by(statement):
+                self.names.setdefault(name, []).append(Declared(entity, statement))
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        for statement in (statement for statement in new if statement.getparent() is self._holder):
+            for name, entity in self._declared_by(statement):
+                if name in self.names:
+                    return False
+                self.names[name] = [Declared(entity, statement)]
+        return True
+
+
 class Scopes:
-    def __init__(self, root: Element, hidden: HiddenCode) -> None:
+    def __init__(self, root: Element, hidden: HiddenCode, memory: Memory) -> None:
         self.root = root
         self.hidden = hidden
+        self.memory = memory
         self._tables: dict[Element, dict[str, list[Declared]]] = {}
         self._chain_heads: dict[Element, Element] = {}
+        self._in_headers: dict[str, list[Declared]] = {}
 
     def forget(self, changed: Element) -> None:
         """For when the statements around this one have changed."""
@@ -44,16 +68,23 @@ class Scopes:
         file, self._chain_heads = self.root[0], {}
         self._tables = {file: self._tables[file]} if is_local and file in self._tables else {}
 
+    @until_change
+    def binding(self, name: str, at: Element) -> Binding | None:
+        return next(self.bindings(name, at), None)
+
     def bindings(self, name: str, at: Element) -> Iterator[Binding]:
         """Innermost first. A tag's name starts with `struct `, `union ` or `enum `."""
         for below, outer in self._around(at):
             found: list[Declared] = []
             if outer.tag == BLOCK and (known := self._table(outer).get(name)):
                 inner = at if at is outer else child_towards(below, outer)
-                last = len(outer) if inner is outer else outer.index(inner)
                 # A declaration in a later #if branch is of the same variable.
                 is_top = outer.getparent() is None and inner.tag == "SgFunctionDeclaration"
-                found = known if outer.index(known[0].statement) <= last and not is_top else []
+                found = (
+                    known
+                    if not is_top and (inner is outer or self._has_come(known[0].statement, inner))
+                    else []
+                )
             elif outer.tag in ("SgForStatement", "SgFunctionDeclaration") and len(outer):
                 found = self._table(outer[0]).get(name, [])
             elif outer.tag == VERBATIM:
@@ -65,16 +96,29 @@ class Scopes:
                 for arm in (arm for arm in arms if arm is not None and name in self._table(arm)):
                     yield Binding(arm, self._table(arm)[name])
         own = self._table(self.root[0]).get(name, [])
-        included = [Declared(entity, at) for entity, at in self._included(name)]
+        included = self._included(name)
         if own or included:
             yield Binding(None, own + included)
+
+    @until_change
+    def _has_come(self, declaration: Element, statement: Element) -> bool:
+        """Whether it is that statement, or an earlier one of the same block."""
+        block = next(statement.iterancestors())
+        return block.index(declaration) <= block.index(statement)
 
     def _around(self, at: Element) -> Iterator[tuple[Element, Element]]:
         """It, and all around it that may declare something, each after a place on the way there."""
         yield at, at
-        while (outer := next(at.iterancestors(*_HOLDERS), None)) is not None:
+        while (outer := self._holder_of(at)) is not None:
             yield at, outer
             at = self._chain_head(outer)
+
+    @until_change
+    def _holder_of(self, inner: Element) -> Element | None:
+        parent = inner.getparent()
+        return (
+            parent if parent is None or parent.tag in _HOLDERS else next(inner.iterancestors(*_HOLDERS), None)
+        )
 
     def _chain_head(self, block: Element) -> Element:
         """The outermost of the blocks around it that lead to it by IFs, and declare nothing."""
@@ -96,17 +140,19 @@ class Scopes:
             for declaration in line.iterfind("SgForInitStatement/*"):
                 yield from _named(declaration)
 
-    def _included(self, name: str) -> Iterator[tuple[Element, Element]]:
-        for declaration in self.hidden.headers.declarations(name):
-            yield from ((entity, declaration) for own, entity in _named(declaration) if own == name)
+    def _included(self, name: str) -> list[Declared]:
+        if name not in self._in_headers:
+            declarations = self.hidden.headers.declarations(name)
+            found = [Declared(entity, at) for at in declarations for own, entity in _named(at) if own == name]
+            self._in_headers[name] = found
+        return self._in_headers[name]
 
     def _table(self, holder: Element) -> dict[str, list[Declared]]:
         if holder not in self._tables:
-            table = self._tables[holder] = {}
-            is_text = holder.tag == VERBATIM
-            for statement in [holder] if is_text else holder:
-                for name, entity in self._in_header(holder) if is_text else self.declared_by(statement):
-                    table.setdefault(name, []).append(Declared(entity, statement))
+            declared_by = self._in_header if holder.tag == VERBATIM else self.declared_by
+            self._tables[holder] = self.memory.survey(
+                holder, _Table, lambda: _Table(holder, declared_by)
+            ).names
         return self._tables[holder]
 
     def declares(self, statement: Element) -> bool:

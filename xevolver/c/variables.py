@@ -1,9 +1,10 @@
 """C's variables as symbols: how long they last, and what else may reach them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
+from xevolver.c.hidden import HiddenCode
 from xevolver.c.inference import Inference
 from xevolver.c.macro_code import LOOPS
 from xevolver.c.scopes import Binding
@@ -12,9 +13,10 @@ from xevolver.c.types import UNKNOWN, CType, Kind
 from xevolver.tree.cpp import branches_in
 from xevolver.tree.expansion import Expansions, LooseCode
 from xevolver.tree.expr import Expr, uncast, variables_in
+from xevolver.tree.memory import Memory, Survey
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
-from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, BODIES, CASES, COMMENT, PRAGMA, VERBATIM, Element
 
 UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
 COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
@@ -22,13 +24,58 @@ _ALIAS = re.compile(r"\b_*(?:alias|asm)_*\s*\(")
 _OFFSET_PARTS = ("SgVarRefExp", "SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 
 
-@dataclass
-class _Uses:
-    """Those of one function, by name and with macros expanded."""
+class _Uses(Survey):
+    """Those in one scope, by name and with macros expanded."""
 
-    seen: dict[str, list[Element]] = field(default_factory=dict)
-    in_text: set[str] = field(default_factory=set)
-    has_unseen_text: bool = False
+    def __init__(self, scope: Element, hidden: HiddenCode, memory: Memory) -> None:
+        self._hidden, self._memory = hidden, memory
+        self._seen: dict[str, dict[Element, list[Element]]] = {}
+        self._names: dict[Element, set[str]] = {}
+        self.in_text: set[str] = set()
+        self.has_unseen_text = False
+        self.unexposed: dict[str, Callable[[Element], bool]] = {}
+        """For each variable that is taken to have no other name, tells a use that would make that wrong."""
+        self.enter([], [scope])
+
+    def of(self, name: str) -> list[Element]:
+        return [use for uses in self._seen.get(name, {}).values() for use in uses]
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        for code in _lines_in(old):
+            for name in self._names.pop(code, ()):
+                del self._seen[name][code]
+        for code in _lines_in(new):
+            if code not in self._names:
+                self._read(code)
+                watched = self._names[code] & self.unexposed.keys()
+                if any(self.unexposed[name](use) for name in watched for use in self._seen[name][code]):
+                    self._memory.spoil()
+        if self.unexposed and (self.has_unseen_text or not self.in_text.isdisjoint(self.unexposed)):
+            self._memory.spoil()
+        return True
+
+    def _read(self, code: Element) -> None:
+        found, names = self._hidden.of_statement(code), self._names.setdefault(code, set())
+        for loose in (found, self._hidden.loose_code(code)):
+            if isinstance(loose, LooseCode):
+                self.in_text |= loose.names
+                self.has_unseen_text |= loose.names_everything
+        for line in found.lines if isinstance(found, Expansions) else [code]:
+            # A nested function reaches the variables that it names whenever it is called.
+            if line.tag == "SgFunctionDeclaration":
+                self.in_text |= {use.get("name", "") for use in variables_in(line)}
+            own = (child for child in line if line is not code or child.tag not in BODIES)
+            for use in (use for child in own for use in variables_in(child)):
+                names.add(name := use.get("name", ""))
+                self._seen.setdefault(name, {}).setdefault(code, []).append(use)
+
+
+def _lines_in(code: Iterable[Element]) -> Iterator[Element]:
+    """The statements and comment lines."""
+    for part in code:
+        inside = (statement for block in part.iter(BLOCK) for statement in block)
+        lines = chain([part], inside, part.iterdescendants(COMMENT))
+        yield from (line for line in lines if line.tag not in (*BODIES, PRAGMA))
 
 
 class Variables:
@@ -38,28 +85,32 @@ class Variables:
         self.hidden = types.hidden
         self.type_of: dict[Symbol, CType] = {}
         self._symbols: dict[object, Symbol] = {}
+        self._locals: dict[object, Symbol] = {}
         self._uses: dict[Element, _Uses] = {}
+        self._era = self.scopes.memory.era
 
     def forget(self, changed: Element) -> None:
         self.scopes.forget(changed)
         self._uses.clear()
 
     def symbol(self, name: str, at: Element) -> Symbol:
-        bindings = self.scopes.bindings(name, at)
-        binding = None if self.hidden.macros.is_constant(name) else next(bindings, None)
+        if self._era != self.scopes.memory.era:  # New code may have taken a variable's address.
+            self._era, self._locals, self._uses = self.scopes.memory.era, {}, {}
+        binding = None if self.hidden.macros.is_constant(name) else self.scopes.binding(name, at)
         is_local = binding is not None and binding.home is not None and "extern" not in self.storage(binding)
         key = (name, binding.declarations[0].statement) if binding and is_local else name
-        if key not in self._symbols:
+        symbols = self._locals if is_local else self._symbols
+        if key not in symbols:
             type = self.types.of_name(name, at)
             if binding and is_local:
-                symbol = self._local(name, binding, type, bindings)
+                symbol = self._local(name, binding, type, islice(self.scopes.bindings(name, at), 1, None))
             else:
                 symbol = self._global(name, binding, type)
             symbol.flags |= type.qualifiers & {"volatile", "const"}
             symbol.flags -= {"target"} if "const" in symbol.flags else set()
             symbol.shape = symbol.definition if type.kind == Kind.ARRAY else None
-            self._symbols[key], self.type_of[symbol] = symbol, type
-        return self._symbols[key]
+            symbols[key], self.type_of[symbol] = symbol, type
+        return symbols[key]
 
     def pointee(self, holder: Symbol, name: str, type: CType) -> Symbol:
         """What a pointer leads to. `name` is the pointer's, which may be a member of the holder."""
@@ -72,7 +123,7 @@ class Variables:
     def is_taken(self, name: str, at: Element) -> bool:
         """Whether code that a rule brings here from elsewhere in the function may use the name."""
         uses = at.xpath("ancestor::SgFunctionDeclaration//SgVarRefExp[@name = $name]", name=name)
-        return bool(uses or next(self.scopes.bindings(name, at), None))
+        return bool(uses or self.scopes.binding(name, at))
 
     def origin(self, pointer: Symbol, at: Element) -> Element | None:
         """For one that is declared as `x + offset` or `&x[offset]`, a sum that it still equals."""
@@ -86,7 +137,11 @@ class Variables:
         ):
             return None
         expansions = self.hidden.of_expression(value) or []
-        if len(expansions) != 1 or value not in home.iter() or _is_conditional(statement_of(value), home):
+        if (
+            len(expansions) != 1
+            or value not in home.iter()
+            or self._is_conditional(statement_of(value), home)
+        ):
             return None
         sum = expansions[0]
         if sum.tag == "SgAddressOfOp" and sum[0].tag == "SgPntrArrRefExp":
@@ -106,7 +161,7 @@ class Variables:
         if symbol.flags & {"global", "save", "target", "unknown", "volatile"}:
             return False
         function = next(block.iterancestors("SgFunctionDeclaration"))
-        for use in self._uses_in(function).seen.get(symbol.name, []):
+        for use in self._uses_in(function).of(symbol.name):
             outer = list(use.iterancestors())
             is_set = str(outer[0].tag).endswith(UPDATES) and outer[0][0] is use
             if is_set and (block in outer or function not in outer):  # A macro's expansion may be anywhere.
@@ -142,9 +197,8 @@ class Variables:
         if type.kind == Kind.FUNCTION or _is_listed(entity):
             symbol.flags.add("parameter")
             return symbol
-        function = [home, *home.iterancestors("SgFunctionDeclaration")][-1]
-        uses = self._uses_in(function)
-        own = uses.seen.get(name, [])
+        uses = self._uses_in(home)
+        own = uses.of(name)
         if home.tag == "SgFunctionDeclaration":
             symbol.flags |= {"dummy", "value"}
         if "static" in self.storage(binding):
@@ -152,11 +206,14 @@ class Variables:
         if uses.has_unseen_text or name in uses.in_text or any(self._exposes(use, type) for use in own):
             symbol.flags.add("target")
         if (entity is statement and entity.tag != "SgInitializedName") or (
-            _is_conditional(statement, home) and next(outer, None)
+            self._is_conditional(statement, home) and next(outer, None)
         ):  # Text that need not declare it.
             symbol.flags |= {"unknown", "save"}
         elif type.kind == Kind.POINTER and "target" not in symbol.flags:
             self._add_provenance(symbol, binding, type, own)
+        if "target" not in symbol.flags:
+            is_traced = "underived" in symbol.flags
+            uses.unexposed[name] = lambda use: self._exposes(use, type) or (is_traced and _is_assigned(use))
         return symbol
 
     def _add_provenance(self, pointer: Symbol, binding: Binding, type: CType, uses: list[Element]) -> None:
@@ -164,7 +221,7 @@ class Variables:
 
         Only an `exclusive` one and its copies reach its target.
         """
-        assignments = [p for use in uses for p in use.iterancestors("SgAssignOp") if p[0] is use]
+        assignments = [next(use.iterancestors()) for use in uses if _is_assigned(use)]
         values = [assignment[1] for assignment in assignments]
         values += (v for entity, _ in binding.declarations for v in entity.iterfind("SgAssignInitializer/*"))
         is_dummy = "dummy" in pointer.flags
@@ -199,29 +256,26 @@ class Variables:
             use = parent
         return True
 
-    def _uses_in(self, function: Element) -> _Uses:
-        if function not in self._uses:
-            uses = self._uses[function] = _Uses()
-            statements = (s for block in function.iter(BLOCK) for s in block if s.tag not in (BLOCK, PRAGMA))
-            for code in {*statements, *function.iterfind(f"SgFunctionDefinition//{COMMENT}")}:
-                found = self.hidden.of_statement(code)
-                for loose in (found, self.hidden.loose_code(code)):
-                    if isinstance(loose, LooseCode):
-                        uses.in_text |= loose.names
-                        uses.has_unseen_text |= loose.names_everything
-                for line in found.lines if isinstance(found, Expansions) else [code]:
-                    # A nested function reaches the variables that it names whenever it is called.
-                    if line.tag == "SgFunctionDeclaration":
-                        uses.in_text |= {use.get("name", "") for use in variables_in(line)}
-                    own = (child for child in line if line is not code or child.tag not in BODIES)
-                    for use in (use for child in own for use in variables_in(child)):
-                        uses.seen.setdefault(use.get("name", ""), []).append(use)
-        return self._uses[function]
+    def _uses_in(self, home: Element) -> _Uses:
+        if home not in self._uses:
+            scope = home
+            if home.tag == "SgFunctionDeclaration":
+                scope = next(home.iterchildren("SgFunctionDefinition"), home[0])
+            elif next(home.iterancestors(), home).tag in CASES:  # Its names last to the end of the switch.
+                scope = next(home.iterancestors("SgSwitchStatement"), next(home.iterancestors(BLOCK), home))
+            self._uses[home] = self.scopes.memory.survey(
+                scope, _Uses, lambda: _Uses(scope, self.hidden, self.scopes.memory)
+            )
+        return self._uses[home]
+
+    def _is_conditional(self, statement: Element, home: Element) -> bool:
+        return home.tag == BLOCK and bool(branches_in(home, self.scopes.memory).get(statement))
+
+
+def _is_assigned(use: Element) -> bool:
+    parent = next(use.iterancestors())
+    return parent.tag == "SgAssignOp" and parent[0] is use
 
 
 def _is_listed(entity: Element) -> bool:
     return next(entity.iterancestors(), entity).tag == "SgEnumDeclaration"
-
-
-def _is_conditional(statement: Element, home: Element) -> bool:
-    return home.tag == BLOCK and bool(branches_in(home).get(statement))

@@ -1,10 +1,9 @@
 """New C code: snippets, integer expressions of the right type, names, labels and directives."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import count
 
 from lxml import etree
 
@@ -34,6 +33,7 @@ _LABELLED = ("SgLabelStatement", "SgGotoStatement", "SgLabelRefExp")
 
 class CWriter(Writer):
     def __init__(self, root: Element, variables: Variables) -> None:
+        super().__init__(variables.scopes.memory)
         self.root = root
         self.variables = variables
         self.types = variables.types
@@ -131,10 +131,12 @@ class CWriter(Writer):
         bodies = (macro.body for known in macros.values() for macro in known)
         return {*re.findall(r"\w+", " ".join([*texts, *bodies])), *macros, *SPECIFIERS, *STATEMENT_KEYWORDS}
 
+    def reserve(self, words: Iterable[str]) -> None:
+        self._words.update(words)
+
     def fresh_name(self, stem: str, at: Element) -> str:
         stem = re.sub(r"\W+", "_", stem, flags=re.A).lstrip("_0123456789") or "temporary"
-        names = (stem + str(number) * (number > 1) for number in count(1))
-        name = next(n for n in names if n not in self._words and not self.hidden.headers.declarations(n))
+        name = next(n for n in self._numbered(stem, self._words) if not self.hidden.headers.declarations(n))
         self._words.add(name)
         return name
 
@@ -151,18 +153,14 @@ class CWriter(Writer):
     def declare(self, names: Sequence[Fresh], at: Element) -> bool:
         """At the top of a function in the style of C89, unless threads might then share them."""
         body = next(at.iterancestors("SgFunctionDefinition"))[0]
-        is_threaded = any(pragmas.foreign(pragma).is_threading for pragma in body.iter(PRAGMA))
-        if (
-            is_threaded
-            or _declares_in_headers(body)
-            or body.xpath(f".//{VERBATIM} | .//SgTypedefDeclaration")
-        ):
+        if self.memory.holds(body, _threading_and_unknown_types) or self.memory.holds(body, _in_headers):
             return False
-        body[:0] = self._declarations(names, at)
+        body[:0] = new = self._declarations(names, at)
+        self.memory.added(new)
         return True
 
     def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element:
-        in_headers = _declares_in_headers(next(at.iterancestors("SgFunctionDefinition"), at))
+        in_headers = self.memory.holds(next(at.iterancestors("SgFunctionDefinition"), at), _in_headers)
         rest = [fresh for fresh in names if not (in_headers and self._declare_in_headers(fresh, block, at))]
         block[:0] = self._declarations(rest, at) if rest else []
         return node(BLOCK, block) if rest else block
@@ -243,5 +241,15 @@ class CWriter(Writer):
         return Statement(node("SgDoWhileStmt", block, node("SgExprStatement", condition.copy())))
 
 
-def _declares_in_headers(code: Element) -> bool:
-    return code.find(".//SgForInitStatement/SgVariableDeclaration") is not None
+def _in_headers(code: Element) -> Iterator[Element]:
+    """The declarations in the headers of loops."""
+    return (
+        own
+        for start in code.iter("SgForInitStatement")
+        for own in start.iterchildren("SgVariableDeclaration")
+    )
+
+
+def _threading_and_unknown_types(code: Element) -> Iterator[Element]:
+    found = code.iter(PRAGMA, VERBATIM, "SgTypedefDeclaration")
+    return (own for own in found if own.tag != PRAGMA or pragmas.foreign(own).is_threading)

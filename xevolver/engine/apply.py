@@ -1,6 +1,7 @@
 """Apply a tree's directives: nested ones innermost first, stacked ones top first."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 
 from xevolver.engine.attempt import attempt
@@ -12,7 +13,6 @@ from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
 from xevolver.engine.tuning import Visitor
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
-from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
@@ -39,6 +39,7 @@ class Applier:
         self.planner = planner
         self.is_left = is_left
         self.visit = visit
+        self._remembering = ExitStack()
         self.last_applied: Location | None = None
         self.findings: list[Finding] = []
         """For each nest under `kernel`, one that names no rule, and then those of its steps."""
@@ -47,11 +48,14 @@ class Applier:
         tag_nests(self.program, self._plan)
 
     def run(self) -> None:
-        self.program.memory = Memory()
-        try:
+        with self._remembering:
+            self._remember()
             self._run_rounds()
-        finally:
-            self.program.memory = None
+
+    def _remember(self) -> None:
+        """Turn on the memory of what is now the program."""
+        self._remembering.close()
+        self._remembering.enter_context(self.program.memory.turned(on=True))
 
     def _run_rounds(self) -> None:
         """Directives that a rule emits have their turn in the next round."""
@@ -101,18 +105,13 @@ class Applier:
             line = locate(parts[0][0]).line if parts[0] else stack[0][0].location.line
             self.findings.append(Finding(line, line, ""))
         for directive, _ in stack:
-            for part in (directive, *directive.closers) if self.program.memory else ():
-                self._forget_beside(part.element)
+            for part in (directive, *directive.closers):
+                self.program.memory.touched(part.element)
             directive.remove()
         in_order = [(step, directive.location) for directive, steps in stack for step in steps]
         for step, origin in sorted(in_order, key=lambda pair: pair[0].rule.encloses):
             with counting(_loop_targets(step, parts), self.program):
                 parts = self.step(step, parts, origin)
-
-    def _forget_beside(self, pragma: Element) -> None:
-        """The statement after it inherits its comment and cpp lines."""
-        assert self.program.memory
-        self.program.memory.forget_around(pragma if (following := pragma.getnext()) is None else following)
 
     def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
         """Its errors name the step, and where it was asked for."""

@@ -52,6 +52,5 @@ def _made_plain(loop: Element, program: Program) -> Element | None:
 
 
 def _put(test: Element, loop: Element, program: Program) -> None:
-    if program.memory:
-        program.memory.forget_around(loop)
-    loop[1].replace(loop[1][0], test)
+    with program.memory.replacing([loop]):
+        loop[1].replace(loop[1][0], test)

@@ -72,7 +72,7 @@ class Site:
         self._writer = program.writer
         self._at = at
         self._expansions = cache(program.expander.of_statement)
-        self.facts = Facts(program, at, assumed)
+        self.facts = Facts.around(program, at, assumed)
         self.ranges = Ranges(program, self.facts, at, self.fresh)
         self.is_c = program.is_c
         self.wide_integer = self._writer.wide_type

@@ -137,7 +137,10 @@ class Declarations:
                 symbol.value = assignment[0]
 
     def add(self, declaration: Element) -> None:
-        """A declaration that is not in the tree yet."""
+        """One of a rule's new variables. If they were added before, this takes the other's place."""
+        for entity in declaration.iterchildren("SgInitializedName"):
+            self._symbol(entity.get("name")).definition = None
+        self._is_conditional = False
         self._variables(declaration)
 
     def components(self, type: Symbol) -> dict[str, Symbol]:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from itertools import accumulate
 
 from xevolver.fortran.sentinels import join_directives, sentinel
-from xevolver.tree.cpp import in_source_order, lines_beside, put_lines_around, unbalanced_line
+from xevolver.tree.cpp import Marks, Nesting, lines_beside, put_lines_around, unbalanced_line
 from xevolver.tree.expr import duplicate, node
+from xevolver.tree.memory import Finder, Memory
 from xevolver.tree.parallel import (
     LOOP_CONSTRUCT,
     REGION,
@@ -88,26 +89,31 @@ def _may_open_region(comment: str | None, fixed: bool) -> bool:
     return fixed or "&" in line.body or bool(REGION.match(line.body))
 
 
-def threading_around(at: Element, fixed: bool) -> list[str]:
+@cache
+def _region_finder(fixed: bool) -> Finder:
+    return lambda code: (line for line in code.iter(COMMENT) if _may_open_region(line.text, fixed))
+
+
+def _region_marks(comments: list[Element], fixed: bool) -> Marks[str]:
+    return {
+        directive.lines[0]: (True, ()) if region[1] else (False, (directive.spelling,))
+        for directive in _directives_in(comments, fixed)
+        if (region := REGION.match(directive.body))
+        if directive.is_threading and not LOOP_CONSTRUCT.match(directive.body)
+    }
+
+
+def threading_around(at: Element, fixed: bool, memory: Memory) -> list[str]:
     """The constructs whose threads may run this statement, and `pure` for a FORALL or DO CONCURRENT."""
     found = []
     for outer in at.iterancestors("SgFortranDo", "SgForAllStatement"):
         found += ["pure"] * (outer.tag == "SgForAllStatement")
         found += (d.spelling for d in _own(outer, fixed) if d.is_threading and not d.is_end)
     unit = next(at.iterancestors(*PROCEDURES), None)
-    if unit is None or not any(_may_open_region(comment.text, fixed) for comment in unit.iter(COMMENT)):
+    if unit is None or not memory.holds(unit, _region_finder(fixed)):
         return found
-    comments = []
-    for line in in_source_order([unit]):
-        if line is at:
-            break
-        comments += [line] * (line.tag == COMMENT)
-    regions: list[str] = []
-    for directive in _directives_in(comments, fixed):
-        region = REGION.match(directive.body)
-        if region and directive.is_threading and not LOOP_CONSTRUCT.match(directive.body):
-            regions = regions[:-1] if region[1] else [*regions, directive.spelling]
-    return found + regions
+    regions = memory.survey(unit, _region_marks, lambda: Nesting([unit], partial(_region_marks, fixed=fixed)))
+    return [*found, *regions.open_at.get(at, ())]
 
 
 def threading_in(lines: list[Element], fixed: bool) -> list[str]:

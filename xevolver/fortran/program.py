@@ -17,6 +17,7 @@ from xevolver.fortran.writer import FortranWriter
 from xevolver.tree.expansion import LooseCode
 from xevolver.tree.expr import node, variables_in
 from xevolver.tree.macros import included_names
+from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import THREADING, LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Program
 from xevolver.tree.symbols import Symbol
@@ -47,7 +48,8 @@ class FortranProgram(Program):
         self.scopes = scopes or Scopes(root, folder, library)
         self.fixed = Form.of_tree(root).fixed
         self.expander = self.hidden = HiddenCode(root, folder, library)
-        self.writer = FortranWriter(self.scopes, self.hidden)
+        self.memory = Memory(root)
+        self.writer = FortranWriter(self.scopes, self.hidden, self.memory)
         self.scopes.macro_constant = self._macro_constant
         self._others: dict[Scopes, FortranProgram] = {self.scopes: self}
 
@@ -64,14 +66,19 @@ class FortranProgram(Program):
     def key(self, name: str) -> str:
         return name.lower()
 
+    @until_change
+    def _scope(self, at: Element) -> Scope:
+        return self.scopes.at(at)
+
     def symbol(self, name: str, at: Element) -> Symbol:
-        return self.scopes.at(at).symbol(name)
+        return self._scope(at).symbol(name)
 
     def member(self, owner: Symbol, name: str) -> Symbol | None:
         return types.component(owner, name, owner.owner) if isinstance(owner.owner, Scope) else None
 
+    @until_change
     def integer_type(self, expression: Element, at: Element) -> IntegerType | None:
-        scope = self.scopes.at(at)
+        scope = self._scope(at)
         if any(
             types.integer_kind(found, scope) is None
             for found in self.expander.of_expression(expression) or [at]
@@ -83,14 +90,14 @@ class FortranProgram(Program):
         )
 
     def missing_fact(self, expression: Element, at: Element) -> str:
-        scope = self.scopes.at(at)
+        scope = self._scope(at)
         symbols = (scope.symbol(name.get("name", "")) for name in variables_in(expression))
         return next(
             (s.origin or scope.unit.declared.missing for s in symbols if scope.type_of(s) is None), ""
         )
 
     def extreme_operands(self, expression: Element, at: Element) -> tuple[str, list[Element]] | None:
-        name = types.intrinsic_name(expression, self.scopes.at(at)).removesuffix("0")
+        name = types.intrinsic_name(expression, self._scope(at)).removesuffix("0")
         return (name, list(expression[1])) if name in ("min", "max") else None
 
     def scalar_type(self, symbol: Symbol) -> Element | None:
@@ -106,8 +113,9 @@ class FortranProgram(Program):
         }
         return "" if type is None else classes.get(str(type.tag), "")
 
+    @until_change
     def constant(self, expression: Element, at: Element) -> int | None:
-        return types.constant_value(expression, self.scopes.at(at))
+        return types.constant_value(expression, self._scope(at))
 
     def declaring_element(self, symbol: Symbol) -> Element | None:
         return symbol.owner.element if isinstance(symbol.owner, Scope) else None
@@ -146,7 +154,7 @@ class FortranProgram(Program):
         return "maybe" in symbol.flags and symbol.origin.startswith("'") and self._is_preprocessed
 
     def callee(self, call: Element, at: Element) -> Callee | None:
-        return callee_of(call, self.scopes.at(at), self._program_of)
+        return callee_of(call, self._scope(at), self._program_of)
 
     def is_external(self, call: Element, at: Element) -> bool:
         symbol = self.symbol(call[0].get("name", ""), at) if not len(call[0]) else None
@@ -161,12 +169,12 @@ class FortranProgram(Program):
         return self._others[scopes]
 
     def is_standard(self, name: str, at: Element) -> bool:
-        symbol = self.scopes.at(at).lookup(name.lower())
+        symbol = self._scope(at).lookup(name.lower())
         is_own = symbol is not None and not symbol.flags & {"intrinsic", "maybe"}
         return name.lower() in SUBROUTINES and not is_own
 
     def is_overloaded(self, operation: Element, at: Element) -> bool:
-        return is_overloaded(operation, self.scopes.at(at))
+        return is_overloaded(operation, self._scope(at))
 
     def loose_code(self, element: Element) -> LooseCode | None:
         return self.hidden.loose_code(element)
@@ -202,7 +210,7 @@ class FortranProgram(Program):
 
     def threading_around(self, statement: Element) -> list[str]:
         is_in_pure = any(map(is_pure, statement.iterancestors("SgProcedureHeaderStatement")))
-        return openmp.threading_around(statement, self.fixed) + ["pure"] * is_in_pure
+        return openmp.threading_around(statement, self.fixed, self.memory) + ["pure"] * is_in_pure
 
     def threading_in(self, lines: list[Element]) -> list[str]:
         return openmp.threading_in(lines, self.fixed)

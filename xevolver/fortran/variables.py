@@ -15,6 +15,7 @@ from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import variables_in
+from xevolver.tree.memory import Memory, Survey
 from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, PRAGMA, PROCEDURES, SPECIFICATIONS, Element
 from xevolver.tree.writer import Fresh
 
@@ -86,41 +87,56 @@ def declarations(names: Sequence[Fresh], scope: Scope, at: Element) -> list[Elem
     return list(block)
 
 
-def declare(names: Sequence[Fresh], scopes: Scopes, at: Element) -> bool:
-    """After the procedure's last type declaration, unless threads or recursion would then share them."""
+def declare(names: Sequence[Fresh], scopes: Scopes, at: Element, memory: Memory) -> list[Element]:
+    """After the procedure's last type declaration. Nothing if threads or recursion would then share them."""
     scope = scopes.at(at)
     unit = scope.unit
     fixed = scopes.root.get("ofmt") == "1"
     if (
         unit.element.tag not in PROCEDURES
         or (unit.declared.saves_all and unit.element.get("recursive"))
-        or threading_around(at, fixed)
+        or threading_around(at, fixed, memory)
     ):
-        return False
+        return []
     if any(unit.lookup(word) is not scope.lookup(word) for fresh in names for word in names_in(fresh.type)):
-        return False
+        return []
     block = statement_list(unit.element)
-    anchor = _anchor(block, unit)
-    if anchor is None:
-        return False
-    position = block.index(anchor) + (anchor.tag in SPECIFICATIONS)
-    while anchor.tag not in SPECIFICATIONS and position and block[position - 1].tag == PRAGMA:
-        position -= 1
-    block[position:position] = declarations(names, unit, at)
-    return True
+    new = declarations(names, unit, at)
+    place = memory.survey(block, _Place, _Place)
+    if place.after is None:
+        anchor = _anchor(block, unit)
+        if anchor is None:
+            return []
+        position = block.index(anchor) + (anchor.tag in SPECIFICATIONS)
+        while anchor.tag not in SPECIFICATIONS and position and block[position - 1].tag == PRAGMA:
+            position -= 1
+        block[position:position] = new
+    else:
+        for declaration in reversed(new):
+            place.after.addnext(declaration)
+    place.after = new[-1]
+    return new
+
+
+class _Place(Survey):
+    after: Element | None = None
+    """The last declaration that a rule has added to a procedure."""
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        return True
 
 
 def require_no_first_use(block: Element, scope: Scope, at: Element) -> None:
     """gfortran takes an implicitly typed variable that first appears in a BLOCK to be local to it."""
-    unit = scope.unit.element
+    names = {use.get("name", "").lower() for use in variables_in(block)}
+    undeclared = {n for n in names if all("implicit" in own.symbol(n).flags for own in (scope, scope.unit))}
     inside = set(at.iter("SgVarRefExp"))
-    uses = list(variables_in(unit))
+    uses = list(variables_in(scope.unit.element)) if undeclared else []
     earlier = {use.get("name", "").lower() for use in takewhile(lambda use: use not in inside, uses)}
     later = {use.get("name", "").lower() for use in uses if use not in inside} - earlier
-    for name in sorted(later & {use.get("name", "").lower() for use in variables_in(block)}):
-        if "implicit" in scope.symbol(name).flags and "implicit" in scope.unit.symbol(name).flags:
-            message = f"the new variables need a BLOCK here, which would capture the undeclared {name}"
-            raise Refusal(message, at, "declare it")
+    for name in sorted(later & undeclared):
+        message = f"the new variables need a BLOCK here, which would capture the undeclared {name}"
+        raise Refusal(message, at, "declare it")
 
 
 def _anchor(block: Element, unit: Scope) -> Element | None:

@@ -1,9 +1,8 @@
 """New Fortran code: snippets, integer expressions of the right kind, names, labels and directives."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 
 from xevolver.fortran import labels, openmp, types, variables
 from xevolver.fortran.form import Form
@@ -15,6 +14,7 @@ from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.printer import write_source
 from xevolver.tree.diagnostics import Refusal, XevError
 from xevolver.tree.expr import Expr, node, variables_in
+from xevolver.tree.memory import Memory
 from xevolver.tree.text import decode, encode
 from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import BLOCK, NULL, PROGRAM_UNITS, Element
@@ -27,7 +27,8 @@ _LONGEST_STEM = 26
 class FortranWriter(Writer):
     wide_type = "integer(selected_int_kind(18))"
 
-    def __init__(self, scopes: Scopes, hidden: HiddenCode) -> None:
+    def __init__(self, scopes: Scopes, hidden: HiddenCode, memory: Memory) -> None:
+        super().__init__(memory)
         self.scopes = scopes
         self.root = scopes.root
         self.hidden = hidden
@@ -132,15 +133,18 @@ class FortranWriter(Writer):
             re.findall(r"\w+", " ".join([*texts, *self.hidden.files, *self.hidden.library.defines]).lower())
         )
 
+    def reserve(self, words: Iterable[str]) -> None:
+        self._words.update(map(str.lower, words))
+
     def fresh_name(self, stem: str, at: Element) -> str:
         stem = re.sub(r"\W", "_", stem, flags=re.A).lstrip("_0123456789")[:_LONGEST_STEM] or "temporary"
         scope = self.scopes.at(at)
 
         def is_free(name: str) -> bool:
             known = scope.lookup(name)
-            return name not in self._words and (known is None or "maybe" in known.flags)
+            return known is None or "maybe" in known.flags
 
-        name = next(filter(is_free, ((stem + str(number) * (number > 1)).lower() for number in count(1))))
+        name = next(filter(is_free, self._numbered(stem.lower(), self._words)))
         self._words.add(name)
         return name.upper() if re.match(r"[A-Z][^a-z_]*(_|$)", stem) and is_upper_case(at) else name
 
@@ -149,9 +153,14 @@ class FortranWriter(Writer):
         unit.declared.add(variables.declarations([fresh], unit, at)[0])
 
     def declare(self, names: Sequence[Fresh], at: Element) -> bool:
-        is_declared = variables.declare(names, self.scopes, at)
-        self.scopes.forget(self.scopes.at(at).unit.element)
-        return is_declared
+        new, unit = variables.declare(names, self.scopes, at, self.memory), self.scopes.at(at).unit
+        if not self.memory.is_on:
+            self.scopes.forget(unit.element)
+        elif new:  # The memory holds the procedure's symbols, so they must stay the same objects.
+            for declaration in new:
+                unit.declared.add(declaration)
+            self.memory.added(new)
+        return bool(new)
 
     def local_block(self, names: Sequence[Fresh], block: Element, at: Element) -> Element:
         variables.require_no_first_use(block, self.scopes.at(at), at)

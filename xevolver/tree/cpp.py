@@ -1,7 +1,9 @@
 """Comment and cpp lines in source order, and which `#if` branches each statement is in."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Generic, TypeVar
 
+from xevolver.tree.memory import Memory, Survey
 from xevolver.tree.vocabulary import (
     BEFORE,
     COMMENT,
@@ -16,6 +18,9 @@ from xevolver.tree.vocabulary import (
 
 Branches = tuple[Element, ...]
 """The #if, #elif or #else lines that lead to a place, outermost first."""
+Opened = TypeVar("Opened")
+Marks = Mapping[Element, tuple[bool, tuple[Opened, ...]]]
+"""For some lines, whether each closes what is innermost, and what it then opens."""
 _BEFORE_BODY = ("text", "open")
 _BEFORE_ELSE_BODY = ("then", "else_text", "else_open")
 
@@ -54,28 +59,70 @@ def _is_listed(node: Element, parent: Element | None) -> bool:
     return parent is not None and parent.tag in STATEMENT_LISTS
 
 
+class Nesting(Survey, Generic[Opened]):
+    """Which #if branches, or which regions of directives, are open at each statement and comment line."""
+
+    def __init__(self, code: Iterable[Element], marks: Callable[[list[Element]], Marks[Opened]]) -> None:
+        """`marks` is given the comment lines in source order."""
+        self._marks = marks
+        self.open_at: dict[Element, tuple[Opened, ...]] = {}
+        self._before_mark: dict[Element, tuple[Opened, ...]] = {}
+        self._around_old: tuple[tuple[Opened, ...], tuple[Opened, ...]] | None = None
+        self._pass(code, ())
+
+    def _pass(self, code: Iterable[Element], opened: tuple[Opened, ...]) -> tuple[Opened, ...]:
+        lines = list(in_source_order(code))
+        marks = self._marks([line for line in lines if line.tag == COMMENT])
+        for line in lines:
+            if line in marks:
+                self._before_mark[line], (closes, opens) = opened, marks[line]
+                self.open_at[line] = opened = opened[:-1] if closes else opened
+                opened += opens
+            else:
+                self.open_at[line] = opened
+        return opened
+
+    def leave(self, old: Sequence[Element]) -> None:
+        first = next(in_source_order(old))
+        before = self._before_mark.get(first, self.open_at.get(first))
+        self._around_old = None if before is None else (before, self._pass(old, before))
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        """What follows is as it was, if the new code leaves open what the old did."""
+        if not old:
+            return True  # New declarations stand outside all.
+        around, self._around_old = self._around_old, None
+        return around is not None and self._pass(new, around[0]) == around[1]
+
+
+def branch_marks(comments: list[Element]) -> Marks[Element]:
+    return {
+        line: (type not in CPP_OPENERS, (line,) * (type != CommentType.ENDIF))
+        for line, type in zip(comments, map(comment_type, comments), strict=True)
+        if type in CPP_OPENERS or type in CPP_BRANCHES or type == CommentType.ENDIF
+    }
+
+
 def branches_of(elements: Iterable[Element]) -> dict[Element, Branches]:
     """For each statement and comment line. An #else or #endif that was not opened here opens a branch."""
-    found: dict[Element, Branches] = {}
-    open_branches: Branches = ()
-    for node in in_source_order(elements):
-        type = comment_type(node) if node.tag == COMMENT else 0
-        if type == CommentType.ENDIF or type in CPP_BRANCHES:
-            open_branches = open_branches[:-1]
-        found[node] = open_branches
-        if type in CPP_OPENERS or type in CPP_BRANCHES:
-            open_branches += (node,)
-    return found
+    return Nesting(elements, branch_marks).open_at
+
+
+def _ends_of_branches(code: Element) -> Iterator[Element]:
+    return (line for line in code.iter(COMMENT) if comment_type(line) == CommentType.ENDIF)
 
 
 def has_conditional(code: Element) -> bool:
     """Whether an #if ends in it."""
-    return any(comment_type(line) == CommentType.ENDIF for line in code.iterdescendants(COMMENT))
+    return any(line is not code for line in _ends_of_branches(code))
 
 
-def branches_in(code: Element) -> dict[Element, Branches]:
+def branches_in(code: Element, memory: Memory | None = None) -> dict[Element, Branches]:
     """As `branches_of`, but empty at once for the usual code, which has no #if."""
-    return branches_of([code]) if has_conditional(code) else {}
+    memory = memory or Memory(code)
+    if not memory.holds(code, _ends_of_branches):
+        return {}
+    return memory.survey(code, branch_marks, lambda: Nesting([code], branch_marks)).open_at
 
 
 def closed_count(types: Iterable[int]) -> int:

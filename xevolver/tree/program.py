@@ -80,7 +80,7 @@ class Program(ABC):
     """Finds some rare words in all the program's files."""
     preview: "Callable[[Path, str], tuple[Program, Procedure] | None] | None" = None
     """Finds a file's procedure as it will be once its directives are applied. None if they all are."""
-    memory: Memory | None = None
+    memory: Memory
 
     @abstractmethod
     def parse(self, unparsed: Element) -> None:

@@ -1,10 +1,12 @@
 """How new code is made in a file's language. Each front end implements it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from xevolver.tree.expr import Expr
+from xevolver.tree.memory import Memory
 from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import Element
 
@@ -23,6 +25,22 @@ class Writer(ABC):
 
     wide_type: str
     """A signed integer type of 64 bits."""
+
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
+        self._first_untaken: dict[str, int] = {}
+
+    @abstractmethod
+    def reserve(self, words: Iterable[str]) -> None:
+        """No fresh name will be one of these."""
+
+    def _numbered(self, stem: str, taken: Container[str]) -> Iterator[str]:
+        """`stem`, `stem2` and so on, but for those that are taken, which stay so."""
+        for number in count(self._first_untaken.setdefault(stem, 1)):
+            if (name := stem + str(number) * (number > 1)) not in taken:
+                yield name
+            elif number == self._first_untaken[stem]:
+                self._first_untaken[stem] += 1
 
     @abstractmethod
     def source(self, original: bytes) -> bytes:

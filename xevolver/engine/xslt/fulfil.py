@@ -21,7 +21,6 @@ from xevolver.engine.xslt.fusion import previous_statement
 from xevolver.engine.xslt.requests import Queues, Request, take_requests
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.expr import depth_of
-from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import BEFORE, COMMENT, STATEMENT_LISTS, CommentType, Element
@@ -41,11 +40,11 @@ def fulfil(root: Element, source: Origin, planner: Planner, warnings: list[str])
         root, queues = _parsed(root, queues, source)
     parsed = _numbered_lines(root)
     fulfiller = Fulfiller(source.program(root), planner)
-    fulfiller.program.memory = Memory()  # Each change is a rule's, and so is reported.
     try:
         in_order = [element for element in root.iter() if element in queues]
-        for target in sorted(in_order, key=depth_of, reverse=True):
-            fulfiller.run(target, queues[target])
+        with fulfiller.program.memory.turned(on=True):  # Each change is a rule's, and so is reported.
+            for target in sorted(in_order, key=depth_of, reverse=True):
+                fulfiller.run(target, queues[target])
     except XevError as error:
         raise _in_source(error, parsed, written) from None
     warnings += (

@@ -17,7 +17,6 @@ from xevolver.engine.site import Site
 from xevolver.engine.steps import Planner
 from xevolver.engine.strides import Stride, Strides
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
-from xevolver.tree.memory import Memory
 from xevolver.tree.program import Program
 from xevolver.tree.views import AnyLoop, Loop, view
 from xevolver.tree.vocabulary import STATEMENT_LISTS, Element
@@ -101,11 +100,11 @@ def explain(program: Program, line: int | None = None) -> list[NestReport]:
         if not nests:
             raise XevError("no loop holds this line", Location(line=line), "leave the line out to see all")
     planner = Planner(Registry(), {})
-    program.memory = Memory()  # Rules are only tried, so the tree stays as it is.
-    return [
-        NestReport(locate(outer).line, [_report(loop, program, planner) for loop in loops])
-        for outer, loops in nests.items()
-    ]
+    with program.memory.turned(on=True):  # Rules are only tried, so the tree stays as it is.
+        return [
+            NestReport(locate(outer).line, [_report(loop, program, planner) for loop in loops])
+            for outer, loops in nests.items()
+        ]
 
 
 def _loops_around(loop: AnyLoop) -> list[AnyLoop]:

@@ -12,7 +12,7 @@ from xevolver.engine.placed import Directive
 from xevolver.engine.steps import Planner, Step
 from xevolver.engine.tuning import Visitor
 from xevolver.project.transform import Transformer
-from xevolver.project.whole_program.workspace import SourceFile, Workspace, workspace_of
+from xevolver.project.whole_program.workspace import NewWords, SourceFile, Workspace, workspace_of
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.vocabulary import PROGRAM_UNITS, UNPARSED, Element
 
@@ -34,20 +34,32 @@ class _SharedApplier(Applier):
         is_wanted = any(rule.is_whole_program for rule in rules_named_in(f"$xev {directive}", self.planner))
         return super()._plan(directive) if is_wanted else None
 
+    def run(self) -> None:
+        super().run()
+        if self.file.is_edited:
+            self._keep_edits()
+
     def step(self, step: Step, parts: list[list[Element]], origin: Location) -> list[list[Element]]:
+        """While steps only replace this file's statements, it is neither printed nor analysed anew."""
+        memory, era = self.program.memory, self.program.memory.era
+        memory.survey(self.program.root, NewWords, lambda: NewWords(self.file))
         parts = super().step(step, parts, origin)
-        self._keep_edits()
+        self.file.is_edited = True
+        if not memory.is_on or memory.era != era:
+            self._keep_edits()
         return parts
 
     def _apply(self, stack: Stack) -> None:
         super()._apply(stack)
         if not any(steps for _, steps in stack):  # The directives are gone all the same.
-            self._keep_edits()
+            self.file.is_edited = True
 
     def _keep_edits(self) -> None:
-        self.file.is_edited = True
+        was_on = self.program.memory.is_on
         self.edited |= self.workspace.keep_edits()
         self.program = self.file.program
+        if was_on:
+            self._remember()
 
 
 class WholeProgram:

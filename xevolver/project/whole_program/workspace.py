@@ -1,6 +1,7 @@
 """The program's files behind `Project`: each is read once, and all see each other's current trees."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -11,14 +12,18 @@ from xevolver.fortran.library import Library
 from xevolver.fortran.scopes import Scope
 from xevolver.project.languages import FortranSource, Source, is_c, is_read_as_c, is_source
 from xevolver.project.whole_program.mentions import has_name, included_files, words_in
+from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import errors_in
 from xevolver.tree.macros import Macros
+from xevolver.tree.memory import Survey
 from xevolver.tree.program import Program
 from xevolver.tree.text import decode
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import COMMENT, CommentType, Element
 
 if TYPE_CHECKING:
     from xevolver.fortran.program import FortranProgram
+
+_MACRO_LINES = (CommentType.DEFINE, CommentType.UNDEF, CommentType.INCLUDE)
 
 
 class SourceFile(File):
@@ -31,9 +36,13 @@ class SourceFile(File):
         self._is_fixed = not self.is_c and self._library.forms.form_of(path).fixed
         self._source: Source | None = None
         self._program: Program | None = None
+        self.new_words: set[str] = set()
+        """Those that rules have added since it was last printed."""
 
     @property
     def text(self) -> str:
+        if self.new_words:
+            self._workspace.print(self)
         return self._workspace.text(self.path)
 
     @property
@@ -68,7 +77,7 @@ class SourceFile(File):
     def _macro_words(self) -> dict[str, frozenset[str]]:
         """The words that each macro, and each included file's name, may bring into the text."""
         texts = {path: self._workspace.text(path) for path in self.included}
-        macros = Macros(self._library.defines, (self.text, *texts.values()))
+        macros = Macros(self._library.defines, (self._workspace.text(self.path), *texts.values()))
         words = {
             name.lower(): words_in(" ".join(macro.body for macro in known))
             for name, known in macros.definitions.items()
@@ -90,7 +99,29 @@ class SourceFile(File):
         wanted = more = {name.lower() for name in names}
         while more := {macro for word in more for macro in self._bringing.get(word, ())} - wanted:
             wanted = wanted | more
-        return has_name(self.text if text is None else text, wanted, self._is_fixed)
+        if text is None and not wanted.isdisjoint(self.new_words):
+            return True
+        return has_name(self._workspace.text(self.path) if text is None else text, wanted, self._is_fixed)
+
+
+class NewWords(Survey):
+    """Tells a file what its text would gain, were it printed."""
+
+    def __init__(self, file: SourceFile) -> None:
+        self._file = file
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        program, nodes = self._file.program, [node for code in new for node in code.iter()]
+        words = set(re.findall(r"\w+", " ".join(t for n in nodes for t in (n.text, *n.values()) if t)))
+        program.writer.reserve(words)
+        self._file.new_words.update(map(str.lower, words))
+        if any(map(_gives_macros, nodes)) or any(_gives_macros(node) for code in old for node in code.iter()):
+            program.memory.spoil()
+        return True
+
+
+def _gives_macros(line: Element) -> bool:
+    return line.tag == "SgFortranIncludeLine" or (line.tag == COMMENT and comment_type(line) in _MACRO_LINES)
 
 
 class _SharedModules(Library):
@@ -141,17 +172,22 @@ class Workspace:
         own.root, own._source, own._program = program.root, source, program
         return self.project(own)
 
+    def print(self, file: SourceFile) -> None:
+        key = file.path.resolve()
+        self.library.edited[key] = file.program.writer.source(self.library.read(key))
+        file.new_words.clear()
+        self._texts.clear()
+
     def keep_edits(self) -> set[Path]:
         """Let later readers see what a rule has changed. Returns the files that it changed."""
         edited = {key: file for key, file in self.files.items() if file.is_edited}
-        for key, file in edited.items():
-            self.library.edited[key] = file.program.writer.source(self.library.read(key))
+        for file in edited.values():
+            self.print(file)
             file.is_edited = False
         for file in self.files.values():
             file.forget(set(edited))
         self.library.forget()
         self.modules.forget()
-        self._texts.clear()
         return set(edited)
 
 
