@@ -34,7 +34,7 @@ program sections
   !$xev mpi stencil
   march: do while (step < run%steps)
     step = step + 1
-    b = a(:, :step)
+    b = a(:, :2)
     b = a
     b(2:5, 2:rows-1) = a(2:5, 2:rows-1) + run%rate*(a(2:5, :rows-2) + a(2:5, 3:) - 2*a(2:5, 2:rows-1))
     b(1, :) = b(2, :) + x + a(3, rows)
