@@ -12,9 +12,7 @@ from xevolver.tree.expansion import Expansions
 from xevolver.tree.program import Program
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import AnyLoop, Assignment, Statement
-from xevolver.tree.vocabulary import VERBATIM, Element
-
-_STOPS = ("SgStopOrPauseStatement", "SgProcessControlStatement")
+from xevolver.tree.vocabulary import STOPS, VERBATIM, Element
 
 
 class TaskKind(Enum):
@@ -95,7 +93,7 @@ class TaskFinder:
         found: set[Element | None] = set()
         for source in facts.procedure_of(statements[0]).own_statements:
             home = holders.get(source.element)
-            if source.element.tag in _STOPS or facts.may_hide_jump(source):
+            if source.element.tag in STOPS or facts.may_hide_jump(source):
                 found.add(home)
             for target in facts.jump_targets(source):
                 found |= {home, holders.get(target)} if holders.get(target) is not home else set()

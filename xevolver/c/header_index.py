@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from xevolver.c.read.digest import TAGGED
 from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STRING
+from xevolver.c.types import tag_name
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.vocabulary import COMMENT, Element
 
@@ -35,11 +37,7 @@ def _ends(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _declared(declaration: Element) -> Iterator[str]:
-    for node in declaration.iter("SgClassDeclaration", "SgEnumDeclaration"):
-        if node.tag == "SgEnumDeclaration":
-            yield f"enum {node.get('name')}"
-        else:
-            yield f"{'union' if node.get('type') == '2' else 'struct'} {node.get('name')}"
+    yield from map(tag_name, declaration.iter(*TAGGED))
     yield from declaration.xpath("descendant-or-self::SgEnumDeclaration/SgInitializedName/@name")
     if declaration.tag in ("SgTypedefDeclaration", "SgFunctionDeclaration"):
         yield declaration.get("name", "")
@@ -114,7 +112,7 @@ class HeaderIndex:
                 continue
             is_system = self._is_system[bisect_right(self._run_ends, self._spans[number][2] - 1)]
             for declaration in self._elements(number):
-                inner = declaration.iterdescendants("SgClassDeclaration", "SgEnumDeclaration")
+                inner = declaration.iterdescendants(*TAGGED)
                 holders = [node for node in (declaration, *inner) if name in _declared(node)]
                 if holders:
                     yield holders[-1], is_system

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from xevolver.c.macro_code import declaration_of, is_own
 from xevolver.c.read.tokens import CHARACTERS, NUMBERS
-from xevolver.c.scopes import Binding, Declared, Scopes, tag_name
+from xevolver.c.scopes import Binding, Declared, Scopes
 from xevolver.c.standard import PURE
-from xevolver.c.types import INT, UNKNOWN, CType, Kind, arithmetic, builtin, either, pointer_to
+from xevolver.c.types import INT, UNKNOWN, CType, Kind, arithmetic, builtin, either, pointer_to, tag_name
 from xevolver.tree.expr import RELATIONS
 from xevolver.tree.vocabulary import COMMENT, Element
 

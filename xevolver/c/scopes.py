@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from xevolver.c.hidden import HiddenCode
+from xevolver.c.read.digest import TAGGED
+from xevolver.c.types import tag_name
 from xevolver.c.write.printer import spell
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import child_towards
@@ -14,7 +16,6 @@ from xevolver.tree.vocabulary import BLOCK, CASES, UNPARSED, VERBATIM, Element
 
 _MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
 _FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
-_TYPES = ("SgClassDeclaration", "SgEnumDeclaration")
 _HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *CASES)
 
 
@@ -203,14 +204,9 @@ def _named(statement: Element) -> Iterator[tuple[str, Element]]:
             (entity.get("name", ""), entity) for entity in statement.iterchildren("SgInitializedName")
         )
     for type in (
-        statement.iter(*_TYPES) if tag in (*_TYPES, "SgVariableDeclaration", "SgTypedefDeclaration") else ()
+        statement.iter(*TAGGED) if tag in (*TAGGED, "SgVariableDeclaration", "SgTypedefDeclaration") else ()
     ):
         if len(type):
             yield tag_name(type), type
         if type.tag == "SgEnumDeclaration":
             yield from ((entity.get("name", ""), entity) for entity in type.iterchildren("SgInitializedName"))
-
-
-def tag_name(type: Element) -> str:
-    keyword = "enum" if "Enum" in str(type.tag) else "union" if type.get("type") == "2" else "struct"
-    return f"{keyword} {type.get('name')}"

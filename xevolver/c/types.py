@@ -93,6 +93,11 @@ def builtin(name: str, long_bytes: int) -> CType:
     return CType(Kind.INTEGER, spelling, size, sign != "Unsigned" and base != "Bool") if size else UNKNOWN
 
 
+def tag_name(type: Element) -> str:
+    keyword = "enum" if "Enum" in str(type.tag) else "union" if type.get("type") == "2" else "struct"
+    return f"{keyword} {type.get('name')}"
+
+
 def pointer_to(target: CType) -> CType:
     words = [*sorted(target.qualifiers & {"const", "volatile"}), target.spelling, "*"]
     return CType(Kind.POINTER, " ".join(words) if target.spelling else "", 8, target=target)

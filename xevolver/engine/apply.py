@@ -13,6 +13,7 @@ from xevolver.engine.steps import Planner, Step
 from xevolver.engine.targets import aim
 from xevolver.engine.tuning import Visitor
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
+from xevolver.tree.expr import depth_of
 from xevolver.tree.program import Program
 from xevolver.tree.views import Loop, Statement
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
@@ -61,7 +62,7 @@ class Applier:
         """Directives that a rule emits have their turn in the next round."""
         for round in range(MAX_ROUNDS + 1):
             blocks = blocks_with_directives(self.program.root)
-            blocks.sort(key=lambda block: -sum(1 for _ in block.iterancestors()))
+            blocks.sort(key=depth_of, reverse=True)
             stacks = [stack for block in blocks for stack in self._stacks(block)]
             if not stacks:
                 return
