@@ -33,6 +33,28 @@ def test_snippets_keep_precedence_and_fresh_names_clash_with_nothing(workspace, 
     assert "      a2 = i - j  ! kept\n      a(i,j) = a2*(n + 1)/(n + 1)\n" in output
 
 
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        (
+            "a.c",
+            "void f(int *a, int n) {\n#pragma xev last\nfor (int i = 0; i <= n; i++) { int n; a[i] = 2; }}",
+        ),
+        (
+            "a.f90",
+            "real a(9)\n!$xev last\ndo i = 1, n\nblock\ninteger n\nn = 2\na(i) = n\nend block\nend do\nend",
+        ),
+    ],
+)
+def test_a_copy_refuses_a_value_that_a_declaration_would_capture(workspace, with_rule, name, source):
+    rules = with_rule("""
+        @rule("last")
+        def last(loop: Loop, site: Site):
+            return site.copy(loop.body, {site.facts.symbol(loop.index): loop.stop})
+    """)
+    assert "hides the n that" in workspace.failure("dst", "-t", workspace.write(name, source), *rules)
+
+
 def test_new_text_follows_fixed_form_and_upper_case(workspace, with_rule):
     rules = with_rule("""
         @rule("guard")

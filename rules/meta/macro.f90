@@ -11,6 +11,7 @@ program macro
 !$xev tgen repeat
 !$xev tgen var(parameters_) exp
 !$xev tgen trans exp src(call_) dst(meaning_)
+!$xev tgen forget(parameters_)
 !$xev tgen list(any_clauses_) clause
 !$xev tgen src begin
 !$xev macro any_clauses_

@@ -27,11 +27,21 @@ def succeed(workspace, command, *arguments, stdin=None):
     return result
 
 
+@pytest.mark.parametrize(
+    ("command", "arguments", "kept"),
+    [(xevtgen, [], "r.xsl"), (xevtgen, ["b.f90"], "b.f90"), (xevparse, ["b.c"], "b.c")],
+)
+def test_what_a_user_wrote_is_not_overwritten(workspace, command, arguments, kept):
+    workspace.write(kept, "mine")
+    assert workspace.invoke(command, workspace.write("r.f90", LOOP_INV), *arguments).exit_code
+    assert workspace.read(kept) == "mine"
+
+
 def test_module_workflow(workspace):
     workspace.write("loop_inv0.f90", LOOP_INV)
     workspace.write("src/inv0_test.f90", SUMS)
-    succeed(workspace, xevtgen, "loop_inv0.f90")
     for _ in range(2):
+        succeed(workspace, xevtgen, "loop_inv0.f90")
         succeed(workspace, xev_modgen, "loop_inv0.f90", "loop.xmod")
     assert workspace.read("loop.xmod").count("<entry") == 1
     result = workspace.drive("dst", "-t", "src/inv0_test.f90")

@@ -100,6 +100,13 @@ def test_macros(workspace):
     assert workspace.printed("dst/macros.f90") == b"25\n"
 
 
+def test_a_macro_parameter_is_a_plain_name_in_later_macros(workspace):
+    defines = "!$xev macro over(k) define(`sq(k)`, `k*k`)\n!$xev macro over(m) define(`more(m)`, `m + k`)\n"
+    workspace.write("a.f90", f"{defines}k = 3\nprint *, more(sq(2))\nend\n")
+    output_of(workspace, "a.f90", "--script", EXAMPLES / "meta/expand_macros.py")
+    assert workspace.printed("dst/a.f90").split() == [b"7"]
+
+
 def test_macros_in_fixed_form(workspace):
     define = "c$xev macro over(value) define(`fourth(value)`,\nc$xev&  `value*value*value*value`)\n"
     workspace.write("a.f", f"{define}      PRINT *, FOURTH(1 + 1)\n      END\n".encode())

@@ -108,7 +108,7 @@ def test_an_interrupted_search_goes_on(workspace, monkeypatch):
     assert "going on after trial 2" in said
     assert "trial 2 (" not in said
     assert sorted(trial.seconds for trial in result().trials) == [60, 70, 80, 90]
-    assert "trial 2 (as committed): 60 s" in tune(workspace, "--fresh", "--trials", 2)
+    assert "trial 1 (as committed): 60 s" in tune(workspace, "--fresh", "--trials", 1)
 
 
 def test_the_budget_stops_even_the_original(workspace):

@@ -124,7 +124,9 @@ def test_lines_that_vary_are_reported_and_can_be_ignored(workspace):
     printing(workspace, body, ignore=["^pid"])
     command(workspace, "verify")
     printing(workspace, body, ignore=["."])
-    assert "gives no output to compare" in command(workspace, "verify", status=1)
+    assert "`silent = true`" in command(workspace, "verify", status=1).partition("no output to compare")[2]
+    workspace.write("xev.toml", workspace.read("xev.toml").replace("ignore =", "silent = true\nignore ="))
+    assert "it runs, and gives no results" in command(workspace, "verify")
 
 
 def test_a_reported_time_is_left_out_but_not_the_rest_of_its_line(workspace):

@@ -17,14 +17,17 @@ from xevolver.cli.common import (
 _config_option = click.option("--config", metavar="FILE", help="More sentinels. Default: xevparse.toml.")
 
 
-def _write(path: Path, data: bytes, *inputs: Path) -> None:
+def _write(path: Path, data: bytes, *inputs: Path, is_source: bool = False) -> None:
     from xevolver.project.files import write_atomically
+    from xevolver.project.languages import require_no_source
 
     if str(path) == "-":
         click.echo(data, nl=False)
     elif any(path.resolve() == given.resolve() for given in inputs):
         raise click.UsageError(f"{path} is the input, and would be overwritten")
     else:
+        if not is_source:
+            require_no_source(path)
         write_atomically(path, data, like=path)
 
 
@@ -47,9 +50,12 @@ def xevtgen(rules: Path, output: Path | None, before: Path | None) -> None:
         if before:
             from xevolver.project.by_example.draft import draft
 
-            _write(output or Path("-"), draft(before, rules), before, rules)
+            _write(output or Path("-"), draft(before, rules), before, rules, is_source=True)
             return
-        output = output or rules.parent / f"{rules.stem}.xsl"
+        if output is None:
+            output = rules.parent / f"{rules.stem}.xsl"
+            if output.is_file() and b"xevExamplesRan" not in output.read_bytes():
+                raise click.UsageError(f"xevtgen did not write {output}; to replace it, give it as OUT.xsl")
         _write(output, generate(rules, output.parent), rules)
 
 
@@ -100,4 +106,4 @@ def xevunparse(file: Path, output: Path, config: str | None) -> None:
 
     with reporting(str(file)), file_errors(file):
         root = unparsed(load(file.read_bytes(), str(file)), str(file), configured(config))
-        _write(output, write_tree(root), file)
+        _write(output, write_tree(root), file, is_source=True)

@@ -100,6 +100,7 @@ def tune(
     needed += ["jinja2", "matplotlib"] * bool(report)
     if missing := [name for name in needed if not find_spec(name)]:
         _fail(f"xevolver: error: tuning needs {', '.join(missing)}", "  hint: pip install 'xevolver[tune]'")
+    from xevolver.project.languages import require_no_source
     from xevolver.project.tune.progress import summary
     from xevolver.project.tune.sites import Refused, Sites
     from xevolver.project.tune.study import Study, default_storage
@@ -107,6 +108,8 @@ def tune(
     from xevolver.project.tuned_file import write_tuned
 
     with reporting():
+        if report:
+            require_no_source(report)
         generator = _generator(system, auto)
         folder = generator.config.folder
         try:

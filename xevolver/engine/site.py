@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
@@ -20,7 +20,7 @@ from xevolver.engine.splice import splice
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.diagnostics import Place, Refusal
 from xevolver.tree.expansion import Expansions
-from xevolver.tree.expr import Expr, duplicate, substitute
+from xevolver.tree.expr import Expr, duplicate, substitute, variables_in
 from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program
 from xevolver.tree.range import Range
@@ -268,6 +268,7 @@ class Site:
         for symbol, value in (values or {}).items():
             for use in self.facts.uses(symbol, statements):
                 if use not in (replacing or ()):
+                    self._require_uncaptured(value, symbol, use, twins)
                     self._substitute(use, twins[use], value)
         for old, new in (replacing or {}).items():
             if old in twins:
@@ -304,6 +305,16 @@ class Site:
         for old in twins.keys() & replacing.keys():
             self._replace(twins[old], replacing[old], twins)
         return Expr(holder[0])
+
+    def _require_uncaptured(
+        self, value: Expr, symbol: Symbol, use: Element, copied: Container[Element]
+    ) -> None:
+        for name in (variable.get("name", "") for variable in variables_in(value.element)):
+            meant = self.program.symbol(name, use)
+            is_inner = meant.definition in copied or self.program.declaring_element(meant) in copied
+            if is_inner and meant is not symbol:
+                message = f"a declaration hides the {name} that would stand for {symbol.name}"
+                raise Refusal(message, use, "rename it")
 
     def _substitute(self, use: Element, twin: Element, value: Expr) -> None:
         key = self.program.key

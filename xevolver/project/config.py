@@ -32,6 +32,7 @@ _SYSTEM_KEYS = {
     "time": str,
     "results": list,
     "ignore": list,
+    "silent": bool,
     "tolerance": float,
     "absolute_tolerance": float,
     "check_tolerance": float,

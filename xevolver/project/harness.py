@@ -15,6 +15,7 @@ class Harness:
     time: str = ""
     results: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    silent: bool = False
     tolerance: float | None = None
     absolute_tolerance: float | None = None
     check_tolerance: float = 0.0

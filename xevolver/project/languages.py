@@ -50,6 +50,12 @@ def has_directive(data: bytes, path: PurePath) -> bool:
     return b"$xev" in lower or (is_c(path) and b"xev" in lower and bool(_C_DIRECTIVE.search(data)))
 
 
+def require_no_source(output: Path) -> None:
+    """For what is not source. Its name may have slipped into another argument's place."""
+    if output.is_file() and (is_c(output) or is_fortran(output)):
+        raise XevError("this source file would be overwritten", Location(str(output)), "choose another name")
+
+
 def unknown_language() -> XevError:
     hint = "for Fortran, give -ffree-form or -ffixed-form"
     return XevError("its suffix does not say that it is Fortran or C", Location(), hint)

@@ -15,7 +15,7 @@ from xevolver.tree.vocabulary import COMMENT, Element
 
 _KINDS = ("exp", "stmt", "term", "clause")
 _OPTIONS = {"src": ("context", "message"), "dst": ("ctxdef", "cancel", "message")}
-_WORDS = "var, list, variable, src, dst, trans, condef, ctxdef, mode, include, clean and repeat"
+_WORDS = "var, list, variable, forget, src, dst, trans, condef, ctxdef, mode, include, clean and repeat"
 _DEFAULT_REPEATS = 100
 
 
@@ -79,6 +79,8 @@ class _Compiler:
         match head.name:
             case "var" | "variable" | "list":
                 self.variables.declare(head, rest)
+            case "forget":
+                self.variables.forget(head.arguments)
             case "src" | "dst":
                 self._sides("stmt", [head, *rest], list(directive[0][2:]), directive)
             case "trans" if rest and rest[0].name in _KINDS:

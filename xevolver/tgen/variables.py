@@ -58,6 +58,10 @@ class Variables:
         for name in head.arguments:
             self.declared[self.key(name)] = {"var": self.key(name)} | options
 
+    def forget(self, names: Collection[Argument]) -> None:
+        for name in names:
+            self.declared.pop(self.key(name), None)
+
     def _option(self, clause: Clause, options: Declaration) -> Declaration:
         match clause.name:
             case "norec":

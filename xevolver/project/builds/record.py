@@ -7,7 +7,7 @@ from xevolver.fortran.library import Library
 from xevolver.project.builds.dependencies import Dependencies
 from xevolver.project.builds.depfiles import set_stamp, settings_of, write_depfile
 from xevolver.project.driver import Driver
-from xevolver.project.languages import is_source
+from xevolver.project.languages import is_source, require_no_source
 from xevolver.tree.diagnostics import Location, XevError
 
 
@@ -42,6 +42,7 @@ class Record:
                 raise XevError(
                     "it would overwrite an input or an output", Location(str(path)), "choose another name"
                 )
+            require_no_source(path)
         if stamp:
             # A folder's time tells of new files, unless the build itself writes there.
             homes = {

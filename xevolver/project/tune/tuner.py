@@ -150,9 +150,10 @@ class Tuner:
         return self.budget.deadline - self._check_seconds - self._sites_seconds - finals
 
     def _proposals(self, started: float, before: int) -> Iterator[Proposal | None]:
-        yield Proposal([Setting()] * len(self.sites.visits), [])
+        # However short the search, its winner must not replace choices that it has not tried.
         if committed := self.sites.committed():
             yield Proposal(committed, [])
+        yield Proposal([Setting()] * len(self.sites.visits), [])
         while True:
             done = len(self.study.trials) - before
             each = (time.time() - started + self._reference.build_seconds + self._lead.wall) / (done + 1)

@@ -81,7 +81,7 @@ class Reference:
                 raise Failure(Status.WRONG, f"`{phase.original_run}` writes no result file like {glob}")
         output = without_lines(run.output, harness.ignore)
         is_checked_elsewhere = phase.key == "build" and harness.check_build
-        if not has_content(output) and not is_checked_elsewhere:
+        if not has_content(output) and not is_checked_elsewhere and not harness.silent:
             raise Failure(Status.WRONG, f"`{phase.original_run}` gives no output to compare")
         return Reference(phase, harness, built.seconds, replace(run, output=output))
 

@@ -17,6 +17,7 @@ def original_fails(generator: Generator, phase: Phase, failure: Failure) -> XevE
     hint = "the line runs in a copy of the sources; $XEV_PROJECT is the folder of xev.toml"
     if failure.status == Status.WRONG:
         hint = "have it print its results, or name the files that it writes under `results`"
+        hint += "; with `silent = true` it need only exit with 0"
     message = f"with the original sources, {failure.message}"
     return generator.config.error(message, "system", generator.system.name, key, hint=hint)
 
