@@ -143,3 +143,11 @@ def test_auto_needs_a_system(workspace):
     assert "--auto needs steps for the tag `kernel`" in workspace.failure(
         "dst", "-t", solver(workspace), "--auto"
     )
+
+
+def test_auto_takes_a_loop_with_an_offset_in_its_test_or_keeps_its_text(workspace):
+    loops = "for (int i = 0; i + 1 < n; i++) a[i] = i;\nfor (int k = 0; k+1<n; k++) a[k + 1] += a[k];\n"
+    workspace.write("a.c", f"void f(int *a, int n) {{\n{loops}}}\n")
+    summary = workspace.drive("dst", "-t", "a.c", "--auto", "--system", "cpu").stderr
+    assert "a.c:2: applied omp parallel" in summary and "a.c:3: left out omp parallel" in summary
+    assert loops.splitlines()[1] in workspace.read("dst/a.c")

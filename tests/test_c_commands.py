@@ -70,6 +70,13 @@ def test_compile_commands_are_read_as_the_compiler_reads_them(workspace, kernel)
     assert flags == Flags((workspace.folder / "build/../include",), ("KEPT=2", "PASSED"))
 
 
+def test_a_file_that_is_compiled_twice_gets_the_macros_that_both_commands_give(workspace, kernel):
+    commands = ("cc -DBOTH -DONE -DN=1", "cc -DN=2 -DBOTH -fno-strict-aliasing")
+    entries = [{"directory": ".", "file": "src/kernel.c", "command": command} for command in commands]
+    workspace.write("compile_commands.json", json.dumps(entries))
+    assert with_build_flags(Flags(), kernel).defines == ("BOTH", "XEV_NO_STRICT_ALIASING")
+
+
 def test_broken_compile_commands_are_located(workspace, kernel):
     workspace.write("compile_commands.json", '[\n{"file": }]')
     assert "compile_commands.json:2:10: error: " in workspace.failure("dst", "-t", kernel)

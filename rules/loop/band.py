@@ -110,19 +110,27 @@ class Band:
         keeps_last = self.is_rectangular and self.is_perfect and not facts.jumps(self.innermost)
         kept = {s for s in scalars if s in self.indices or (keeps_last and facts.always_sets(s, body))}
         dead = {symbol for symbol in scalars - kept if not facts.is_read_after(symbol, self.outer)}
-        return kept | dead | (facts.work_arrays(self.innermost, self.outer) if self.is_perfect else set())
+        if not self.is_perfect:
+            return kept | dead
+        return (
+            kept | dead | facts.work_arrays(self.innermost, self.outer) | facts.work_records(self.innermost)
+        )
 
     def require_none(
         self, directions: Iterable[Sequence[str]], action: str, hint: str, at_once: Loop | None = None
     ) -> None:
         """No dependence in the innermost body may have one of these directions.
 
-        If iterations will run `at_once` under that loop's directives, they share each work array not listed.
+        If iterations will run `at_once` under that loop's directives, they share each work array or structure
+        that those do not list.
         """
         private = self.private
         if at_once:
             listed = self.facts.directives(at_once).private
-            private = {s for s in private if s.shape is None or s.name.lower() in listed}
+            records = self.facts.work_records(self.innermost)
+            private = {
+                s for s in private if (s.shape is None and s not in records) or s.name.lower() in listed
+            }
         for wrong in directions:
             if (key := (at_once, *wrong)) not in self._first_dependence:
                 found = self.facts.dependences(

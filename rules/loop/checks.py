@@ -8,6 +8,7 @@ from xevolver.api import (
     JumpKind,
     Loop,
     Refusal,
+    Site,
     Statement,
 )
 
@@ -69,6 +70,21 @@ def require_no_synchronisation(loop: AnyLoop, facts: Facts, but_of: Iterable[Any
     for line in facts.synchronisation(loop):
         if line not in own:
             raise Refusal("code cannot move across this directive", line)
+
+
+def require_reorderable(loop: Loop, site: Site) -> None:
+    """All but the dependences, for a rule that changes the order of its iterations or its statements."""
+    require_movable_body(loop, site.facts, allowed={JumpKind.NEXT})
+    require_plain_directives(loop, site.facts)
+    require_no_synchronisation(loop, site.facts, but_of=loop.loops())
+    site.ranges.of(loop)  # It refuses a loop that does not count.
+
+
+def require_one_thread(code: Statement, facts: Facts, subject: str = "the loop is") -> None:
+    """It is about to start threads of its own."""
+    for construct in facts.threading_around(code):
+        what = "a pure procedure or a DO CONCURRENT" if construct == "pure" else f"`{construct}`"
+        raise Refusal(f"{subject} in {what}", code)
 
 
 def is_index_seen(loop: Loop, facts: Facts) -> bool:

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from xevolver.api import Dependence, Facts, JumpKind, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
+from xevolver.api import Dependence, Facts, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
 
 from . import checks
 from .pieces import spans
@@ -20,12 +20,9 @@ def fission(loop: Loop, site: Site) -> Rewrite:
     Statements that depend on each other both ways, or that share a temporary, stay together.
     """
     facts, body = site.facts, loop.body
-    checks.require_movable_body(loop, facts, allowed={JumpKind.NEXT})
-    checks.require_plain_directives(loop, facts)
-    checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
+    checks.require_reorderable(loop, site)
     if facts.directives(loop).has_no_barrier:
         raise Refusal("its directive has no barrier, so the loop cannot become two", loop)
-    site.ranges.of(loop)
     saved = (
         None if all(facts.is_invariant(bound, loop) for bound in loop.bounds) else site.ranges.counted(loop)
     )

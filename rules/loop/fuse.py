@@ -1,4 +1,4 @@
-from xevolver.api import Facts, JumpKind, Loop, Refusal, Rewrite, Site, Symbol, assignment, rule
+from xevolver.api import Facts, Loop, Refusal, Rewrite, Site, Symbol, assignment, rule
 
 from . import checks
 from .body import Body
@@ -20,6 +20,8 @@ def fuse(first: Loop, site: Site) -> Rewrite:
     if not isinstance(second, Loop):
         raise Refusal("the next statement is not a counted loop", second or first)
     _require_one_range(first, second, site)
+    for loop in (first, second):
+        checks.require_reorderable(loop, site)
     _require_nothing_between(first, second, facts)
     own, other = facts.symbol(first.index), facts.symbol(second.index)
     if own is not other:
@@ -77,10 +79,6 @@ def _require_one_range(first: Loop, second: Loop, site: Site) -> None:
 
 
 def _require_nothing_between(first: Loop, second: Loop, facts: Facts) -> None:
-    for loop in (first, second):
-        checks.require_movable_body(loop, facts, allowed={JumpKind.NEXT})
-        checks.require_plain_directives(loop, facts)
-        checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
     if facts.directives(first).text != facts.directives(second).text:
         raise Refusal("the loops have different directives", [second, first])
     if (line := facts.barrier_between(first, second)) is not None:

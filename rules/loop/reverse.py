@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from xevolver.api import JumpKind, Loop, Rewrite, Site, rule
+from xevolver.api import Loop, Rewrite, Site, rule
 
 from . import checks
 from .body import Body
@@ -13,11 +13,8 @@ def reverse(loop: Loop, site: Site) -> Rewrite:
     do i = 1, n       ->     do i = n, 1, -1
     """
     facts, ranges = site.facts, site.ranges
-    checks.require_movable_body(loop, facts, allowed={JumpKind.NEXT})
-    checks.require_plain_directives(loop, facts)
-    checks.require_no_synchronisation(loop, facts, but_of=loop.loops())
-    ranges.of(loop)
-    for dependence in facts.dependences(loop, "<", ignoring=facts.dead_temporaries(loop)):
+    checks.require_reorderable(loop, site)
+    for dependence in facts.carried(loop):
         raise facts.broken_dependence(dependence, "reversing", "the iterations must be independent")
 
     counted = ranges.counted(loop, reach=1)

@@ -34,12 +34,9 @@ def strips_of(
 ) -> tuple[Range, Range]:
     """The range of the strips' starts, and that of one strip. `whole` holds all of a range that varies."""
     range = counted.range
-    first = site.fresh(f"{counted.loop.index.name}_{stem}", _type_for(counted, site))
+    like = range.index if counted.index_for else counted.loop.index
+    first = site.fresh(f"{counted.loop.index.name}_{stem}", like)
     strips = replace(whole or range, index=first, step=Expr.of(size * counted.step))
     start = site.ranges.farthest([first, range.start], range) if whole else first
     stop = site.ranges.nearest([first + (size * counted.step - range.sign), range.stop], range)
     return strips, replace(range, start=start, stop=stop)
-
-
-def _type_for(counted: Counted, site: Site) -> Expr | str:
-    return counted.range.index if counted.index_for else counted.loop.index

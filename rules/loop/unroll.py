@@ -32,7 +32,6 @@ def unroll(loop: AnyLoop, factor: int, site: Site) -> Rewrite:
     counted = ranges.counted(loop, stride=factor, own_counter=checks.is_index_seen(loop, facts))
     groups, rest = ranges.groups(counted, factor)
     if groups is None:
-        site.undeclared.clear()
         return None
     body = Body(loop, site)
     copies = [

@@ -64,7 +64,7 @@ def require_jammable(loop: Loop, factor: int, site: Site) -> tuple[list[Piece], 
     site.ranges.of(loop)
     top = pieces_of(loop, facts)
     pieces = [piece for outer in top for piece in outer.walk()]
-    _require_shared_loop(loop, pieces, facts)
+    _require_shared_loop(loop, pieces)
     _require_visible_index(loop, facts.symbol(loop.index), facts)
     private, renamed = _scalars(loop, pieces, facts)
     _require_movable_directives(loop, pieces, renamed, facts)
@@ -103,7 +103,7 @@ def _declared_between(pieces: list[Piece], loop: Loop, facts: Facts) -> list[Sym
     return symbols
 
 
-def _require_shared_loop(loop: Loop, pieces: list[Piece], facts: Facts) -> None:
+def _require_shared_loop(loop: Loop, pieces: list[Piece]) -> None:
     if not any(piece.loop for piece in pieces):
         raise Refusal(
             f"no inner loop runs the same range, to its end, for every {loop.index.name}",

@@ -58,6 +58,9 @@ def _is_fixed(test: If, loop: AnyLoop, facts: Facts) -> bool:
     """Whether its test has one value on every trip, and in every thread."""
     if not facts.is_invariant(test.condition, loop, test):
         return False
+    is_real = any(read.type_class == "real" for read in facts.reads(test.condition, test))
+    if is_real and facts.may_change_arithmetic(loop):
+        return False
     has_threads = facts.directives(loop).shares_work or facts.synchronisation(loop)
     return not has_threads or not any(
         facts.is_thread_private(r.symbol) for r in facts.reads(test.condition, test)

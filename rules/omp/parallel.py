@@ -24,9 +24,7 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
       s = s + t              ...
     """
     facts = site.facts
-    for construct in facts.threading_around(loop):
-        what = "a pure procedure or a DO CONCURRENT" if construct == "pure" else f"`{construct}`"
-        raise Refusal(f"the loop is in {what}", loop)
+    checks.require_one_thread(loop, facts)
     own = own_directive(loop, site, _SIMD)
     lanes = [inner for inner in loop.loops() if not facts.directives(inner).shares_work]
     checks.require_no_synchronisation(loop, facts, but_of=lanes)

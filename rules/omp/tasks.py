@@ -16,6 +16,8 @@ from xevolver.api import (
     rule,
 )
 
+from ..loop import checks
+
 _TEAM = ("omp parallel", "omp single")
 
 
@@ -36,9 +38,7 @@ def tasks(region: Region, site: Site) -> Rewrite:
     if not body or any(isinstance(statement, Procedure) for statement in region.statements[is_procedure:]):
         raise Refusal("it needs one procedure with statements, or a block of statements", first)
     inner = site.at(body[-1])
-    for construct in inner.facts.threading_around(body[-1]):
-        what = "a pure procedure or a DO CONCURRENT" if construct == "pure" else f"`{construct}`"
-        raise Refusal(f"the statements are in {what}", first)
+    checks.require_one_thread(body[-1], inner.facts, "the statements are")
     stretches = TaskFinder(inner.facts, inner.program).stretches(body)
     parallel = [stretch for stretch in stretches if stretch.is_parallel]
     if not parallel:

@@ -25,6 +25,12 @@ int main(void)
             b[i] += p.x - p.y;
         }
     }
+#pragma xev loop interchange
+    for (int j = 0; j < 2; j++)
+        for (int i = 0; i < 3000; i++) {
+            p.x = a[i] + j;
+            b[i] = b[i] / 2 + p.x;
+        }
     for (int i = 0; i < 3000; i++)
         printf("%g %g\n", a[i], b[i]);
     return 0;

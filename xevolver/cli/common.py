@@ -44,7 +44,8 @@ def compiler_options(command: Function) -> Function:
             "forms",
             multiple=True,
             metavar="FLAG",
-            help="-ffixed-form, -ffree-form, -ffixed-line-length-N or -ffree-line-length-N.",
+            help="-ffixed-form, -ffree-form, -ffixed-line-length-N, -ffree-line-length-N, "
+            "-fno-automatic or -fno-strict-aliasing.",
         ),
         click.option(
             "-D", "defines", multiple=True, metavar="NAME[=TEXT]", help="A macro, as for the compiler."

@@ -11,7 +11,7 @@ from xevolver.fortran.form import UNLIMITED, FormOptions
 _LINE_LENGTH = re.compile(r"-f(fixed|free)-line-length[-=](\d+|none)")
 _FORMS = {"-ffixed-form": True, "-ffree-form": False}
 _SHORTEST_LINE = 40
-_AS_MACROS = {"-fno-strict-aliasing": "XEV_NO_STRICT_ALIASING", "-fno-automatic": "XEV_SAVE_ALL"}
+AS_MACROS = {"-fno-strict-aliasing": "XEV_NO_STRICT_ALIASING", "-fno-automatic": "XEV_SAVE_ALL"}
 """Flags that change what code means. They travel as macros."""
 SPELLINGS = "-ffixed-form, -ffree-form, -ffixed-line-length-N or -ffree-line-length-N"
 
@@ -34,8 +34,8 @@ class Flags:
                 flags = replace(flags, include_folders=(*flags.include_folders, folder / value.strip()))
             elif word.startswith("-D") and value:
                 flags = replace(flags, defines=(*flags.defines, value.strip()))
-            elif word in _AS_MACROS:
-                flags = replace(flags, defines=(*flags.defines, _AS_MACROS[word]))
+            elif word in AS_MACROS:
+                flags = replace(flags, defines=(*flags.defines, AS_MACROS[word]))
             elif word in _FORMS:
                 flags = replace(flags, forms=replace(flags.forms, fixed=_FORMS[word]))
             elif length and (length[2] in ("none", "0") or int(length[2]) >= _SHORTEST_LINE):

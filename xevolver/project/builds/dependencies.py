@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
@@ -18,13 +19,19 @@ _USE = re.compile(
 )
 
 
+def _include_lines(text: bytes) -> Iterator[re.Match[bytes]]:
+    """Seeking the word first is several times as fast as trying each line."""
+    starts = (text.rfind(b"\n", 0, word.start()) + 1 for word in re.finditer(b"include", text.lower()))
+    return filter(None, (INCLUDE.match(text, start) for start in dict.fromkeys(starts)))
+
+
 class Dependencies:
     """Every `#if` branch counts, as it does for the analysis."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
         self.text = cache(read_quietly)
-        self._lines = cache(lambda path: list(INCLUDE.finditer(self.text(path))))
+        self._lines = cache(lambda path: list(_include_lines(self.text(path))))
         self._used = cache(lambda path: _USE.findall(self.text(path)))
         self._find = cache(library.find)
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,7 +35,15 @@ def files_naming(words: Sequence[str], inputs: Sequence[Path], folders: Sequence
     if not any(map(_MAIN.search, texts)):
         homes = dict.fromkeys(path.parent for path in sources)
         sources = _sources([*sources, *(path for home in homes for path in home.glob("*"))])
-    has_word = cache(lambda path: any(word.encode() in lower(path) for word in words))
+    by_stem = [
+        (stem.encode(), [*map(str.encode, own)]) for stem, own in groupby(sorted(words), lambda w: w[:4])
+    ]
+
+    @cache
+    def has_word(path: Path) -> bool:
+        text = lower(path)
+        return any(word in text for stem, own in by_stem if len(own) == 1 or stem in text for word in own)
+
     found = set()
     for source in sources:
         held = files.includes(source) if b"include" in lower(source) else [source]
