@@ -29,7 +29,7 @@ def write(workspace, body, top="", rule="omp parallel", call="sqrt"):
         ("#define UP fesetround(FE_UPWARD)\nvoid up(void) { UP; }", "up(); work(a, b);"),
         ("", "work(a, b); return fetestexcept(FE_INVALID);"),
         ("", "errno = 0; work(a, b); free(0); if (n) return errno;"),
-        ("", 'work(a, b); if (isnan(a[899])) perror("work");'),
+        ("", 'work(a, b); if (isnan(a[899])) perror("work"); exit(0);'),
         ("int failed(void) { return errno; }", "work(a, b); return failed();"),
     ],
 )
@@ -45,7 +45,7 @@ def test_a_caller_in_another_file_counts(workspace, rule, top, body):
         ("", "work(a, b); return errno;", "fabs"),
         ("", "errno = 0; n = strtol(v[0], 0, 10); if (errno) return 1; work(a, b);", "sqrt"),
         ("", 'work(a, b); FILE *f = fopen("out", "w"); if (!f) puts(strerror(errno));', "sqrt"),
-        ("void die(void) { perror(0); exit(1); }", "work(a, b); die();", "sqrt"),
+        ("void die(int n) { if (n) perror(0); exit(1); }", "work(a, b); die(n);", "sqrt"),
     ],
 )
 def test_other_uses_cost_nothing(workspace, top, body, call):
@@ -65,6 +65,21 @@ def test_the_cache_notices_a_new_use_beside_a_lone_file(workspace, monkeypatch):
 def test_errors_keep_their_order(workspace):
     write(workspace, "work(a, b); return errno;", rule="loop reverse", call="log")
     assert "it may set errno, which src/main.c:" in workspace.failure("dst", "-t", "src")
+
+
+def test_loop_auto_keeps_arithmetic_under_its_mode(workspace):
+    text = """
+        int main(void) {
+          double c[200][200], third = 1;
+        #pragma xev loop auto
+          for (int i = 0; i < 200; i++) {
+            fesetround(i % 2 ? FE_DOWNWARD : FE_UPWARD);
+            for (int j = 0; j < 200; j++) c[j][i] = third / 3;
+          }
+          printf("%a %a\\n", c[1][2], c[1][3]);
+        }
+    """
+    workspace.transformed(workspace.write("a.c", HEADERS + text))
 
 
 FORTRAN = """

@@ -451,5 +451,6 @@ class Facts(ProcedureFacts, Surroundings):
 
     def conflicts(self, loop: Loop, accesses: Iterable[Access]) -> Iterator[Dependence]:
         """Each ordered pair of these that may touch the same memory, whatever the user has forced."""
-        settled = list(map(self._changes(loop).settled, accesses))
+        ordered = self._thread_state.with_hidden_order(list(accesses))
+        settled = list(map(self._changes(loop).settled, ordered))
         return self._dependences(loop).between(settled, (), None)

@@ -26,7 +26,8 @@ _SET_MODE = tuple(
 _READ_FLAGS = ("fetestexcept", "fegetexceptflag", "_mm_get_exception_state", "ieee_get_flag")
 _READ_ERRNO = ("errno", "perror")
 WORDS = (*_SET_MODE, *_READ_FLAGS, *_READ_ERRNO)
-_END_PROGRAM = {"exit", "_Exit", "abort"}
+_FAILS_LATER = """following-sibling::SgExprStatement/SgFunctionCallExp[*[1][@name='exit' or @name='abort']]
+    [not(*[2]/*[@value='0' or @name='EXIT_SUCCESS'])]"""
 
 
 class ThreadState:
@@ -94,10 +95,10 @@ def _called(code: Element) -> list[str]:
 
 
 def _is_last_word(name: Element, statement: Statement) -> bool:
-    """A message about the error, after which the program ends."""
+    """A message about the error, after which the program fails."""
     is_message = name.get("name") == "perror" or name.xpath("../../*[1][@name='strerror']")
-    rest = statement.element.itersiblings("SgExprStatement")
-    return bool(is_message) and any(_END_PROGRAM.intersection(_called(later)) for later in rest)
+    holders = (statement.element, *statement.element.iterancestors("SgIfStmt"))
+    return bool(is_message) and any(holder.xpath(_FAILS_LATER) for holder in holders)
 
 
 def _tests_library_call(branch: Statement, read: Element, program: Program) -> bool:
