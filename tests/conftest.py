@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -10,13 +11,16 @@ from click.testing import CliRunner
 
 from xevolver.cli.xevdriver import xevdriver
 
-# A test that runs a command twice means both runs to do the work. The cache's own tests turn it on.
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 for inherited in ("MAKEFLAGS", "MAKELEVEL", "MFLAGS"):  # `make test` would make the tests' Make a sub-make.
     os.environ.pop(inherited, None)
+# A test that runs a command twice means both runs to do the work. The cache's own tests turn it on.
 os.environ.setdefault("XEV_CACHE", "off")
+os.environ["OMP_WAIT_POLICY"] = "passive"  # Threads that spin take the cores of other tests.
 
-CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off"]
+QUICK_LINK = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
+"""Linking is half the cost of building a small program."""
+CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off", *QUICK_LINK]
 FORTRAN = ["gfortran", *CHECKED, "-fcheck=all", "-ftrapv"]
 C = ["gcc", *CHECKED, "-fsanitize=undefined", "-fno-sanitize-recover", "-lm"]
 
@@ -56,6 +60,10 @@ class Workspace:
         """The output's text, once it has been seen to print what the source prints."""
         result = self.drive("dst", "-t", name, *options)
         assert result.exit_code == 0, result.stderr
+        return self.compared(name, builds)
+
+    def compared(self, name, builds=((),)):
+        """The same, for a source that has been transformed into dst/."""
         output = Path("dst", Path(name).name)
         for flags in builds:
             expected = self.printed(name, *flags)

@@ -28,7 +28,8 @@ def test_case(case, workspace):
         assert not expected or expected[1] in result.stderr
         assert not Path("dst", case.name).exists()
         return
+    assert result.exit_code == 0, result.stderr
     macros = sorted(set(re.findall(r"#\s*if(?:n?def\s+|\s+!?defined\W+)(\w+)", source)))
-    output = workspace.transformed(case, builds=[(), *((f"-D{macro}",) for macro in macros)])
+    output = workspace.compared(case, builds=[(), *((f"-D{macro}",) for macro in macros)])
     assert code_of(output) != code_of(source)
     assert not re.search(r"(?im)^\s*(#\s*pragma\s+|[!c*]\$)xev", output)

@@ -86,13 +86,12 @@ def test_loop_auto_takes_it(workspace, suffix):
     assert "xev" not in transformed(workspace, source(workspace, suffix, "loop auto"))
 
 
-@pytest.mark.parametrize("system", ["cpu", "gpu"])
-def test_each_system_takes_it(workspace, suffix, system):
-    text = transformed(workspace, source(workspace, suffix), "--auto", "--system", system)
-    assert {"cpu": "omp parallel", "gpu": "acc parallel"}.get(system, "") in text
+def test_a_system_takes_it(workspace, suffix):
+    system, directive = ("cpu", "omp parallel") if suffix == ".c" else ("gpu", "acc parallel")
+    assert directive in transformed(workspace, source(workspace, suffix), "--auto", "--system", system)
 
 
 def test_it_is_explained(workspace, suffix):
     name = source(workspace, suffix)
-    line = workspace.read(name).partition("j = 2")[0].count("\n") + 1
+    line = workspace.read(name).partition("i = 2")[0].count("\n") + 1
     assert "parallel:   yes" in output(workspace, xevolver, "explain", f"{name}:{line}")

@@ -13,6 +13,7 @@ import pytest
 from builds import run
 from programs import squares
 
+from xevolver.cli.pipes import src2xml
 from xevolver.project import files
 
 ENVIRONMENT = {**os.environ, "PYTHONDONTWRITEBYTECODE": "1"}
@@ -47,6 +48,11 @@ def fill_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
 
 
+def heed_ctrl_c():
+    """A shell has its background jobs ignore it, `make test &` among them."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def fails_cleanly(words, **options):
     done = subprocess.run(words.split(), env=ENVIRONMENT, stderr=subprocess.PIPE, text=True, **options)
     assert (done.returncode, done.stderr.count("error: ")) == (1, 1), done.stderr
@@ -57,7 +63,7 @@ def fails_cleanly(words, **options):
 def inputs(workspace):
     workspace.write("a.f90", squares())
     workspace.write("rule.f90", EXAMPLE)
-    workspace.write("a.xml", run("src2xml", "a.f90"))
+    workspace.write("a.xml", workspace.invoke(src2xml, "a.f90").stdout)
     workspace.write(
         "rule.xsl",
         '<stylesheet xmlns="http://www.w3.org/1999/XSL/Transform" version="1.0">'
@@ -163,7 +169,9 @@ def waiting(workspace):
 @pytest.mark.parametrize("how", ["Ctrl-C", "kill", "kill a worker"])
 def test_workers_end_with_the_run(waiting, how):
     variables = {**ENVIRONMENT, "SECONDS": "100", "XEV_CACHE": "cache"}
-    with subprocess.Popen(waiting, env=variables, stderr=subprocess.PIPE, start_new_session=True) as process:
+    with subprocess.Popen(
+        waiting, env=variables, stderr=subprocess.PIPE, start_new_session=True, preexec_fn=heed_ctrl_c
+    ) as process:
         wait_until(lambda: len(list(Path().glob("*.pid"))) == 2)
         workers = [int(path.stem) for path in Path().glob("*.pid")]
         if how == "Ctrl-C":

@@ -20,7 +20,7 @@ MPIRUN = [
 
 
 def output_of(command, typed=""):
-    environment = {**os.environ, "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
     done = subprocess.run(command, input=typed, env=environment, capture_output=True, text=True, timeout=120)
     assert done.returncode == 0, done.stderr
     return done.stdout

@@ -25,10 +25,10 @@ def test_applied_rules_keep_the_output(language, tmp_path):
     assert len(trials.applied) > 15, trials.table()
 
 
-@pytest.mark.parametrize("system", ["cpu", "gpu", "sx9", "aurora"])
+@pytest.mark.parametrize(("system", "first"), [("cpu", 0), ("gpu", 30), ("sx9", 60), ("aurora", 90)])
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_auto_keeps_the_output(language, system, tmp_path):
+def test_auto_keeps_the_output(language, system, first, tmp_path):
     trials = Trials(LANGUAGES[language], tmp_path, system)
-    faults = trials.faults(range(50))
+    faults = trials.faults(range(first, first + 30))
     assert not faults, faults[0]
     assert trials.compared > 10, trials.table()

@@ -3,8 +3,11 @@
 import os
 import re
 import subprocess
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from conftest import QUICK_LINK
 
 HERE = Path(__file__).parent
 NVPTX = ["-foffload=nvptx-none", "-fcf-protection=none", "-fno-stack-protector"]
@@ -36,12 +39,12 @@ def _marked(found):
 
 
 def _run(*command):
-    environment = {**os.environ, "OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
+    environment = {**os.environ, "OMP_NUM_THREADS": "2"}
     return subprocess.run(list(map(str, command)), env=environment, capture_output=True, timeout=300)
 
 
 def printed_on_host(sources, *flags):
-    _build(sources, "-foffload=disable", *flags)
+    _build(sources, "-foffload=disable", *QUICK_LINK, *flags)
     done = _run("./app")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -55,13 +58,19 @@ def _build(sources, *flags):
     assert done.returncode == 0, done.stderr.decode() + text
 
 
+@cache
+def _shadow_object():
+    assert _run("gcc", "-O2", "-c", HERE / "shadow.c").returncode == 0
+    return Path("shadow.o").read_bytes()
+
+
 def run_with_shadows(workspace, sources, *flags):
     """What the program prints where the device has memory of its own. If it fails, it prints why."""
     for source in map(Path, sources):
         workspace.write(f"marked/{source.name}", _DIRECTIVE.sub(_marked, source.read_text()).encode())
     result = workspace.drive("shadowed", "-t", "marked", "-r", HERE / "shadow.py")
     assert result.exit_code == 0, result.stderr
-    assert _run("gcc", "-O2", "-c", HERE / "shadow.c").returncode == 0
+    workspace.write("shadow.o", _shadow_object())
     header = ["-include", HERE / "shadow.h"] * (Path(sources[0]).suffix == ".c")
     shadowed = [Path("shadowed", Path(source).name) for source in sources]
     _build(shadowed, "shadow.o", "-foffload=disable", _WRAPPED, *header, *flags)

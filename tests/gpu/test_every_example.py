@@ -1,6 +1,6 @@
 """Each example, for each built-in system, passes its own check and prints what its source prints.
 
-The turbine has tests of its own, here and in `tests/vector`.
+The turbine has tests of its own.
 """
 
 import shutil

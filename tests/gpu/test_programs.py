@@ -9,22 +9,22 @@ from pathlib import Path
 import pytest
 from devices import compile_for_nvptx, run_with_shadows
 
-PROGRAMS = [
-    pytest.param(path, offload, id=f"{path.name}-{offload}")
-    for path in sorted((Path(__file__).parent / "programs").iterdir())
-    for offload in ("openacc", "openmp")
-    if offload == "openacc" or "OpenACC only" not in path.read_text()
-]
+PROGRAMS = sorted((Path(__file__).parent / "programs").iterdir())
 
 
-@pytest.mark.parametrize(("path", "offload"), PROGRAMS)
-def test_program(path, offload, workspace):
-    workspace.write("xev.toml", f'[system.gpu]\noffload = "{offload}"\n')
-    output = workspace.transformed(path, "--system", "gpu")
-    assert ("omp target" in output.lower()) == (offload == "openmp")
-    code = re.sub(r"(?i)expect: .*|(&|\\)?\n\s*(.\$acc&)?|\s", "", output)
-    for text in re.findall(r"expect: (.*?)(?: \*/)?$", output, re.M) if offload == "openacc" else ():
-        assert text.replace(" ", "") in code, output
-    sources = [Path("dst", path.name)]
-    assert run_with_shadows(workspace, sources).printed == workspace.printed(path), output
-    compile_for_nvptx(sources)
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
+def test_program(path, workspace):
+    expected, outputs = workspace.printed(path), [Path("dst", path.name)]
+    assert expected
+    for offload in ["openacc"] if "OpenACC only" in path.read_text() else ["openacc", "openmp"]:
+        workspace.write("xev.toml", f'[system.gpu]\noffload = "{offload}"\n')
+        result = workspace.drive("dst", "-t", path, "--system", "gpu")
+        assert result.exit_code == 0, result.stderr
+        output = outputs[0].read_text()
+        assert ("omp target" in output.lower()) == (offload == "openmp")
+        code = re.sub(r"(?i)expect: .*|(&|\\)?\n\s*(.\$acc&)?|\s", "", output)
+        for text in re.findall(r"expect: (.*?)(?: \*/)?$", output, re.M) if offload == "openacc" else ():
+            assert text.replace(" ", "") in code, output
+        assert workspace.printed(*outputs) == expected, output
+        assert run_with_shadows(workspace, outputs).printed == expected, output
+        compile_for_nvptx(outputs)
