@@ -36,7 +36,6 @@ from .schedule import Schedule, Scheduler, has_odd_test
 from .transfers import Transfers
 
 _WORTH_A_KERNEL = 32
-_FEW_GANGS = 8
 _NO_DIRECTIVE = re.compile("(?!)")
 
 
@@ -59,22 +58,11 @@ def parallel(loop: Loop, site: Site, project: Project, *, extent: str = "") -> R
     sharing = facts.sharing(loop, reassociate=not site.is_automatic)
     scheduler = Scheduler(loop, sharing, site)
     schedule = scheduler.schedule()
-    if site.is_automatic and _leaves_device_idle(schedule, scheduler, site):
+    if site.is_automatic and scheduler.leaves_device_idle(schedule):
         return None
     requests = Callees(loop, site, project).requests()
     extents = ", ".join(filter(None, [*site.clauses_around("extent"), extent]))
     return [_Kernel(schedule, sharing, site).build(extents), requests]
-
-
-def _leaves_device_idle(schedule: Schedule, scheduler: Scheduler, site: Site) -> bool:
-    """A few gangs, around loops that would each make a better kernel."""
-    trips = [constant_trips(loop, site) for loop in schedule.band]
-    is_short = all(count is not None and count < _FEW_GANGS for count in trips)
-    inside = (inner for inner in schedule.band[-1].loops() if inner not in schedule.band)
-    return is_short and any(
-        (constant_trips(inner, site) or _FEW_GANGS) >= _FEW_GANGS and scheduler.inner_sharing(inner)
-        for inner in inside
-    )
 
 
 class _Kernel:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from xevolver.api import AnyLoop, Loop, Refusal, Sharing, Site, Statement, Strides
 
 from ..loop.work import constant_trips
 
-_FEWEST_LANES = 8
+_FEW_TRIPS = 8
 
 
 @dataclass
@@ -25,11 +26,15 @@ class Schedule:
 class Scheduler:
     def __init__(self, outer: Loop, sharing: Sharing, site: Site) -> None:
         self.outer, self.sharing, self.site, self.facts = outer, sharing, site, site.facts
+        self.trips = cache(partial(constant_trips, site=site))
+        self._contiguity = cache(self._find_contiguity)
+        self.inner_sharing = cache(self._find_inner_sharing)
 
     def schedule(self) -> Schedule:
         """Neighbouring lanes should touch neighbouring elements."""
         band = [self.outer]
-        if self.sharing.lastprivate:  # One lane must know that it has the very last iteration.
+        # With a `lastprivate`, one lane must know that it has the very last iteration.
+        if self.sharing.lastprivate or len(list(self.outer.loops())) == 1:
             return Schedule(band)
         while inner := self._collapsible(band):
             band.append(inner)
@@ -37,17 +42,24 @@ class Scheduler:
         vectors = dict(self._vectors(band[-1].body, max(self._contiguity(best), 0)))
         return Schedule(band, vectors) if vectors else Schedule(band[: band.index(best) + 1])
 
-    def _contiguity(self, loop: Loop) -> int:
-        kinds = [stride.kind for stride in Strides(loop, self.site).all()]
-        trips = constant_trips(loop, self.site)
-        is_short = trips is not None and trips < _FEWEST_LANES
-        return (
-            0
-            if is_short and loop not in self.outer.body[:1]
-            else kinds.count("contiguous") - kinds.count("strided")
+    def leaves_device_idle(self, schedule: Schedule) -> bool:
+        """A few gangs, around loops that would each make a better kernel."""
+        inside = (inner for inner in schedule.band[-1].loops() if inner not in schedule.band)
+        return all(map(self._is_short, schedule.band)) and any(
+            not self._is_short(inner) and self.inner_sharing(inner) for inner in inside
         )
 
-    def inner_sharing(self, loop: Loop) -> Sharing | None:
+    def _is_short(self, loop: Loop) -> bool:
+        trips = self.trips(loop)
+        return trips is not None and trips < _FEW_TRIPS
+
+    def _find_contiguity(self, loop: Loop) -> int:
+        if self._is_short(loop) and loop not in self.outer.body[:1]:
+            return 0
+        kinds = [stride.kind for stride in Strides(loop, self.site).all()]
+        return kinds.count("contiguous") - kinds.count("strided")
+
+    def _find_inner_sharing(self, loop: Loop) -> Sharing | None:
         """None unless it can run in parallel with no more than clauses."""
         facts = self.facts
         if facts.directives(loop).lines or facts.has_conditional_lines(loop) or has_odd_test(loop, self.site):
@@ -89,15 +101,15 @@ class Scheduler:
     def _vectors(self, statements: Sequence[Statement], rival: int) -> Iterator[tuple[Loop, Sharing]]:
         """The innermost loops that suit the lanes better than the loops around them."""
         for statement in statements:
-            inside = [inner for block in statement.blocks for inner in block]
-            trips = constant_trips(statement, self.site) if isinstance(statement, Loop) else 0
-            is_long = isinstance(statement, Loop) and (trips is None or trips >= _FEWEST_LANES)
-            score = self._contiguity(statement) if isinstance(statement, Loop) and is_long else rival
-            found = self.inner_sharing(statement) if isinstance(statement, Loop) and score > rival else None
-            deeper = (
-                [] if type(statement) is AnyLoop else list(self._vectors(inside, score if found else rival))
-            )
-            yield from deeper or ([(statement, found)] if isinstance(statement, Loop) and found else [])
+            own, best = [], rival
+            if isinstance(statement, Loop) and not self._is_short(statement):
+                score = self._contiguity(statement)
+                if score > rival and (found := self.inner_sharing(statement)):
+                    own, best = [(statement, found)], score
+            inside = [
+                inner for block in statement.blocks for inner in block if type(statement) is not AnyLoop
+            ]
+            yield from list(self._vectors(inside, best)) or own
 
 
 def has_odd_test(loop: Loop, site: Site) -> bool:
