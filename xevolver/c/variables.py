@@ -86,6 +86,8 @@ class Variables:
         self.type_of: dict[Symbol, CType] = {}
         self._symbols: dict[object, Symbol] = {}
         self._locals: dict[object, Symbol] = {}
+        self._former: dict[object, Symbol] = {}
+        """The locals of earlier eras. A rule may still hold one, while a callee is transformed for it."""
         self._uses: dict[Element, _Uses] = {}
         self._era = self.scopes.memory.era
 
@@ -95,6 +97,7 @@ class Variables:
 
     def symbol(self, name: str, at: Element) -> Symbol:
         if self._era != self.scopes.memory.era:  # New code may have taken a variable's address.
+            self._former |= self._locals
             self._era, self._locals, self._uses = self.scopes.memory.era, {}, {}
         binding = None if self.hidden.macros.is_constant(name) else self.scopes.binding(name, at)
         is_local = binding is not None and binding.home is not None and "extern" not in self.storage(binding)
@@ -109,6 +112,8 @@ class Variables:
             symbol.flags |= type.qualifiers & {"volatile", "const"}
             symbol.flags -= {"target"} if "const" in symbol.flags else set()
             symbol.shape = symbol.definition if type.kind == Kind.ARRAY else None
+            if (former := self._former.get(key)) and vars(former) == vars(symbol):
+                symbol = former
             symbols[key], self.type_of[symbol] = symbol, type
         return symbols[key]
 
