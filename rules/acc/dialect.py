@@ -96,9 +96,22 @@ class Dialect:
 def condition_of(directive: str) -> str:
     """The test of its `if` clause. Empty if it has none."""
     found = re.search(r"(?i)\bif\s*\((?:\s*target\s*:)?(.*)", directive)
-    rest = found[1] if found else ""
-    depths = accumulate((character == "(") - (character == ")") for character in rest)
-    return rest[: next((n for n, depth in enumerate(depths) if depth < 0), 0)].strip()
+    return _up_to_closing(found[1]) if found else ""
+
+
+def private_names(directive: str) -> list[str]:
+    return re.findall(r"\w+", " ".join(re.findall(r"(?i)\bprivate\s*\(([^)]*)", directive)))
+
+
+def copied_lists(directive: str) -> list[str]:
+    """The list of each data clause."""
+    starts = re.finditer(r"\b(?:copy\w*\s*\(|map\s*\([\w, ]+:)", directive)
+    return [_up_to_closing(directive[start.end() :]) for start in starts]
+
+
+def _up_to_closing(text: str) -> str:
+    depths = accumulate((character == "(") - (character == ")") for character in text)
+    return text[: next((n for n, depth in enumerate(depths) if depth < 0), 0)].strip()
 
 
 def is_routine_mark(directive: str) -> bool:

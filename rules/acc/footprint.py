@@ -59,7 +59,7 @@ class Footprint:
         self, nest: Loop, own: Collection[Symbol], given: Mapping[Datum, Extent], site: Site
     ) -> None:
         """`own` holds the variables that other clauses speak for."""
-        self.nest, self.site, self.facts = nest, site, site.facts
+        self.nest, self.site, self.facts, self._given = nest, site, site.facts, given
         self.blocks: dict[Datum, list[Access]] = {}
         """Each block of memory, with the accesses to its own elements."""
         self.aliases: dict[str, Alias] = {}
@@ -273,8 +273,8 @@ class Footprint:
                 return False
             if datum in self.extents and dimension == (0 if site.is_c else len(bounds) - 1):
                 # The extent is the hull of all its stores, unless the user gave it.
-                is_alone = len(self.blocks[datum]) == 1 and self.extents[datum] == self._derived(
-                    datum, [store]
+                is_alone = len(self.blocks[datum]) == 1 and (
+                    datum not in self._given or self._given[datum] == self._derived(datum, [store])
                 )
                 if not is_alone or not self._is_same(loop.start, first):
                     return False

@@ -52,14 +52,14 @@ def _may_straddle(kept: Datum, other: Datum, region: DataRegion) -> bool:
 class Neighbours:
     def __init__(self, kept: Sequence[Datum], sizes: Sizes) -> None:
         region = sizes.region
-        self.kept, self.region, self.site = kept, region, region.site
-        others = [block for block in region.on_device if block not in kept and _can_watch(block, sizes)]
+        self.kept, self.region, self.site = dict.fromkeys(kept), region, region.site
+        others = [block for block in region.on_device if block not in self.kept and _can_watch(block, sizes)]
         watched = dict.fromkeys(o for o in others if any(_may_straddle(datum, o, region) for datum in kept))
         self.extents: dict[Datum, Extent] = {}
         self.entangled: set[tuple[Datum, Datum]] = set()
         """Each block that the host writes, with a kept one that it may lie in for all that a test tells."""
         for block, stores in region.host_stores.items():
-            around = [] if block in kept else list(self._kept_around(block, stores))
+            around = [] if block in self.kept else list(self._kept_around(block, stores))
             has_size = "open" not in block.storage.flags and _can_watch(block, sizes)
             if around and (has_size or self._try_extent(block, stores)):
                 watched[block] = None

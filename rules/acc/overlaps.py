@@ -4,13 +4,15 @@ A data clause copies a whole span, so two may overlap though no element is used 
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import combinations
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from xevolver.api import Access, Site, Statement, Storage
 
 from .builds import EVERY_BUILD
 from .memory import Datum
+
+Item = TypeVar("Item")
+_OTHER_NAMES = frozenset({"dummy", "associate", "equivalenced", "cray", "bind", "unknown"})
 
 
 class Piece(NamedTuple):
@@ -29,13 +31,40 @@ def type_class_of(accesses: Iterable[Access]) -> str:
     return classes.pop() if len(classes) == 1 else ""
 
 
+class Nearby(Generic[Item]):
+    """An index of things by their memory, so that separate variables need not be compared in pairs."""
+
+    def __init__(self, items: Iterable[tuple[Datum | None, Item]]) -> None:
+        self._all: list[Item] = []
+        self._by_owner: dict[str, list[int]] = {}
+        for position, (datum, item) in enumerate(items):
+            self._all.append(item)
+            self._by_owner.setdefault(_owner(datum), []).append(position)
+
+    def of(self, datum: Datum | None) -> list[Item]:
+        """Those that may overlap it, and some more, in their order."""
+        if not (owner := _owner(datum)):
+            return self._all
+        return [self._all[n] for n in sorted([*self._by_owner.get(owner, ()), *self._by_owner.get("", ())])]
+
+
+def _owner(datum: Datum | None) -> str:
+    """The name of the variable that has this memory to itself. Empty if there may be none."""
+    if datum is None or datum.root.common is not None or datum.root.flags & _OTHER_NAMES:
+        return ""
+    is_own = not datum.is_indirect or (len(datum.steps) == 1 and _is_allocated_here(datum))
+    return datum.root.name * is_own
+
+
 def doubtful(pieces: Iterable[Piece], at: Statement, site: Site) -> list[Piece]:
     """Those that may overlap another. The pointers in an array's elements may also overlap each other."""
     listed = list(pieces)
     found = {piece for piece in listed if _has_several_pointers(piece)}
-    for pair in combinations(listed, 2):
-        if not found.issuperset(pair) and may_share(*pair, at, site):
-            found.update(pair)
+    nearby = Nearby((piece.datum, piece) for piece in listed)
+    for piece in listed:
+        others = (other for other in nearby.of(piece.datum) if other != piece)
+        if piece not in found and (other := next((o for o in others if may_share(piece, o, at, site)), None)):
+            found.update((piece, other))
     return [piece for piece in listed if piece in found]
 
 

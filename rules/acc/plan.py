@@ -13,7 +13,7 @@ from xevolver.api import AnyLoop, Element, If, JumpKind, Loop, Refusal, Statemen
 
 from .memory import Datum
 from .neighbours import Neighbours
-from .overlaps import is_view
+from .overlaps import Nearby, is_view
 from .use import Use, distinct, on_either_side
 from .uses import is_kernel
 
@@ -65,9 +65,16 @@ class _Run:
 class Plan:
     def __init__(self, neighbours: Neighbours, swapped: Iterable[Datum]) -> None:
         """The names of `swapped` data take each other's memory."""
-        self.region, self.data, self.entangled = neighbours.region, neighbours.kept, neighbours.entangled
+        self.region, self.data, self.entangled = (
+            neighbours.region,
+            list(neighbours.kept),
+            neighbours.entangled,
+        )
         self.site, self.facts = self.region.site, self.region.site.facts
-        self.holders = {one for one in self.data if any(one != o and one.holds(o) for o in self.data)}
+        self._near = Nearby((datum, datum) for datum in self.data)
+        self.holders = {d.prefix(n) for d in self.data for n in range(1, len(d.steps))} & set(self.data)
+        self._touched: dict[object, list[Datum]] = {}
+        self._positions = {datum: position for position, datum in enumerate(self.data)}
         self.swapped = set(swapped)
         self._without_gaps = {piece.datum for piece in neighbours.gapped}
         self._tested_pointers = [
@@ -75,7 +82,8 @@ class Plan:
             for p in (*neighbours.spans, *neighbours.gapped)
             if p.datum.is_indirect and not self.site.is_c
         ]
-        self._stores = [u for u in self.region.all_uses if u.on_device and u.writes and not u.is_unseen]
+        stores = (use for use in self.region.all_uses if use.on_device and use.writes and not use.is_unseen)
+        self._stores = Nearby((use.datum, use) for use in stores)
         self.is_stale = cache(self._find_staleness)
         self.before: dict[Element, list[Needs]] = {}
         self.after: dict[Element, Needs] = {}
@@ -97,7 +105,7 @@ class Plan:
 
     def _find_staleness(self, datum: Datum) -> bool:
         """Whether the device may change it. Constant data changes only under another name."""
-        stores = [store for store in self._stores if self._touches(store, datum)]
+        stores = [store for store in self._stores.of(datum) if self._touches(store, datum)]
         if stores and "constant" in datum.storage.flags:
             if all(store.datum in self.data for store in stores):
                 return False
@@ -112,41 +120,56 @@ class Plan:
         needs, uses = Needs(), distinct(uses)
         if not all(self._without_gaps.issuperset(use.gapped) for use in uses):
             uses = on_either_side(uses)
-        nameless = [use for use in uses if use.datum is None and use.on_device and not use.is_unseen]
         unseen = [use for use in uses if use.is_unseen and use.writes]
         needs.tests_again = any(self._touches(use, one) for use in unseen for one in self._tested_pointers)
-        for datum in self.data:
-            own = [use for use in uses if self._touches(use, datum)]
-            on_host = [use for use in own if use.on_host]
-            is_changed = any(use.writes for use in (on_host if of_kernel else own))
-            is_mixed = on_host and is_changed and any(use.on_device for use in own)
-            # Updating a holder would overwrite its pointers, so only its plain members are updated.
-            parts = {
-                self._plain_member(use, datum) if datum in self.holders else datum
-                for use in on_host
-                if use.writes or self.is_stale(datum)
-            }
-            if is_mixed and datum in self.holders:
-                is_mixed = any(
-                    a.on_device and (a.writes or b.writes) and self.facts.may_overlap(a.access, b.access)
-                    for a in own
-                    for b in on_host
-                )
-            is_straddled = any(self._may_straddle(use, datum) for use in nameless)
-            if is_mixed or is_straddled or None in parts or any(use.reshapes for use in own):
-                needs.evicted |= dict.fromkeys(other for other in self.data if datum.holds(other))
-                continue
-            for part in sorted(filter(None, parts), key=lambda part: part.names):
-                if self.is_stale(part):
-                    needs.fetched[part] = None
-                if "constant" not in part.storage.flags and any(
-                    use.writes and self._touches(use, part) for use in on_host
-                ):
-                    needs.sent[part] = None
-        for listed in (needs.fetched, needs.sent):
-            for datum in [datum for datum in listed if datum.block in needs.evicted]:
-                del listed[datum]
+        touching: dict[Datum, list[Use]] = {}
+        for use in uses:
+            if use.kind not in self._touched:
+                self._touched[use.kind] = [d for d in self._near.of(use.datum) if self._touches(use, d)]
+            for datum in self._touched[use.kind]:
+                touching.setdefault(datum, []).append(use)
+            if use.datum is None and use.on_device and not use.is_unseen:
+                for datum in (datum for datum in self.data if self._may_straddle(use, datum)):
+                    self._evict(datum, needs)
+        for datum in sorted(touching, key=self._positions.__getitem__):
+            self._add_needs(datum, touching[datum], of_kernel, needs)
+        needs.fetched, needs.sent = (
+            {datum: None for datum in listed if datum.block not in needs.evicted}
+            for listed in (needs.fetched, needs.sent)
+        )
         return needs
+
+    def _evict(self, datum: Datum, needs: Needs) -> None:
+        needs.evicted |= dict.fromkeys(filter(datum.holds, self._near.of(datum)))
+
+    def _add_needs(self, datum: Datum, uses: Sequence[Use], of_kernel: bool, needs: Needs) -> None:
+        on_host = [use for use in uses if use.on_host]
+        # Updating a holder would overwrite its pointers, so only its plain members are updated.
+        parts = {
+            self._plain_member(use, datum) if datum in self.holders else datum
+            for use in on_host
+            if use.writes or self.is_stale(datum)
+        }
+        if None in parts or any(use.reshapes for use in uses) or self._is_mixed(datum, uses, of_kernel):
+            self._evict(datum, needs)
+            return
+        for part in sorted(filter(None, parts), key=lambda part: part.names):
+            if self.is_stale(part):
+                needs.fetched[part] = None
+            is_stored = any(use.writes and self._touches(use, part) for use in on_host)
+            if is_stored and "constant" not in part.storage.flags:
+                needs.sent[part] = None
+
+    def _is_mixed(self, datum: Datum, uses: Sequence[Use], of_kernel: bool) -> bool:
+        """Whether one statement changes it, and uses both copies. A kernel reads the host's first."""
+        on_host, on_device = [use for use in uses if use.on_host], [use for use in uses if use.on_device]
+        if not (on_host and on_device and any(use.writes for use in (on_host if of_kernel else uses))):
+            return False
+        return datum not in self.holders or any(
+            (a.writes or b.writes) and self.facts.may_overlap(a.access, b.access)
+            for a in on_device
+            for b in on_host
+        )
 
     def _may_straddle(self, use: Use, datum: Datum) -> bool:
         """Whether a kernel's array that has no name here may be only partly in this one."""

@@ -7,8 +7,8 @@ from itertools import pairwise
 from xevolver.api import Access, Assignment, Element, Refusal, Site, Statement
 
 from .extents import Extent
-from .memory import Datum, designator, probe, variable
-from .overlaps import Piece, type_class_of
+from .memory import Datum, accessed_datum, designator, probe, variable
+from .overlaps import Nearby, Piece, type_class_of
 from .use import Use, distinct
 from .uses import Uses
 
@@ -31,6 +31,8 @@ class DataRegion:
         self.all_uses = distinct(use for uses in self.uses.values() for use in uses)
         self.exits = list(self._exits())
         self.swaps = list(_swaps(statements, site)) if site.is_c else []
+        self._is_fixed = cache(self._find_if_fixed)
+        self._reshaping = [use for use in self.all_uses if use.reshapes]
         self.probe = cache(lambda datum: probe(datum, first, site))
 
     @cached_property
@@ -73,30 +75,31 @@ class DataRegion:
         )
 
     @cached_property
-    def _writes(self) -> list[Access]:
+    def _stores(self) -> Nearby[Access]:
         """One of each kind, but for the swaps."""
         swapping = {statement for _, statements in self.swaps for statement in statements}
         uses = (use for element, own in self.uses.items() if element not in swapping for use in own)
-        return list({use.access.kind: use.access for use in uses if use.writes}.values())
+        return Nearby((use.datum, use.access) for use in distinct(use for use in uses if use.writes))
 
     def keeps(self, extent: Extent, is_vouched_for: bool = False) -> bool:
         """Whether it never changes. The user's word stands against a write that only might reach it."""
-        writes = [write for write in self._writes if not (is_vouched_for and write.is_to_unknown_memory)]
-        return self._is_fixed(extent.first, writes) and self._is_fixed(extent.size, writes)
+        return all(self._is_fixed(end, is_vouched_for) for end in (extent.first, extent.size))
 
-    def _is_fixed(self, text: str, writes: Sequence[Access]) -> bool:
-        facts = self.site.facts
-        return not any(
-            read.writes or any(facts.may_overlap(write, read) for write in writes)
-            for read in facts.reads(self.site.expression(text), self.first)
-            if "unknown" not in read.symbol.flags
-        )
+    def _find_if_fixed(self, text: str, is_vouched_for: bool) -> bool:
+        site, facts = self.site, self.site.facts
+        for read in facts.reads(site.expression(text), self.first):
+            near = self._stores.of(accessed_datum(read, site))
+            stores = (store for store in near if not (is_vouched_for and store.is_to_unknown_memory))
+            is_changed = read.writes or any(facts.may_overlap(store, read) for store in stores)
+            if is_changed and "unknown" not in read.symbol.flags:
+                return False
+        return True
 
     def moves(self, datum: Datum) -> bool:
         """Whether a C pointer may change, other than by a swap, or its target be released."""
-        released = (use.datum for use in self.all_uses if use.reshapes)
+        released = (use.datum for use in self._reshaping)
         return any(one is None or one.holds(datum) for one in released) or (
-            datum.storage.is_dynamic and not self._is_fixed(designator(datum, self.site), self._writes)
+            datum.storage.is_dynamic and not self._is_fixed(designator(datum, self.site), False)
         )
 
     def redirects(self, datum: Datum) -> bool:
@@ -106,7 +109,7 @@ class DataRegion:
         """
         if self.site.is_c or not datum.is_indirect:
             return False
-        reshaping = (use.access for use in self.all_uses if use.reshapes and not use.is_unseen)
+        reshaping = (use.access for use in self._reshaping if not use.is_unseen)
         return any(self.site.facts.may_overlap(access, self.probe(datum)) for access in reshaping)
 
     def _exits(self) -> Iterator[Element]:

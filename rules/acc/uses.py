@@ -1,6 +1,5 @@
 """Which memory a statement touches on the host and which on the device, in its callees too."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -8,7 +7,7 @@ from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
 
 from .address_tests import is_bookkeeping, is_test_for_gaps
 from .calls import Call, callee_name, value_of
-from .dialect import COMPUTE, condition_of
+from .dialect import COMPUTE, condition_of, copied_lists, private_names
 from .extents import Extent, operand, sections_in
 from .guards import only_value
 from .memory import (
@@ -95,8 +94,7 @@ class Uses:
         site, facts = self.site, self.facts
         extents = self._extents_near(kernel) if site.is_c else {}
         directive = " ".join(facts.directives(kernel).spellings)
-        listed = re.findall(r"(?i)\bprivate\s*\(([^)]*)", directive)
-        private = {facts.symbol_at(name, kernel) for name in re.findall(r"\w+", " ".join(listed))}
+        private = {facts.symbol_at(name, kernel) for name in private_names(directive)}
         accesses = [access for access in facts.accesses([kernel]) if access.symbol not in private]
         uses = []
         for use in distinct(self._plain(accesses)):
@@ -115,21 +113,17 @@ class Uses:
         return [*uses, *self._plain([read for bound in bounds for read in facts.reads(bound, kernel)])]
 
     def _extents_near(self, kernel: Statement) -> dict[str, Extent]:
-        """From its own directive, and from the last ones before it that attach members."""
-        extents = self._extents_in(kernel)
+        """From its own directive, and from those just before it that attach members."""
+        lines = self.facts.threading_lines(kernel)
         for sibling in kernel.element.itersiblings(preceding=True):
-            if sibling.tag == "SgPragmaDeclaration":
-                continue
-            if is_kernel(Statement(sibling), self.site):
-                break
-            extents = self._extents_in(Statement(sibling)) | extents
-        return extents
-
-    def _extents_in(self, statement: Statement) -> dict[str, Extent]:
+            if sibling.tag != "SgPragmaDeclaration":
+                earlier = self.facts.threading_lines(Statement(sibling))
+                if not earlier or any(map(COMPUTE.match, earlier)):
+                    break
+                lines += earlier
         extents: dict[str, Extent] = {}
-        for line in self.facts.threading_lines(statement):
-            for listed in re.findall(r"\b(?:copy\w*\s*\(|map\s*\(\w+:)(.*?\])\)(?= |$)", line):
-                extents = {name: e for name, e in sections_in(listed, self.site) if e} | extents
+        for listed in (listed for line in lines for listed in copied_lists(line)):
+            extents = {name: extent for name, extent in sections_in(listed, self.site) if extent} | extents
         return extents
 
     def _of_line(self, statement: Statement) -> list[Use]:

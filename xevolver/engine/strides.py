@@ -22,7 +22,8 @@ class Strides:
 
     def __init__(self, loop: Loop, site: Site) -> None:
         self.loop, self.site, self.facts = loop, site, site.facts
-        self.index = self.facts.symbol(loop.index)
+        self.index, self.step = self.facts.symbol(loop.index), loop.step
+        self._name = site.key(loop.index.name)
         self.held = {self.facts.symbol(inner.index) for inner in loop.loops()} - {self.index}
 
     def all(self) -> list[Stride]:
@@ -37,7 +38,7 @@ class Strides:
     def of(self, access: Access) -> Stride:
         text = self.site.text(Expr(access.element if access.reference is None else access.reference))
         rates = [self._rate(Expr(subscript), access) for subscript in access.subscripts]
-        steps = [rate and self.site.ranges.simplified(rate * self.loop.step) for rate in rates]
+        steps = [self.site.ranges.simplified(r * self.step) if r and r.value != 0 else r for r in rates]
         moving = {position: step for position, step in enumerate(steps) if not step or step.value != 0}
         # Fortran stores the first subscript's elements side by side, and C the last one's.
         own = len(access.parts[-1].subscripts or ())
@@ -65,7 +66,7 @@ class Strides:
             if not self._moves(atom, access):
                 continue
             rate: Expr | None = None
-            if atom.name and self.site.key(atom.name) == self.site.key(self.loop.index.name):
+            if atom.name and self.site.key(atom.name) == self._name:
                 rate = Expr.of(1)
             elif atom.element.tag == "SgMultiplyOp":
                 fixed, moving = sorted(map(Expr, atom.element), key=lambda side: self._moves(side, access))
