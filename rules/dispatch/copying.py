@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from xevolver.api import Element, LooseCode, Site, Statement, branches_of, is_member
+from xevolver.api import Element, Expr, LooseCode, Site, Statement, branches_of, is_member
 
 LOOPS = ("SgForStatement", "SgWhileStmt", "SgDoWhileStmt")
 SWITCH, BLOCK, LINE, TEXT = "SgSwitchStatement", "SgBasicBlock", "PreprocessingInfo", "XevVerbatim"
@@ -67,7 +67,17 @@ def _hides_control(statement: Statement, site: Site) -> bool:
         return False
     texts = site.program.expander.texts(own_text(statement, site))
     is_whole = all(text.count("{") == text.count("}") for text in texts)
-    return not (texts and is_whole) or any(_LASTING.search(text) or _LEAVING.search(text) for text in texts)
+    return not (texts and is_whole) or any(map(_binds_to_place, texts))
+
+
+def hides_state(code: Expr | Statement, site: Site) -> bool:
+    """Whether an expression has statements in it whose copy would mean something else."""
+    texts = (text for text in site.program.expander.texts(site.text(code)) if "{" in text)
+    return any(map(_binds_to_place, texts))
+
+
+def _binds_to_place(text: str) -> bool:
+    return bool(_LASTING.search(text) or _LEAVING.search(text))
 
 
 def names_in(code: Iterable[Element], site: Site) -> Iterator[tuple[str, Element]]:

@@ -20,7 +20,10 @@ def fuse(loop: AnyLoop, first: Expr, second: Expr, site: Site) -> Rewrite:
     machine = Interpreter(loop, site)
     leading, following = (_handler(machine, opcode) for opcode in (first, second))
     last = last_of(body_of(leading[-1]))
-    exit = next((exit for exit in machine.exits() if exit.jump == last), None)
+    if _ends_in_jump(leading[-1], machine):
+        exit = next((exit for exit in machine.exits() if exit.jump == last), None)
+    else:
+        exit = machine.exit_at_end()
     if exit is None:
         hint = "end it with `break`, outside any #if"
         raise Refusal(

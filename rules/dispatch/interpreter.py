@@ -23,7 +23,19 @@ from xevolver.api import (
     view,
 )
 
-from .copying import BLOCK, CASES, LINE, SWITCH, TEXT, Names, bound_to, is_conditional, jump_word, obstacle
+from .copying import (
+    BLOCK,
+    CASES,
+    LINE,
+    SWITCH,
+    TEXT,
+    Names,
+    bound_to,
+    hides_state,
+    is_conditional,
+    jump_word,
+    obstacle,
+)
 
 LABEL = "SgLabelStatement"
 Change = Callable[[Statement], Sequence[Statement]]
@@ -32,11 +44,13 @@ Change = Callable[[Statement], Sequence[Statement]]
 class Exit(NamedTuple):
     """A jump by which a handler goes on to the next instruction."""
 
-    jump: Statement
+    jump: Statement | None
+    """None at the end of the switch."""
     word: str
     """`break`, `continue`, or `goto` for one that leads straight to the switch."""
     place: Statement
-    """The jump, or the blocks that it ends, so that new code stands outside their declarations."""
+    """The jump, or the blocks that it ends, so that new code stands outside their declarations. With no
+    jump, the last statement."""
 
 
 def label(name: str) -> Statement:
@@ -121,6 +135,9 @@ class Interpreter:
         found = obstacle(code, self.site)
         for statement in self.before:
             found = found or self._declaration_obstacle(statement)
+        step, test = self._header
+        if any(part and hides_state(part, self.site) for part in (step, test, self._selector)):
+            found = found or (self.loop, "its header may hold a jump or a static variable")
         if found:
             message = f"each handler needs a copy of this statement, but {found[1]}"
             raise Refusal(message, found[0], "move it out of the loop, or into a function")
@@ -131,6 +148,8 @@ class Interpreter:
             return None
         if element.find(".//SgCompoundLiteralExp") is not None:
             return statement, "its compound literal would not outlive the copy"
+        if element.tag == "SgTypedefDeclaration" and needs_unwinding(element, self.site):
+            return statement, "its type has a new size on each trip"
         if element.tag != "SgVariableDeclaration":
             is_hidden = element.tag in (TEXT, "SgExprStatement") and self.site.program.declares(element)
             return (statement, "a macro in it may declare a variable") if is_hidden else None
@@ -141,7 +160,8 @@ class Interpreter:
         if "Initializer" not in str(entity[0].tag):
             return None
         symbol = self.site.program.symbol(entity.get("name", ""), element)
-        is_fixed = "const" in symbol.flags and _const_of(entity) is None
+        type = entity[-1] if _const_of(entity) is None else entity[-1][0]
+        is_fixed = self.site.program.has_const_part(type, element)
         if is_fixed or symbol.shape is not None or entity[0].tag != "SgAssignInitializer":
             return statement, "its initializer cannot become an assignment"
         return None
@@ -210,8 +230,19 @@ class Interpreter:
             elif not word or bound_to(element, word) is not self._holder(word):
                 continue
             place = self._outermost_ended(element)
-            if self._names[word].hold_at(next(place.iterancestors())) and self._can_leave(place):
+            if self._can_go_round(word, place):
                 yield Exit(statement, word, view(place))
+
+    def exit_at_end(self) -> Exit | None:
+        """For a last handler that runs off the end of the switch."""
+        last = body_of(self.arms[-1])[-1:]
+        is_last = self.switch.blocks[0][-1].element is self.arms[-1]
+        if not (last and is_last) or is_conditional(last[0].element, self.switch.element):
+            return None
+        return Exit(None, "break", last[0]) if self._can_go_round("break", last[0].element) else None
+
+    def _can_go_round(self, word: str, place: Element) -> bool:
+        return self._names[word].hold_at(next(place.iterancestors())) and self._can_leave(place)
 
     def _holder(self, word: str) -> Element:
         return self.switch.element if word == "break" else self.loop.element
@@ -242,11 +273,12 @@ class Interpreter:
     def leave_by(self, exit: Exit, ending: Sequence[Statement]) -> None:
         """Put the way round and this ending in place of an exit."""
         code = [*self.way_round(exit.word), *ending]
-        if exit.place.element is exit.jump.element:
-            self.changes[exit.jump.element] = lambda _: code
-        else:
+        if exit.jump == exit.place:
+            self.changes[exit.place.element] = lambda _: code
+            return
+        if exit.jump:
             self.changes[exit.jump.element] = lambda _: []
-            self.changes[exit.place.element] = lambda block: [block, *code]
+        self.changes[exit.place.element] = lambda last: [last, *code]
 
     def mark(self, arm: Element, stem: str) -> str:
         """Give a handler a label."""
@@ -302,8 +334,8 @@ def needs_unwinding(declaration: Element, site: Site) -> bool:
     words = " ".join(declaration.xpath(".//@suffix | .//@specifiers | .//@word"))
     if re.search("cleanup", " ".join([words, *program.expander.texts(words)])):
         return True
-    sizes = declaration.xpath(".//SgArrayType/*[2]/descendant-or-self::SgVarRefExp")
-    return any("parameter" not in program.symbol(name.get("name"), declaration).flags for name in sizes)
+    names = (name for size in program.array_sizes(declaration) for name in size.iter("SgVarRefExp"))
+    return any("parameter" not in program.symbol(name.get("name", ""), name).flags for name in names)
 
 
 def _const_of(entity: Element) -> Element | None:

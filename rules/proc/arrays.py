@@ -145,8 +145,11 @@ class Association:
             return moved(Expr(subscript)).element
         first, last = (None if end.tag == NULL else Expr(end) for end in subscript[:2])
         step = Expr(subscript[2])
-        if self.is_shaped and first is None and last is None and step.value == 1:
-            return axis.whole
+        if first is None and last is None and step.value == 1:
+            if self.is_shaped:
+                return axis.whole
+            if dimension < self._matched and self._linear(axis.start).value == 0:
+                return triplet() if axis.whole is None else axis.whole  # It is then plainly contiguous.
         last = last or (lower + axis.extent() - 1 if self.is_shaped else self.upper(dimension))
         return None if last is None else triplet(moved(first or lower), moved(last), step * axis.step)
 

@@ -22,10 +22,13 @@ from .syntax import (
     BLOCK,
     CALL,
     COMMENT,
+    ENTITY,
     INDEXED,
     KEYWORD,
     PRAGMA,
+    PROCEDURES,
     code_in,
+    designator_of,
     is_inside,
     name_of,
     names_in,
@@ -222,7 +225,16 @@ class Body:
             return True
         if self.is_c:  # Without following its calls, which cannot reach the variable.
             return variable.name in self._updated
-        return any(self._is_store(access) for access in self.writes if access.symbol is variable)
+        stores = (self._is_store(access) for access in self.writes if access.symbol is variable)
+        return any(stores) or self.defines(variable)
+
+    def defines(self, variable: Symbol) -> bool:
+        """Whether a Fortran compiler insists that it is a variable that may be changed, even in dead code."""
+        own = (a.reference for a in self.writes if a.symbol is variable and not a.is_hidden)
+        if any(reference is not None and call_taking(reference) is None for reference in own):
+            return True
+        takers = (receiver(designator_of(use), self.bodies) for use in self.uses.get(variable, ()))
+        return any(passed[1].flags & {"out", "inout"} for passed in takers if passed)
 
     @cached_property
     def _updated(self) -> set[str]:
@@ -276,6 +288,29 @@ class Body:
             for use in self.uses.get(symbol, ())
             if parent_of(use)[0] is use
         )
+
+    def needs_name(self, dummy: Symbol) -> bool:
+        """Whether a Fortran literal could not stand for it, as in `s(2:3)`, `s%len` or `read (s, *)`."""
+        for use in (use for use in self.uses.get(dummy, ()) if use.tag != ENTITY):
+            parent, type = parent_of(use), self.program.scalar_type(dummy)
+            is_text = type is not None and type.tag in ("SgTypeString", "SgTypeChar")
+            is_unit = is_text and parent.tag == KEYWORD and name_of(parent).lower() == "unit"
+            if is_unit or (parent.tag in (INDEXED, "SgDotExp") and parent[0] is use):
+                return True
+        return False
+
+    def keeps_keywords(self, dummy: Symbol, callee: "Body | None") -> bool:
+        """Whether the calls of a dummy procedure would mean the same with the callee's own interface."""
+        calls = (parent_of(use) for use in self.uses.get(dummy, ()) if parent_of(use)[0] is use)
+        if all(call.find(f"SgExprListExp/{KEYWORD}") is None for call in calls):
+            return True
+        header = dummy.definition
+        if header is not None and header.get("interface"):
+            header = self.named(header.get("interface", "")).definition
+        if header is None or header.tag not in PROCEDURES or callee is None:
+            return False
+        own, other = ([name.lower() for name in p.parameters] for p in (Procedure(header), callee.procedure))
+        return own == other
 
     def arguments(self, call: Element) -> dict[Symbol, Element]:
         """The actual argument for each dummy that has one, in the order of the call."""

@@ -17,12 +17,13 @@ from .syntax import (
     copy_of,
     name_of,
     names_in,
+    parent_of,
     shape,
     type_in,
 )
 from .values import ADDRESS, Value
 
-_SEE_TYPE = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType", "SgAddressOfOp")
+_SEE_TYPE = ("SgSizeOfOp", "SgAlignOfOp", "SgAddressOfOp")
 _ARITHMETIC = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp", "SgMinusOp")
 _CHEAP = (*_ARITHMETIC, "SgVarRefExp", "SgIntVal", "SgAddressOfOp", INDEXED)
 _STACK_BOUND = {"alloca", "__builtin_alloca", "setjmp", "_setjmp", "sigsetjmp", "va_start", "vfork"}
@@ -48,8 +49,10 @@ def is_typed_alike(first: Element, first_in: Body, second: Element, second_in: B
 
 def shows_type(parameter: Symbol, body: Body) -> bool:
     """Whether a use could tell a pointer from an array or a function, or a variable from its value."""
-    parents = (next(use.iterancestors()) for use in body.uses.get(parameter, ()))
-    return any(parent.tag in _SEE_TYPE or "Generic" in str(parent.tag) for parent in parents)
+    uses = body.uses.get(parameter, ())
+    around = (str(outer.tag) for use in uses for outer in use.iterancestors())
+    sees_qualifiers = any(tag == "SgTypeOfType" or "Generic" in tag for tag in around)
+    return sees_qualifiers or any(parent_of(use).tag in _SEE_TYPE for use in uses)
 
 
 def typed_constant(value: Value | None, parameter: Symbol, body: Body) -> Value | None:
@@ -256,6 +259,8 @@ class CFrame(Frame):
 
     def copied_body(self) -> Element:
         if self.invocation.is_used:
+            if self.program.has_const_part(unqualified(type_in(self.body.element)), self.body.block):
+                raise Refusal(f"the result of {self.body.name} is const, and cannot be assigned", self.at)
             name = self.fresh("result")
             self.result = Expr.variable(name).element
             self.steps.append(Opening([c_variable(name, unqualified(self.code(type_in(self.body.element))))]))

@@ -8,7 +8,7 @@ from xevolver.api import Element, Expr, Symbol, node
 from .body import Body
 from .c_frame import is_typed_alike, shows_type, typed_constant
 from .designators import text_length, type_key
-from .syntax import INDEXED, bare, name_of, names_in, parent_of
+from .syntax import bare, name_of, names_in
 from .values import ADDRESS, Value, Values
 
 
@@ -52,7 +52,7 @@ def can_be_fixed(parameter: Symbol, body: Body) -> bool:
     is_listed = any(home.tag in ("SgNamelistStatement", "SgStatementFunctionStatement") for home in homes)
     is_included = parameter.definition is not None and body.place_of(parameter.definition) is body.block
     return not (is_listed or is_included) and (
-        is_procedure(parameter, body) or not body.may_change(parameter)
+        is_procedure(parameter, body) or not (body.may_change(parameter) or body.needs_name(parameter))
     )
 
 
@@ -81,7 +81,7 @@ def constant_for(
 def _fits(constant: Constant, parameter: Symbol, callee: Body) -> bool:
     if callee.is_c:
         return constant.value is not ADDRESS or typed_constant(ADDRESS, parameter, callee) is not None
-    return is_procedure(parameter, callee)
+    return is_procedure(parameter, callee) and callee.keeps_keywords(parameter, constant.procedure)
 
 
 def _converted(value: Value | None, parameter: Symbol, body: Body) -> Value | None:
@@ -90,9 +90,8 @@ def _converted(value: Value | None, parameter: Symbol, body: Body) -> Value | No
     tag, type = type_key(parameter, body)[0], body.program.scalar_type(parameter)
     if isinstance(value, str) and tag == "SgTypeString":
         length = text_length(parameter, body)
-        is_cut = any(parent_of(use).tag == INDEXED for use in body.uses.get(parameter, ()))
         is_long_enough = length == "*" or (isinstance(length, int) and length <= len(value))
-        return value[: length if isinstance(length, int) else None] if is_long_enough and not is_cut else None
+        return value[: length if isinstance(length, int) else None] if is_long_enough else None
     wanted = {"SgTypeInt": int, "SgTypeFloat": float, "SgTypeBool": bool}.get(tag)
     has_plain_kind = type is not None and (not len(type) or (wanted is not bool and not len(type[0])))
     return (

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from xevolver.api import Element, Expr, Refusal, Symbol, node, statement_of
 
 from .body import OWN_NAME, Body, directive_text
-from .designators import text_length, type_key
+from .rejections import Rejections
 from .syntax import (
     BLOCK,
     CALL,
@@ -25,36 +25,23 @@ from .syntax import (
     copy_of,
     is_name,
     is_remark,
+    kind_of,
     name_of,
     parent_of,
     shallow,
+    with_kind,
 )
-from .values import ARITHMETIC, Value, Values, truth
+from .values import Value, truth
 
 _JUMPS = ("SgGotoStatement", "SgLabelRefExp")
 _WHOLE_PROCEDURE = ("SgAttributeSpecificationStatement", "SgContainsStatement", *PROCEDURES)
-_TOTAL = frozenset(
-    """abs sign min max max0 min0 real dble int merge size lbound ubound kind len present
-    sin cos atan tanh""".split()
-)
-"""Intrinsics that no constant argument makes an error."""
-_DIVIDING = ("mod", "modulo")
 
 
-class ConstantError(Refusal):
-    """A Fortran compiler rejects `x/0` even where it is never reached."""
-
-
-class Copier:
+class Copier(Rejections):
     """A subclass says what the names stand for."""
 
     def __init__(self, body: Body) -> None:
-        self.body, self.program, self.is_c = body, body.program, body.is_c
-        self.known: dict[Symbol, Value] = {}
-        self.unvalued: set[Symbol] = set()
-        """Constants whose values only the compiler knows, such as 0.1."""
-        self.present: dict[Symbol, bool] = {}
-        self.values = Values(body, self.known, self.present)
+        super().__init__(body)
         self.twins: dict[Element, Element] = {}
         """For the code that has survived."""
         self._is_folding = True
@@ -72,6 +59,10 @@ class Copier:
     def code(self, element: Element) -> Element:
         if is_name(element):
             return self.name(element)
+        if not self.is_c and (kind := kind_of(element)):
+            symbol = self.program.symbol(kind, self.body.place_of(element))
+            new = self.meaning(symbol, Expr.variable(kind).element)
+            return with_kind(element, new if isinstance(new, str) else name_of(new))
         if (folded := self._folded(element)) is not None:
             return folded
         was_folding = self._is_folding
@@ -79,10 +70,7 @@ class Copier:
         self._is_folding &= not (element.tag == CALL and self.program.expander.used_by(element[0]))
         twin = self.rebuilt(element)
         self._is_folding = was_folding
-        if not self.is_c and (self.known or self.unvalued):
-            self._require_compilable(element)
-        if not self.is_c and element.tag == INDEXED and element[0].tag == "SgVarRefExp":
-            self._require_within_text(element)
+        self.require_accepted(element)
         return twin
 
     def rebuilt(self, element: Element) -> Element:
@@ -151,55 +139,6 @@ class Copier:
     def _decided(self, test: Element) -> bool | None:
         is_decided = self._is_folding and self.values.depends_on_known(test)
         return truth(self.values.of(test)) if is_decided else None
-
-    def _require_compilable(self, element: Element) -> None:
-        name = name_of(element[0]).lower() if element.tag == CALL else ""
-        operands = list(element[1]) if name else code_in(element)
-        divisor = {"SgDivideOp": 1, "SgFortranDo": 2, TRIPLET: 2}.get(str(element.tag))
-        divisor = 1 if name in _DIVIDING and len(operands) == 2 else divisor
-        is_wrong = divisor is not None and self._is_made_constant(operands[divisor])
-        is_wrong = is_wrong and divisor is not None and not self.values.of(operands[divisor])
-        if element.tag in ARITHMETIC and self._is_made_constant(element):
-            is_integer = all(type(self.values.of(operand)) is int for operand in operands)
-            is_open = is_integer or element.tag == "SgExponentiationOp"
-            is_open |= len(operands) > 1 and not self.unvalued.isdisjoint(self._variables_in(element))
-            is_wrong |= is_open and self.values.of(element) is None
-        elif name and name not in (*_TOTAL, *_DIVIDING) and self.body.facts.is_intrinsic_call(Expr(element)):
-            made = [self.values.of(operand) for operand in operands if self._is_made_constant(operand)]
-            is_wrong |= any(not isinstance(value, str | bool) and value != 1 for value in made)
-        elif name == "int" and self._is_made_constant(element):
-            is_wrong |= not self.unvalued.isdisjoint(self._variables_in(element))
-        if is_wrong:
-            raise ConstantError("with the constants in it, a compiler might reject this", element)
-
-    def length_of(self, text: Symbol) -> int | str | None:
-        """That of a Fortran string, as the copy has it."""
-        return text_length(text, self.body)
-
-    def _require_within_text(self, reference: Element) -> None:
-        """A compiler checks the constant bounds of a substring."""
-        cut = reference[1].find(TRIPLET)
-        if cut is None or not is_name(reference[0]):
-            return
-        text = self.body.symbol(reference[0])
-        if text.shape is not None or type_key(text, self.body)[0] != "SgTypeString":
-            return
-        first, last, length = self.values.of(cut[0]), self.values.of(cut[1]), self.length_of(text)
-        is_empty = isinstance(first, int) and isinstance(last, int) and first > last
-        is_early = isinstance(first, int) and first < 1
-        is_late = isinstance(last, int) and isinstance(length, int) and last > length
-        if (is_early or is_late) and not is_empty:
-            raise ConstantError(f"in the copy, this substring would lie outside {text.name}", reference)
-
-    def _is_made_constant(self, element: Element) -> bool:
-        variables = self._variables_in(element)
-        return bool(variables) and all(
-            symbol in self.known or symbol in self.unvalued for symbol in variables
-        )
-
-    def _variables_in(self, element: Element) -> list[Symbol]:
-        symbols = (self.body.symbol(name) for name in element.iter("SgVarRefExp") if is_name(name))
-        return [symbol for symbol in symbols if "parameter" not in symbol.flags]
 
     # Statements.
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from xevolver.api import Element, File, Procedure, Refusal, Site, Symbol, node
+from xevolver.api import Element, File, Procedure, Program, Refusal, Site, Symbol, node
 
 from .body import Body
 from .syntax import (
@@ -16,6 +16,7 @@ from .syntax import (
     name_of,
     names_in,
     outermost,
+    parent_of,
     shape,
     type_in,
     without_layout,
@@ -88,8 +89,21 @@ class CDestination(Destination):
         is_later = body.file is self.file and not self._is_earlier(body.element)
         if is_later and re.search(r"#\s*include", self._text_between(body.element)):
             raise Refusal(f"an #include stands between here and {body.name}", at, "move it to the top")
-        for use in body.block.iter(*_NEED_MEMBERS):
-            record = body.program.layers(use[0], use).record
+        hiding = set() if self.is_new else _tags_in(self.unit) - _tags_in(body.element)
+        for use in body.element.iter("SgClassType", "SgEnumType"):
+            if name_of(use) in hiding:
+                raise self._hidden(body, name_of(use), at)
+        is_packed = any(re.search(r"#\s*pragma\s+pack", file.text) for file in (body.file, self.file))
+        if is_packed and _tags_in(body.element):
+            raise Refusal(f"a `#pragma pack` may apply to the types of {body.name}", at)
+        tags = (
+            tag
+            for tag in body.block.iter("SgClassType", "SgEnumType")
+            if parent_of(tag).tag != "SgPointerType"
+        )
+        for use in (*(use[0] for use in body.block.iter(*_NEED_MEMBERS)), *tags):
+            is_enum = use.tag == "SgEnumType"
+            record = _enumeration(use, body.program) if is_enum else body.program.layers(use, use).record
             if record is not None and not is_inside(record, body.element):
                 self._admit_record(body, record, at)
 
@@ -98,6 +112,7 @@ class CDestination(Destination):
         tag = "" if name_of(record).startswith("__unnamed") else name_of(record)
         named = node("SgClassType", name=tag, type=record.get("type", ""))
         there = self.program.layers(named, at).record if tag else None
+        there = _enumeration(record, self.program) if record.tag == "SgEnumDeclaration" else there
         if self._is_shared(body):
             is_seen = self._is_earlier(record) and (there is None or not is_inside(there, self.unit))
         else:
@@ -119,6 +134,12 @@ class CDestination(Destination):
         is_declared = there.definition is not None and self._is_earlier(there.definition)
         if not self._is_shared(body):
             self._require_same(body, symbol, there, at)
+        seen = there.definition if is_declared else own
+        is_open = (
+            seen is not None and seen.xpath("SgArrayType[count(*) < 2]") and not (is_declared and seen is own)
+        )
+        if is_open and any(parent_of(use).tag == "SgSizeOfOp" for use in body.uses.get(symbol, ())):
+            raise Refusal(f"{body.name} needs the size of {name}, which is not known here", at)
         if not is_declared and name not in self.needs:
             self.needs[name] = self._declaration(body, name, own, at)
         return name
@@ -167,6 +188,17 @@ class CDestination(Destination):
             raise Refusal(f"{body.name} uses the tag {name_of(use)}, which is not declared here", at)
 
 
+def _enumeration(tag: Element, program: Program) -> Element | None:
+    """Its definition, if that is in the file itself."""
+    found = (enum for enum in program.root.iter("SgEnumDeclaration") if name_of(enum) == name_of(tag))
+    return next((enum for enum in found if len(enum)), None)
+
+
+def _tags_in(function: Element) -> set[str]:
+    """Those that it defines."""
+    return {name_of(type) for type in function.iter("SgClassDeclaration", "SgEnumDeclaration") if len(type)}
+
+
 def _holder(entity: Element) -> Element:
     parent = entity.getparent()
     return parent if parent is not None and entity.tag == ENTITY else entity
@@ -196,6 +228,10 @@ def prototype(function: Element) -> Element:
 
 class FortranDestination(Destination):
     def admit(self, body: Body, symbol: Symbol, name: str, at: Element) -> str:
+        if "protected" in symbol.flags and body.defines(symbol):
+            module = body.facts.home_of(symbol)
+            if module is None or not is_inside(self.unit, module.element):
+                raise Refusal(f"{body.name} changes {name}, which is PROTECTED here", at)
         there = self.program.symbol(name, at)
         is_unseen = "unknown" in symbol.flags
         is_same = there is symbol or (

@@ -24,6 +24,8 @@ from .syntax import (
     shape,
 )
 
+_SEE_ADDRESSES = ("is_contiguous", "c_loc", "loc")
+
 
 class FortranArrays(FortranScalars):
     def __init__(self, body: Body, invocation: Invocation) -> None:
@@ -42,6 +44,8 @@ class FortranArrays(FortranScalars):
             raise Refusal(f"the elements of {dummy.name} and of its argument may differ in length", actual)
         if "value" in dummy.flags:
             raise Refusal(f"the array {dummy.name} is passed by value", actual)
+        if self._is_read_only(parts) and self.body.defines(dummy):
+            raise Refusal(f"{self.body.name} may assign to {dummy.name}, whose argument is constant", actual)
         is_plain = (
             last is not None and last.shape is not None and len(lists) <= 1 and "unknown" not in last.flags
         )
@@ -139,7 +143,8 @@ class FortranArrays(FortranScalars):
             return Expr(bracketed(value) if self.program.expander.used_by(bound) else value)
         if dummy in self._presence:
             raise Refusal(f"the bounds of the optional {dummy.name} may change in {body.name}", self.at)
-        return Expr(self._stored("bound", body.site.type_of(Expr(bound)) or "integer", value))
+        is_default = (body.site.type_of(Expr(bound)) or "integer").lower() == "integer"
+        return Expr(self._stored("bound", "integer" if is_default else self.site.wide_integer, value))
 
     def _association(self, dummy: Symbol) -> Association:
         if dummy not in self._associations:
@@ -166,6 +171,7 @@ class FortranArrays(FortranScalars):
         return all(parent_of(use).tag == INDEXED and parent_of(use)[1].find(TRIPLET) is None for use in uses)
 
     def _reference(self, dummy: Symbol, reference: Element) -> Element:
+        self._require_no_view_of_copy(dummy, reference)
         association, items = self._association(dummy), list(reference[1])
         subscripts = [self._operand(item) for item in items]
         if any(may_be_array(item, self.body) for item in items) and not association.is_direct:
@@ -182,6 +188,25 @@ class FortranArrays(FortranScalars):
                 [reference, self.at],
             )
         return association.element([Expr(subscript) for subscript in subscripts])
+
+    def _is_packed(self, dummy: Symbol) -> bool:
+        """Whether its elements are adjacent whatever is passed."""
+        return not self._is_shaped(dummy) or "contiguous" in dummy.flags
+
+    def _require_no_view_of_copy(self, dummy: Symbol, use: Element) -> None:
+        """A call packs an argument that has gaps, and the copy of the body does not."""
+        if not self._is_packed(dummy) or self._arrays[dummy].is_contiguous:
+            return
+        call, parent = call_taking(use), parent_of(use)
+        name = "" if call is None else name_of(call[0]).lower()
+        is_passed = call is not None and self.program.callee(call, call) and not self._is_intrinsic(call[0])
+        is_seen = name in _SEE_ADDRESSES or (is_passed and self.site.project.mentioning("is_contiguous"))
+        if parent.tag == "SgPointerAssignOp":
+            pointer, bounds = parts_of(parent[0], self.body)[-1]
+            is_seen = pointer is None or "contiguous" in pointer.flags or bool(bounds)
+        if is_seen:
+            message = f"this may count on {dummy.name} being contiguous, and its argument may have gaps"
+            raise Refusal(message, [use, self.at], "pass a contiguous array")
 
     def _operand(self, item: Element) -> Element:
         twin = self.code(item)
@@ -203,11 +228,27 @@ class FortranArrays(FortranScalars):
             return False
         passed = receiver(argument, self.body.bodies)
         if passed is None:
-            return not self.body.symbol(call[0]).flags & {"procedure", "unknown"} or argument.tag == INDEXED
-        return passed[1].shape is not None and not self._is_shaped(passed[1])
+            has_interface = len(call[0]) or self.body.symbol(call[0]).flags & {"procedure", "unknown"}
+            return not has_interface or argument.tag == INDEXED
+        dimensions = passed[1].shape
+        return (
+            dimensions is not None
+            and dimensions[-1].tag != "XevAssumedRank"
+            and not self._is_shaped(passed[1])
+        )
+
+    def _may_be_pointed_at(self, dummy: Symbol, use: Element) -> bool:
+        """Whether it may be passed to a pointer, which takes its bounds."""
+        call = call_taking(use)
+        if "target" not in dummy.flags or call is None or call.tag != CALL or self._is_intrinsic(call[0]):
+            return False
+        passed = receiver(use, self.body.bodies)
+        return "pointer" in passed[1].flags if passed else not self._may_start_sequence(use)
 
     def _whole(self, dummy: Symbol, use: Element) -> Element:
+        self._require_no_view_of_copy(dummy, use)
         actual, association = self._arrays[dummy], self._association(dummy)
+        is_pointed_at = self._may_be_pointed_at(dummy, use)
         is_passed = call_taking(use) is not None and not self._is_intrinsic(
             next(use.iterancestors(CALL, INDEXED))[0]
         )
@@ -215,11 +256,14 @@ class FortranArrays(FortranScalars):
             "open" in self.body.facts.storage(dummy).flags
             and self.body.facts.storage(dummy).bounds[-1][1] is None
         )
-        if is_passed and (association.is_shaped or is_open or self._may_start_sequence(use)):
+        is_as_given = (association.is_shaped and not is_pointed_at) or is_open
+        if is_passed and (is_as_given or self._may_start_sequence(use)):
             return copy_of(actual.code)
         if is_passed and dummy in self._presence:
             raise Refusal(f"the optional {dummy.name} is passed on with a shape of its own", [use, self.at])
-        if any(lower.value != 1 for lower in association.lower) and self._shows_bounds(use):
+        if any(lower.value != 1 for lower in association.lower) and (
+            is_pointed_at or self._shows_bounds(use)
+        ):
             raise Refusal(
                 f"this takes the lower bounds of {dummy.name}", [use, self.at], f"write {dummy.name}(:)"
             )
@@ -247,11 +291,14 @@ class FortranArrays(FortranScalars):
         )
 
     def _inquiry(self, call: Element) -> Element | None:
-        """PRESENT, SIZE, LBOUND or UBOUND of a dummy."""
+        """PRESENT, IS_CONTIGUOUS, SIZE, LBOUND or UBOUND of a dummy."""
         name = name_of(call[0]).lower()
-        if name not in ("present", "size", "lbound", "ubound") or not self._is_intrinsic(call[0]):
+        if name not in ("present", "is_contiguous", "size", "lbound", "ubound") or not self._is_intrinsic(
+            call[0]
+        ):
             return None
-        first, *rest = (item[0] if item.tag == KEYWORD else item for item in call[1])
+        given = sorted(call[1], key=lambda item: item.tag == KEYWORD and name_of(item).lower() != "array")
+        first, *rest = (item[0] if item.tag == KEYWORD else item for item in given)
         dummy = self.body.symbol(first) if name_of(first) else None
         if name == "present" and dummy in self.present:
             return node("SgBoolValExp", value=str(int(self.present[dummy])))
@@ -259,6 +306,8 @@ class FortranArrays(FortranScalars):
             return copy_of(self._presence[dummy]) if dummy in self._presence else None
         if dummy is None or dummy not in self._arrays or call[1].xpath("*[@name='kind' or @name='KIND']"):
             return None
+        if name == "is_contiguous":
+            return node("SgBoolValExp", value="1") if self._is_packed(dummy) else None
         lowers = self._association(dummy).lower
         dimension = (
             self.values.of(rest[0])
@@ -267,8 +316,9 @@ class FortranArrays(FortranScalars):
             if name == "size" and not rest and len(lowers) == 1
             else None
         )
-        size = self._size(dummy, dimension - 1) if isinstance(dimension, int) else None
-        if size is None or not isinstance(dimension, int):
+        if not isinstance(dimension, int) or not 0 < dimension <= len(lowers):
+            return None
+        if (size := self._size(dummy, dimension - 1)) is None:
             return None
         lower = lowers[dimension - 1]
         if name == "size" or lower.value == 1:

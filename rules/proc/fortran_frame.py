@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
-from xevolver.api import Element, Expr, Refusal, Symbol, is_member, node
+from xevolver.api import Element, Expr, Refusal, Storage, Symbol, is_member, node
 
 from .arrays import triplet
+from .body import receiver
 from .designators import parts_of, text_length, type_key
+from .fortran_access import require_access
 from .fortran_arrays import FortranArrays
 from .fortran_scalars import DEFERRED
 from .syntax import (
@@ -16,16 +18,29 @@ from .syntax import (
     bare,
     bracketed,
     code_in,
-    is_inside,
     name_of,
     names_in,
     parent_of,
 )
 from .values import RELATIONS
 
+_OPTIONAL_KEYWORDS = frozenset("back boundary dim mask order pad".split())
+_REQUIRED = {
+    **dict.fromkeys("all any count lbound maxloc maxval minloc minval product size sum ubound".split(), 1),
+    **dict.fromkeys("cshift eoshift index max min reshape scan verify".split(), 2),
+}
+"""How many arguments the intrinsics need that may be given more."""
+
+
+def _may_be_final(storage: Storage) -> bool:
+    type = storage.type
+    return isinstance(type, Element) and bool(type.xpath("@extends | .//XevFinalBinding"))
+
 
 class FortranFrame(FortranArrays):
     def bind(self, dummy: Symbol, actual: Element | None) -> None:
+        if actual is not None and "pointer" not in dummy.flags and self._is_null(actual):
+            actual = None
         if "optional" in dummy.flags:
             self.present[dummy] = actual is not None
         if actual is None:
@@ -33,6 +48,7 @@ class FortranFrame(FortranArrays):
         if dummy.flags & {"varies", "conflicting", "conditional"}:
             raise Refusal(f"{dummy.name} of {self.body.name} is declared in an #if", self.at)
         if dummy.flags & {"procedure", "external"} or self.body.is_called(dummy):
+            self._require_same_keywords(dummy, actual)
             self.meanings[dummy] = self.argument(actual)
             return
         parts = parts_of(actual, self.caller)
@@ -48,6 +64,22 @@ class FortranFrame(FortranArrays):
         else:
             self._bind_scalar(dummy, actual, parts)
 
+    def _is_null(self, actual: Element) -> bool:
+        is_named = actual.tag == CALL and name_of(actual[0]).lower() == "null"
+        return is_named and self.site.facts.is_intrinsic_call(Expr(actual))
+
+    def _require_same_keywords(self, dummy: Symbol, actual: Element) -> None:
+        found = self.site.project.procedures_meant(name_of(actual), self.invocation.statement)
+        if not self.body.keeps_keywords(dummy, self.body.bodies.of(found[0]) if len(found) == 1 else None):
+            message = f"{self.body.name} calls {dummy.name} with keywords that this procedure may lack"
+            raise Refusal(message, actual, "give its dummy arguments the same names")
+
+    def extents_of(self, array: Symbol) -> list[int | None]:
+        if array not in self._arrays:
+            return super().extents_of(array)
+        sizes = (self._size(array, dimension) for dimension in range(len(self._association(array).lower)))
+        return [None if size is None else size.value for size in sizes]
+
     def code(self, element: Element) -> Element:
         head = element[0] if element.tag == INDEXED else element
         dummy = self.body.symbol(head) if head.tag == "SgVarRefExp" and not is_member(head) else None
@@ -58,7 +90,7 @@ class FortranFrame(FortranArrays):
             new = self._inquiry(element)
         if new is not None:
             return bracketed(new) if element.get("paren") else new
-        self._require_access(element)
+        require_access(element, self.body, self.at)
         twin = super().code(element)
         if (
             element.tag == "XevSelectType"
@@ -83,28 +115,6 @@ class FortranFrame(FortranArrays):
         parts = parts_of(actual, self.caller)
         return text_length(parts[-1][0], self.caller) if parts and parts[-1][0] else None
 
-    def _require_access(self, element: Element) -> None:
-        """To private components and to defined operators, from outside their module."""
-        host = self.body.procedure.host
-        is_at_home = host is not None and is_inside(self.at, host.element)
-        is_operation = str(element.tag).endswith("Op") and parent_of(element).tag != "SgFortranDo"
-        sees_all = is_at_home and self.body.block.find("SgUseStatement") is None
-        if (
-            is_operation
-            and not sees_all
-            and self.program.is_overloaded(element, self.body.statement_at(element).element)
-        ):
-            raise Refusal("this operator may be a procedure that the caller does not see", [element, self.at])
-        if element.tag == "SgDotExp" and not is_at_home:
-            for symbol, _ in parts_of(element, self.body)[1:]:
-                listed = None if symbol is None or symbol.definition is None else parent_of(symbol.definition)
-                is_closed = (
-                    listed is not None
-                    and listed.find("SgAttributeSpecificationStatement[@kind='1']") is not None
-                )
-                if symbol and ("private" in symbol.flags or (is_closed and "public" not in symbol.flags)):
-                    raise Refusal(f"the component {symbol.name} is private", [element, self.at])
-
     def rebuilt(self, element: Element) -> Element:
         """An absent argument that is passed on is left out, if no later one depends on its position."""
         if element.tag != "SgExprListExp" or parent_of(element).tag != CALL:
@@ -113,9 +123,20 @@ class FortranFrame(FortranArrays):
         for item in reversed(element):
             value = item[0] if item.tag == KEYWORD else item
             is_absent = value.tag == "SgVarRefExp" and self.present.get(self.body.symbol(value)) is False
-            if is_absent and all(later.tag == KEYWORD for later in items[items.index(item) + 1 :]):
+            is_last = all(later.tag == KEYWORD for later in items[items.index(item) + 1 :])
+            if is_absent and is_last and self._is_optional(item, value):
                 items.remove(item)
         return node("SgExprListExp", *map(self.code, items))
+
+    def _is_optional(self, item: Element, value: Element) -> bool:
+        """Whether its call can surely do without it."""
+        head = parent_of(parent_of(item))[0]
+        if not self._is_intrinsic(head):
+            passed = receiver(value, self.body.bodies)
+            return passed is not None and "optional" in passed[1].flags
+        if item.tag == KEYWORD:
+            return name_of(item).lower() in _OPTIONAL_KEYWORDS
+        return parent_of(item).index(item) >= _REQUIRED.get(name_of(head).lower(), len(parent_of(item)))
 
     def local(self, symbol: Symbol, use: Element) -> Element | str:
         if symbol in self._arrays:  # In a directive.
@@ -123,12 +144,13 @@ class FortranFrame(FortranArrays):
         if "dummy" not in symbol.flags:
             return super().local(symbol, use)
         # It is absent, as is an allocatable that is not allocated.
-        if symbol.flags & {"procedure", "external", *DEFERRED} or text_length(symbol, self.body) == "*":
+        if symbol.flags & {"procedure", "external", *DEFERRED}:
             raise Refusal(
                 f"{symbol.name} is absent here, and {self.body.name} may still name it", [use, self.at]
             )
         shape = None if symbol.shape is None else node("SgExprListExp", *(triplet() for _ in symbol.shape))
-        return self.declared(replace(symbol, flags={"allocatable"}, shape=shape))
+        model = self._of_any_length(symbol) if text_length(symbol, self.body) == "*" else symbol
+        return self.declared(replace(model, flags={"allocatable"}, shape=shape))
 
     def formula(self) -> Element | None:
         body, only = self.body, self.only_statement(self.body.executable)
@@ -163,12 +185,21 @@ class FortranFrame(FortranArrays):
             return all(map(self._is_default_logical, code_in(value)))
         return value.tag in RELATIONS or (self.body.site.type_of(Expr(value)) or "").lower() == "logical"
 
+    def _require_no_finalisation(self) -> None:
+        """The copy's variables last to the end of the calling statement."""
+        body = self.body
+        own = (s for s in body.uses if body.is_local(s) and s not in body.dummies and s.type is not None)
+        for symbol in own if self.site.project.mentioning("final") else ():
+            if self._has_part(symbol, _may_be_final):
+                raise Refusal(f"{symbol.name} of {body.name} may be finalised when it returns", self.at)
+
     def copied_body(self) -> Element:
         body = self.body
         block = self.copied(body.executable)
         if label := body.element.get("elabel"):
             block.append(node("SgLabelStatement", nlabel=label))
         if body.result is not None:
+            self._require_no_finalisation()
             if "pointer" in body.result.flags or text_length(body.result, body) == "*":
                 raise Refusal(f"the result of {body.name} is a pointer, or has an assumed length", self.at)
             self.result = Expr.variable(str(self.meaning(body.result, body.element))).element

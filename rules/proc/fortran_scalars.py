@@ -1,12 +1,13 @@
 """Inlining in Fortran: what scalar, pointer and allocatable dummies become."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
-from xevolver.api import Element, Expr, Refusal, Symbol, node
+from xevolver.api import Element, Expr, Refusal, Storage, Symbol, node
 
 from .arrays import triplet
-from .body import Body
-from .designators import Part, has_rank, may_be_array, text_length, type_key
+from .body import Body, call_taking, receiver
+from .designators import Part, has_rank, may_be_array, parts_of, text_length, type_key
 from .fortran_scope import FortranScope
 from .frame import Invocation, Opening
 from .syntax import (
@@ -17,6 +18,8 @@ from .syntax import (
     TRIPLET,
     bracketed,
     copy_of,
+    designator_of,
+    is_inside,
     is_name,
     name_of,
     parent_of,
@@ -27,6 +30,12 @@ DEFERRED = frozenset({"allocatable", "pointer"})
 _LITERALS = ("SgIntVal", "SgFloatVal", "SgBoolValExp", "SgComplexVal")
 _MODEST_REAL = 1024
 """Arithmetic on a larger constant may overflow as it is compiled."""
+
+
+def _is_reset(storage: Storage) -> bool:
+    marks = "@extends | .//SgAssignInitializer | .//SgAggregateInitializer | .//SgContainsStatement"
+    is_marked = isinstance(storage.type, Element) and storage.type.xpath(marks)
+    return bool(is_marked or storage.flags & {"unknown", "allocatable"})
 
 
 class FortranScalars(FortranScope):
@@ -46,16 +55,23 @@ class FortranScalars(FortranScope):
             raise Refusal(f"this argument does not have the type of {dummy.name}", actual)
         if type is None or own[0] != "SgClassType":
             return
-        is_alike = isinstance(passed, Element) and bool(passed.get("polymorphic")) == bool(is_class)
-        holders = {parent_of(use).tag for use in body.uses.get(dummy, ()) if use.tag != ENTITY}
-        if (
-            passed is not None
-            and not is_alike
-            and not (is_class and holders <= {"SgDotExp", "SgExprListExp"})
-        ):
+        is_given_class = isinstance(passed, Element) and bool(passed.get("polymorphic"))
+        is_same = isinstance(passed, Element) and name_of(passed).lower() == name_of(type).lower()
+        if is_given_class and not is_class:
             raise Refusal(f"only one of {dummy.name} and its argument is polymorphic", actual)
-        if "out" in dummy.flags and not dummy.flags & DEFERRED and self._is_reset(dummy):
+        for use in body.uses.get(dummy, ()) if is_class and not (is_same and is_given_class) else ():
+            if use.tag != ENTITY and not self._takes_any_extension(use, is_same):
+                message = f"this needs the declared type of {dummy.name}, and the argument may have another"
+                raise Refusal(message, [use, actual], "pass a variable that is declared as the dummy is")
+        if "out" in dummy.flags and not dummy.flags & DEFERRED and self._has_part(dummy, _is_reset):
             raise Refusal(f"INTENT(OUT) may reset or finalise the components of {dummy.name}", actual)
+
+    def _takes_any_extension(self, use: Element, is_same_type: bool) -> bool:
+        """Whether a component is selected from a polymorphic dummy, or it is passed on as one."""
+        whole = designator_of(use)
+        passed = receiver(whole, self.body.bodies)
+        is_class = passed and passed[1].type is not None and passed[1].type.get("polymorphic")
+        return whole.tag == "SgDotExp" or bool(is_class or (is_same_type and call_taking(whole) is not None))
 
     def _require_target(self, dummy: Symbol, actual: Element, parts: list[Part]) -> None:
         """During a call, a TARGET dummy lets pointers reach an argument that is not one."""
@@ -68,18 +84,27 @@ class FortranScalars(FortranScope):
                     message = f"{self.body.name} points at {dummy.name}, whose argument is not a TARGET"
                     raise Refusal(message, actual, "pass a variable that is declared TARGET")
 
-    def _is_reset(self, dummy: Symbol) -> bool:
-        pending = [self.body.facts.storage(dummy)]
+    def _has_part(self, variable: Symbol, test: Callable[[Storage], bool]) -> bool:
+        """Whether it or a component passes the test. What a pointer leads to is no part of it."""
+        pending, seen = [self.body.facts.storage(variable)], set()
         for storage in pending:
-            type = storage.type
-            marks = ("SgAssignInitializer", "SgAggregateInitializer", "SgContainsStatement")
-            if storage.flags & {"unknown", "allocatable"} or (
-                isinstance(type, Element)
-                and (type.get("extends") or next(type.iter(*marks), None) is not None)
-            ):
+            if test(storage):
                 return True
-            pending += [] if "pointer" in storage.flags else storage.members()
+            if "pointer" not in storage.flags and storage.type not in seen:
+                seen.add(storage.type)
+                pending += storage.members()
         return False
+
+    def _is_read_only(self, parts: list[Part]) -> bool:
+        """Whether the caller could not assign to the argument."""
+        first = parts[0][0] if parts else None
+        if first is None or any(symbol and "pointer" in symbol.flags for symbol, _ in parts):
+            return not parts
+        if "associate" in first.flags and first.value is not None:
+            return self._is_read_only(parts_of(first.value, self.caller))
+        home = self.site.facts.home_of(first) if "protected" in first.flags else None
+        is_protected = "protected" in first.flags and not (home and is_inside(self.at, home.element))
+        return is_protected or bool(first.flags & {"parameter", "in"})
 
     def _note_presence(self, dummy: Symbol, actual: Element, parts: list[Part]) -> None:
         last, lists = parts[-1]
@@ -139,7 +164,15 @@ class FortranScalars(FortranScope):
             s for s in self.body.block.iter("SgPointerAssignOp", "SgNullifyStatement", "SgAllocateStatement")
         )
         is_open = any(write.is_to_unknown_memory and not write.is_input_or_output for write in self.effects)
-        return bool(pointers) and (is_open or next(moves, None) is not None)
+        plain = [
+            actual
+            for dummy, actual in self.actuals.items()
+            if not dummy.flags & DEFERRED and type_key(dummy, self.body)[0] != "SgClassType"
+        ]
+        is_set = bool(parts) and any(
+            w.symbol is parts[0][0] and w.reference not in plain for w in self.effects
+        )
+        return bool(pointers) and (is_open or is_set or next(moves, None) is not None)
 
     def _associated(self, dummy: Symbol, actual: Element) -> Element:
         """ASSOCIATE evaluates it once, as a call does."""
@@ -158,9 +191,7 @@ class FortranScalars(FortranScope):
         uses = [use for use in body.uses.get(dummy, ()) if use.tag != ENTITY]
         is_changed, is_text = body.may_change(dummy), type_key(dummy, body)[0] == "SgTypeString"
         first = parts[0][0] if parts else None
-        is_constant = (
-            first is not None and bool(first.flags & {"parameter", "in"}) and "pointer" not in first.flags
-        )
+        is_constant = self._is_read_only(parts)
         is_variable = (
             bool(parts) and not (is_constant and is_changed) and not self._is_loop_index(actual, is_changed)
         )
@@ -171,7 +202,7 @@ class FortranScalars(FortranScope):
             or "parameter" in (first.flags if first else ())
             or self._is_repeated(dummy, actual)
         )
-        has_parts = any(parent_of(use).tag == "SgDotExp" for use in uses)
+        has_parts = body.needs_name(dummy)
         if "value" in dummy.flags:
             is_variable &= not is_changed and self.is_stable(actual)
         if is_text:
@@ -201,9 +232,16 @@ class FortranScalars(FortranScope):
         else:
             self._copy_in(dummy, actual)
 
-    def _copy_in(self, dummy: Symbol, actual: Element) -> None:
+    def _of_any_length(self, text: Symbol) -> Symbol:
+        """An allocatable like a dummy of assumed length."""
+        assert text.type is not None
+        type = copy_of(text.type)
+        type[0] = node("SgColonShapeExp")
+        return replace(text, type=type, flags={"allocatable"})
+
+    def _copy_in(self, dummy: Symbol, actual: Element, model: Symbol | None = None) -> None:
         value = self.argument(actual)
-        self.meanings[dummy] = name = self.declared(dummy, "target")
+        self.meanings[dummy] = name = self.declared(model or dummy, "target")
         self.steps.append(self.assigned(name, value))
 
     def _is_loop_index(self, actual: Element, is_changed: bool) -> bool:
@@ -259,15 +297,18 @@ class FortranScalars(FortranScope):
             actual.get("value", "") if actual.tag == "SgStringVal" and not actual.get("hollerith") else None
         )
         is_changed = self.body.may_change(dummy)
-        if text is not None and not is_cut and not is_changed and length in ("*", len(text)):
+        if (
+            text is not None
+            and not self.body.needs_name(dummy)
+            and not is_changed
+            and length in ("*", len(text))
+        ):
             self.meanings[dummy] = copy_of(actual)
             self._note_value(dummy, actual)
-        elif length == "*" and (text is None or "'" in text or '"' in text) and (parts or not is_changed):
+        elif length == "*" and parts:
             self.meanings[dummy] = self._associated(dummy, actual)
-        elif length == "*" and text is not None:
-            sized = node("SgTypeString", Expr.of(len(text)).element, len="1", keyword="1")
-            self.meanings[dummy] = name = self.declared(replace(dummy, type=sized))
-            self.steps.append(self.assigned(name, actual))
+        elif length == "*":  # gfortran 12 cannot associate a name with a string that it computes.
+            self._copy_in(dummy, actual, self._of_any_length(dummy))
         elif length != "*" and not (parts and is_changed):
             self._copy_in(dummy, actual)
         else:

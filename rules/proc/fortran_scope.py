@@ -19,9 +19,9 @@ from .syntax import (
     is_inside,
     is_name,
     name_of,
-    names_in,
     shape,
     without_layout,
+    words_in,
 )
 
 _UNSUPPORTED = {
@@ -52,6 +52,10 @@ class FortranScope(Frame):
         self._is_other_form = len({b.program.root.get("ofmt") for b in (body, self.caller)}) > 1
         for part in body.block.iter(*_UNSUPPORTED):
             raise Refusal(f"{body.name} has {_UNSUPPORTED[str(part.tag)]}", [part, self.at])
+        for word in sorted(word for word in body.words if word.startswith(("ieee_set_", "ieee_get_flag"))):
+            raise Refusal(
+                f"{body.name} calls {word}, and has floating-point modes and flags of its own", self.at
+            )
         for line in body.block.iter("SgFortranIncludeLine"):
             if is_inside(line, body.block) and line.getparent() is not body.block:
                 raise Refusal(f"{body.name} includes statements from a file", line)
@@ -73,7 +77,7 @@ class FortranScope(Frame):
         model = replace(symbol, flags=symbol.flags - set(dropped))
         declaration = fortran_declaration(model, "x", self.body, self.code)
         entity = declaration[0]
-        mentioned = {name_of(name).lower() for name in names_in(*entity)}
+        mentioned = set(map(str.lower, words_in(*entity)))
         is_scalar = len(entity) == 1 and entity[0].tag in _PLAIN_TYPES and not self._has_attributes(model)
         if is_scalar and mentioned.isdisjoint(self._in_block):
             spelling = self.program.expander.spell(declaration, is_statement=True).rpartition("::")[0].strip()
@@ -96,9 +100,10 @@ class FortranScope(Frame):
     def _is_self_contained(self, constant: Symbol) -> bool:
         """Whether it does not depend on the arguments, as `kind(x)` does."""
         parts = (part for part in (constant.type, constant.shape, constant.value) if part is not None)
-        symbols = (self.body.symbol(name) for name in names_in(*parts) if name.tag == "SgVarRefExp")
+        symbols = map(self.body.named, words_in(*parts))
         return all(
-            not self.body.is_local(s) or ("parameter" in s.flags and self._is_self_contained(s))
+            not self.body.is_local(s)
+            or (self._is_self_contained(s) if "parameter" in s.flags else self.body.is_called(s))
             for s in symbols
         )
 

@@ -12,7 +12,7 @@ from .copier import Copier
 from .destination import Destination
 from .returns import remove_returns
 from .state import State
-from .syntax import BLOCK, CALL, COMMENT, LABELS, RETURN, bare, code_in, is_inside, name_of, names_in
+from .syntax import BLOCK, CALL, COMMENT, LABELS, RETURN, bare, code_in, is_inside, name_of, words_in
 from .values import Value, Values
 
 
@@ -60,7 +60,7 @@ class Frame(Copier):
         self.steps: list[Step] = []
         self.meanings: dict[Symbol, Element | str] = {}
         self.result: Element | None = None
-        self.passed = {self.program.key(name_of(name)) for name in names_in(*self.actuals.values())}
+        self.passed = set(map(self.program.key, words_in(*self.actuals.values())))
         self.passed |= invocation.caller.body.hidden_in(self.at)
         """The caller's names that the copy must not capture."""
 

@@ -6,33 +6,49 @@ from dataclasses import replace
 from xevolver.api import Element, Expr, Refusal, Site, Statement, node, view
 
 from .body import Body
-from .c_frame import CFrame
-from .copier import ConstantError
+from .c_frame import CFrame, is_typed_alike
+from .declarations import c_variable
 from .fortran_frame import FortranFrame
 from .frame import Caller, Frame, Invocation, Opening, Step
+from .rejections import ConstantError
+from .room import TESTS, Room
 from .state import State
 from .syntax import (
     BLOCK,
     CALL,
-    ENTITY,
     NULL,
+    SEQUENCED,
     bare,
     bracketed,
     code_in,
     copy_of,
+    designator_of,
     is_inside,
     name_of,
     names_in,
     parent_of,
     shallow,
+    type_in,
     views,
+    without_layout,
 )
+from .values import Values
 
-_EVALUATED_FIRST = frozenset(
-    """SgExprStatement SgIfStmt SgSwitchStatement SgReturnStmt SgFortranDo SgPrintStatement SgWriteStatement
-    SgAllocateStatement SgVariableDeclaration SgWhileStmt SgForStatement""".split()
-)
-_NOT_ONCE = ("SgImpliedDo", "SgSizeOfOp", "SgTypeOfType", "SgStatementExpression", "SgArrayType")
+
+def _is_void(body: Body | None) -> bool:
+    return body is not None and body.is_c and type_in(body.element).tag == "SgTypeVoid"
+
+
+def _statement_for(value: Element | None) -> list[Element]:
+    return [] if value is None else [node("SgExprStatement", bare(value))]
+
+
+def _has_lasting_literal(code: Element) -> bool:
+    """Whether a pointer may lead to a compound literal in it, which lasts to the end of its block."""
+    return any(
+        parent_of(designator_of(literal)).tag == "SgAddressOfOp" or literal.find("*/SgArrayType") is not None
+        for literal in code.iter("SgCompoundLiteralExp")
+    )
 
 
 class Lowering:
@@ -51,18 +67,30 @@ class Lowering:
         self.before: list[Step] = []
         self.each_trip: list[Step] = []
         """Those of a loop's test."""
-        self._test = {"SgWhileStmt": 0, "SgForStatement": 1}.get(str(self.at.tag))
+        self._test = TESTS.get(str(self.at.tag))
+        self._room = Room(statement, self.site, caller.body, callees)
         self.parts: dict[int, Element | None] = {}
         """By position. None for a call that leaves nothing."""
         for position, part in enumerate(self.at):
             if part.tag != BLOCK and self._has_call(part):
                 steps = self.each_trip if position == self._test else self.before
-                is_call = self.at.tag == "SgExprStatement" and part in callees
-                self.parts[position] = (
-                    self._inlined(part, steps, False) if is_call else self.lowered(part, steps)
-                )
-
+                lower = self._for_effect if self._is_unused(part) else self.lowered
+                self.parts[position] = lower(part, steps)
         self._require_declared()
+
+    def _is_unused(self, value: Element) -> bool:
+        """For a statement's own expression."""
+        if self.at.tag == "SgReturnStmt":
+            return _is_void(self.caller.body)
+        return self.at.tag == "SgExprStatement" and (
+            not self._gives_value or _is_void(self.callees.get(value))
+        )
+
+    @property
+    def _gives_value(self) -> bool:
+        """As the last of `({ ... })` does."""
+        block = parent_of(self.at)
+        return parent_of(block).tag == "SgStatementExpression" and code_in(block)[-1] is self.at
 
     def _require_declared(self) -> None:
         """gfortran takes an implicitly typed variable that first appears in a BLOCK to be local to it."""
@@ -80,7 +108,7 @@ class Lowering:
 
     def lowered(self, code: Element, steps: list[Step]) -> Element:
         if code in self.callees:
-            value = self._inlined(code, steps, True)
+            value = None if _is_void(self.callees[code]) else self._inlined(code, steps, True)
             if value is None:
                 raise Refusal("this call has no value", code)
             parent = parent_of(code)
@@ -90,41 +118,91 @@ class Lowering:
             return bare(value) if is_whole and value.tag not in ("SgCommaOpExp", "SgVarRefExp") else value
         if not self._has_call(code):
             return copy_of(code)
-        if self.is_c and code.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp"):
+        if self.is_c and code.tag in SEQUENCED:
             return self._sequenced(code, steps)
         twin = shallow(code)
-        twin.extend([self.lowered(part, steps) for part in code])
+        if code.tag == "SgForInitStatement" and code[0].tag == "SgExprStatement":
+            twin.extend(_statement_for(self._for_effect(code[0][0], steps)))
+        else:
+            twin.extend([self.lowered(part, steps) for part in code])
         return twin
+
+    def _for_effect(self, code: Element, steps: list[Step]) -> Element | None:
+        """For an expression whose value is not used. None if the steps are all that it does."""
+        if code in self.callees:
+            return self._inlined(code, steps, False)
+        if not self.is_c or not any(_is_void(self.callees.get(part)) for part in code.iter()):
+            return self.lowered(code, steps)
+        if code.tag == "SgCastExp" and code[-1].tag == "SgTypeVoid":
+            return self._for_effect(code[0], steps)
+        if code.tag not in SEQUENCED or code[1].tag == NULL:
+            return self.lowered(code, steps)
+        self._require_operands(code)
+        if code.tag == "SgCommaOpExp":
+            steps += _statement_for(self._for_effect(code[0], steps))
+            return self._for_effect(code[1], steps)
+        test, branches = self.lowered(code[0], steps), [list[Step]() for _ in code[1:]]
+        for part, branch in zip(code[1:], branches, strict=True):
+            branch += _statement_for(self._for_effect(part, branch))
+        steps.append(
+            self._choice((~Expr(bracketed(test))).element if code.tag == "SgOrOp" else test, branches)
+        )
+        return None
+
+    def _require_operands(self, code: Element) -> None:
+        """For an operation that becomes statements."""
+        if any(self.site.sealed(Expr(part)).element is not part for part in code):
+            raise Refusal("a macro here may not be one operand", code, "put it in brackets")
+        if code.tag != "SgCommaOpExp" and any(map(_has_lasting_literal, code[1:])):
+            raise Refusal("a compound literal would not outlive its branch", code, "give it a variable")
+
+    def _choice(self, test: Element, branches: Sequence[Sequence[Step]]) -> Element:
+        blocks = (node(BLOCK, *self._nested(branch, is_flat=True)) for branch in branches)
+        return node("SgIfStmt", node("SgExprStatement", bare(test)), *blocks)
 
     def _sequenced(self, code: Element, steps: list[Step]) -> Element:
         """C evaluates the first operand first, and it decides about the others."""
-        first = self.lowered(code[0], steps)
+        first = (
+            self.lowered(code[0], steps) if code.tag != "SgCommaOpExp" else self._for_effect(code[0], steps)
+        )
+        if first is None:
+            self._require_operands(code)
+            return bracketed(self.lowered(code[1], steps))
         branches: list[list[Step]] = [[] for _ in code[1:]]
         later = [self.lowered(part, branch) for part, branch in zip(code[1:], branches, strict=True)]
         if not any(branches):
             return node(str(code.tag), first, *later, **dict(code.attrib))
-        if any(self.site.sealed(Expr(part)).element is not part for part in code):
-            raise Refusal("a macro here may not be one operand", code, "put it in brackets")
+        self._require_operands(code)
         if code.tag == "SgCommaOpExp":
             steps += [node("SgExprStatement", first), *branches[0]]
             return bracketed(later[0])
         is_choice = code.tag == "SgConditionalExp"
-        type = self.site.type_of(Expr(code)) if len(later) == 1 + is_choice and code[1].tag != NULL else None
-        if type is None:
+        type = self._type_of(code, later, branches) if len(later) == 1 + is_choice else None
+        if type is None or code[1].tag == NULL:
             raise Refusal("the type of this choice is not known", code, "write it as an `if`")
         name = self.site.fresh_name("choice" if is_choice else "holds").name
-        steps.append(Opening([copy_of(self.site.statements(f"{type} {name};")[0].element)]))
+        steps.append(Opening([c_variable(name, type)]))
         if not is_choice:
             steps.append(Frame.assigned(name, Expr(bracketed(first)).compared("!=", 0).element))
             variable = Expr.variable(name)
             first = (variable if code.tag == "SgAndOp" else ~variable).element
             later = [Expr(bracketed(later[0])).compared("!=", 0).element]
-        blocks = (
-            node(BLOCK, *self._nested([*branch, Frame.assigned(name, value)], is_flat=True))
-            for branch, value in zip(branches, later, strict=True)
-        )
-        steps.append(node("SgIfStmt", node("SgExprStatement", bare(first)), *blocks))
+        for branch, value in zip(branches, later, strict=True):
+            branch.append(Frame.assigned(name, value))
+        steps.append(self._choice(first, branches))
         return Expr.variable(name).element
+
+    def _type_of(self, choice: Element, values: list[Element], branches: list[list[Step]]) -> Element | None:
+        """A pointer or a structure has that of a call's result, if the other branch fits it."""
+        if spelling := self.site.type_of(Expr(choice)):
+            return without_layout(type_in(self.site.statements(f"{spelling} x;")[0].element[0]))
+        caller = self.caller.body
+        for own, other, value, branch in zip(choice[1:], choice[:0:-1], values, branches, strict=True):
+            is_null = Values(caller, {}, {}).of(other) == 0 and caller.program.layers(own, own).levels
+            if own in self.callees and (is_null or is_typed_alike(own, caller, other, caller)):
+                declared = (step.declarations[0][0] for step in branch if isinstance(step, Opening))
+                return next((copy_of(type_in(e)) for e in declared if name_of(e) == name_of(value)), None)
+        return None
 
     def _inlined(self, call: Element, steps: list[Step], is_used: bool) -> Element | None:
         body = self.callees[call]
@@ -163,76 +241,15 @@ class Lowering:
             or (outer.tag == CALL and self.site.facts.is_intrinsic_call(Expr(outer)))
             for outer in call.iterancestors()
         )
-        return is_checked and not (self._obstacle(call) or self._overtaken(call))
+        return is_checked and not self._room.obstacle(call)
 
     def _require_room(self, call: Element, frame: Frame) -> None:
         """For statements ahead of the one that holds the call."""
-        if cause := self._obstacle(call) or self._overtaken(call):
+        if cause := self._room.obstacle(call):
             hint = "make the call in a statement of its own"
             raise Refusal(
                 f"the statements of {frame.body.name} cannot go before this call: {cause}", call, hint
             )
-
-    def _obstacle(self, call: Element) -> str:
-        at, facts = self.at, self.site.facts
-        around = [outer for outer in call.iterancestors() if is_inside(outer, at)]
-        is_advance = at.tag == "SgForStatement" and is_inside(call, at[2])
-        if (
-            at.tag not in _EVALUATED_FIRST
-            or is_advance
-            or any(outer.tag in _NOT_ONCE or "Generic" in str(outer.tag) for outer in around)
-        ):
-            return "it is not evaluated once, at the start of its statement"
-        if any(outer.tag == CALL and self.site.program.expander.used_by(outer[0]) for outer in around):
-            return "it is an argument of a macro"
-        own = [part for part in code_in(at) if part.tag != BLOCK]
-        if self.is_c and any(self.site.sealed(Expr(part)).element is not part for part in own):
-            texts = self.site.program.expander.texts(self.site.text(self.statement))
-            if any(mark in text for text in texts for mark in ("&&", "||", "?")):
-                return "a macro may decide whether it is evaluated"
-        masks = (
-            o for o in at.iterancestors("SgWhereStatement", "SgForAllStatement") if o.get("concurrent") != "1"
-        )
-        if next(masks, None) is not None or (not self.is_c and facts.is_in_workshare(self.statement)):
-            return "it is in a WHERE, a FORALL or a WORKSHARE"
-        lines = facts.threading_lines(self.statement)
-        is_governed = at.tag == "SgExprStatement" and any(" atomic" in line for line in lines)
-        is_loop_test = self._test is not None and is_inside(call, at[self._test])
-        if is_governed or (is_loop_test and at.tag == "SgForStatement" and self.statement.pragmas):
-            return "a directive governs its statement"
-        declared = {name_of(entity) for part in own for entity in part.iter(ENTITY)}
-        if not is_loop_test and declared.intersection(map(name_of, names_in(call))):
-            return "its statement declares one of its arguments"
-        if at.tag == "SgExprStatement" and not self.is_c and len(at[0]):
-            target = next(at[0][0].iter("SgVarRefExp", "SgFunctionRefExp"))
-            if "statement function" in self.caller.body.symbol(target).flags and at[0].tag == "SgAssignOp":
-                return "it is in a statement function"
-        return ""
-
-    def _overtaken(self, call: Element) -> str:
-        """The language leaves the order open, but a program may have come to rely on its compiler's."""
-        facts = self.site.facts
-        for other in facts.procedure_calls(self.statement):
-            element = other.element
-            is_written = is_inside(element, self.at)
-            if (
-                element in self.callees
-                or not is_written
-                or is_inside(call, element)
-                or is_inside(element, call)
-            ):
-                continue
-            common = next(outer for outer in element.iterancestors() if is_inside(call, outer))
-            order = [part for part in common.iter() if part is element or part is call]
-            if order[0] is call or (
-                self.is_c and common.tag in ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp")
-            ):
-                continue
-            own = facts.reads(Expr(call), self.statement)
-            for access in facts.reads(other, self.statement):
-                if any((a.writes or access.writes) and facts.may_overlap(a, access) for a in own):
-                    return f"`{self.site.text(other)}` comes first, and they may affect each other"
-        return ""
 
     # The result.
 
@@ -270,8 +287,11 @@ class Lowering:
             twin.set("end", "1")
         twin.attrib.pop("joined", None)
         twin.attrib.pop("column", None)
-        last = [] if None in self.parts.values() else [*map(copy_of, old.pragmas), twin]
-        result = self._nested([*self.before, *last], is_flat=old.declares)
+        last = [*map(copy_of, old.pragmas), twin]
+        if None in self.parts.values():
+            last = [node("SgReturnStmt")] if twin.tag == "SgReturnStmt" else []
+        is_lasting = not old.blocks and (self._gives_value or _has_lasting_literal(self.at))
+        result = self._nested([*self.before, *last], is_flat=old.declares or is_lasting)
         if not code_in(result):
             result += [node("SgNullStatement" if self.is_c else "SgLabelStatement")]
         return views(result)

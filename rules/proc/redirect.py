@@ -73,7 +73,8 @@ class Redirection:
         at = within.copier.at if within else call
         if isinstance(user.place, CDestination):
             user.place.admit_types(clone.body, clone.body.element, user.place.program.root[0])
-            self._exported |= {clone} if user.place.file is not clone.place.file else set()
+            is_seen = user.place.file is clone.place.file or _is_in_header(clone, user.place)
+            self._exported |= set() if is_seen else {clone}
             user.called[clone] = None
         elif isinstance(user.place, FortranDestination):
             self._reach_in_fortran(clone, call, user, user.place, at)
@@ -171,6 +172,11 @@ class Redirection:
             anchor = user.called[clone]
             assert anchor is not None
             yield insert(views([declaration]), "after", Statement(anchor))
+
+
+def _is_in_header(clone: Clone, place: Destination) -> bool:
+    """Each file that includes it then has its own."""
+    return clone.place.file.path.resolve() in place.file.included
 
 
 def _reached(clones: Sequence[Clone], calls: Mapping[Element, Clone]) -> list[Clone]:

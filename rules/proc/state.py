@@ -27,6 +27,7 @@ from .syntax import (
     is_inside,
     is_name,
     is_remark,
+    kind_of,
     name_of,
     outermost,
     parent_of,
@@ -75,11 +76,12 @@ class State:
     def _outside(self, code: Element) -> Element:
         twin = copy_of(code)
         for own, new in zip(code.iter(), twin.iter(), strict=True):
-            symbol = self.body.symbol(own) if is_name(own) else None
+            kind = "" if self.body.is_c else kind_of(own)
+            symbol = self.body.symbol(own) if is_name(own) else self.body.named(kind) if kind else None
             if symbol in self.names:
                 new.set("name", self.names[symbol])
             elif symbol and not self._is_seen_outside(symbol, own):
-                cause = f"the kept variables of {self.body.name} depend on {name_of(own)}, which is local"
+                cause = f"the kept variables of {self.body.name} depend on {symbol.name}, which is local"
                 raise Refusal(cause, own, "declare them outside the procedure")
         return without_layout(twin)
 
@@ -87,7 +89,8 @@ class State:
         body = self.body
         if body.is_c:
             return not body.is_local(symbol) and name_of(use) != "__func__"
-        return use.tag == "SgFunctionRefExp" or body.program.symbol(name_of(use), body.element) is symbol
+        name = name_of(use) or kind_of(use)
+        return use.tag == "SgFunctionRefExp" or body.program.symbol(name, body.element) is symbol
 
     def _declarations(self) -> Iterator[Element]:
         body = self.body

@@ -18,6 +18,7 @@ NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
 PROCEDURES = ("SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration")
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForStatement", "SgDoWhileStmt", "SgForAllStatement")
+SEQUENCED = ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp")
 LABELS = ("label", "nlabel", "elabel", "ellabel")
 _TYPE_NAMES = ("SgTypedefType", "SgTypedefDeclaration", "SgClassType", "SgEnumType")
 _LAST_REMARK = 5
@@ -54,6 +55,35 @@ def is_name(element: Element) -> bool:
 
 def names_in(*code: Element) -> Iterator[Element]:
     return (part for element in code for part in element.iter() if is_name(part))
+
+
+def designator_of(name: Element) -> Element:
+    """From the `a` of `a(i)%b`, to all of it."""
+    while (outer := parent_of(name)).tag in (INDEXED, "SgDotExp") and outer[0] is name:
+        name = outer
+    return name
+
+
+def kind_of(literal: Element) -> str:
+    """The name in a Fortran literal such as `1.0_dp`, if it has one."""
+    is_number = literal.tag in ("SgIntVal", "SgFloatVal", "SgDoubleVal")
+    kind = literal.get("value", "").partition("_")[2] if is_number else literal.get("kind", "")
+    return kind if kind.isidentifier() and "Val" in str(literal.tag) else ""
+
+
+def with_kind(literal: Element, kind: str) -> Element:
+    twin = copy_of(literal)
+    if twin.get("kind"):
+        twin.set("kind", kind)
+    else:
+        twin.set("value", f"{twin.get('value', '').partition('_')[0]}_{kind}")
+    return twin
+
+
+def words_in(*code: Element) -> set[str]:
+    """Its names, with those in its literals."""
+    kinds = (kind_of(part) for element in code for part in element.iter())
+    return {*map(name_of, names_in(*code)), *filter(None, kinds)}
 
 
 def is_remark(line: Element) -> bool:

@@ -166,7 +166,7 @@ class Values:
         ):
             result = deciding
         else:
-            result = None if None in sides else not deciding
+            result = None if None in sides else any(sides) if deciding else all(sides)
         return int(result) if self.body.is_c and result is not None else result
 
     def _is_scalar(self, operand: Element) -> bool:

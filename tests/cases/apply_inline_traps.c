@@ -24,6 +24,10 @@ static void early(int n) {
     printf("%d ", i);
   }
 }
+static void up(void) { g++; }
+static void down(void) { g *= 2; }
+static int *bumped(int *q) { q[0]++; return q; }
+static int qualified(const int *q) { return _Generic(q + 1, const int *: 1, default: 2); }
 
 int main(void) {
   struct box b = {{1, 2}, 5};
@@ -42,6 +46,14 @@ int main(void) {
   }
   for (i = 0; i < 3; i++) early(i);
   n = (n++, counted(n));
+  n ? up() : down();
+  up(), (void)down(), n || (up(), 0);
+  for (down(); i < 5; i++) g++;
+  p = bumped((int[]){7, 8});
+  g += qualified(p);
+  g += ({ counted(*p); });
+  p = n ? bumped(p) : NULL;
+  g += *p;
 #pragma xev end
   printf("%d %d %d %d %d\n", b.v[0], b.v[1], g, n, sum);
   return 0;

@@ -1,10 +1,65 @@
 module things
   implicit none
   integer :: at = 1, table(4) = [1, 2, 3, 4]
+  integer, parameter :: dp = 8
   type cell
     real :: x, y(2)
   end type
+  type shower
+  contains
+    procedure, nopass :: show
+  end type
+  integer, pointer :: view(:)
+  integer, protected :: fixed = 3
 contains
+  subroutine show(x)
+    real :: x(:)
+    print *, size(x)
+  end subroutine
+  subroutine first(x)
+    real, pointer, intent(in) :: x(:)
+    print *, lbound(x)
+  end subroutine
+  subroutine handed(x, n, y)
+    integer :: n
+    real :: x(n)
+    real, target :: y(:)
+    type(shower) :: s
+    call s%show(x)
+    call first(y)
+    print *, size(dim=1, array=y)
+  end subroutine
+  subroutine packed(x, text, y)
+    use iso_fortran_env, only: int64
+    integer, parameter :: wp = kind(1d0)
+    real :: x(4)
+    character(*), optional :: text
+    real, optional :: y
+    logical :: has_all
+    has_all = present(text) .and. present(y)
+    print *, is_contiguous(x), 0.1_wp, 2_int64**40, 0.3_dp
+    if (has_all) print *, text, abs(y)
+  end subroutine
+  subroutine flattened(x)
+    real, target :: x(2, 2)
+    real, pointer :: all(:)
+    all(1:4) => x
+    print *, all(3)
+  end subroutine
+  subroutine move()
+    allocate (view(2), source=7)
+  end subroutine
+  subroutine cleared(v)
+    integer :: v
+    call move()
+    v = 0
+  end subroutine
+  subroutine parsed(text, n, unused)
+    character(*) :: text
+    integer :: n, unused
+    read (text, *) n
+    if (n < 0) unused = text%len
+  end subroutine
   subroutine step(v)
     integer :: v
     at = at + 1
@@ -55,13 +110,16 @@ contains
   end subroutine
 end module
 program main
-  use things
+  use things, wide => dp
   implicit none
   real :: a(6) = 1, k(3, 4) = 2, t(1000)
   real, allocatable :: h(:)
   type(cell) :: c(3)
+  integer, parameter :: dp = 4
   integer :: n, i
+  real, target :: z(0:2) = 1, square(2, 2) = 5
   n = 4
+  call move()
   c = cell(1, [2, 3])
   !$xev proc inline begin
   call step(table(at))
@@ -74,6 +132,14 @@ program main
   call shaped(c(n)%y)
   call maybe(h)
   call maybe()
+  call maybe(null())
+  call handed(a, 2, z)
+  call packed(k(1, :))
+  call flattened(square)
+  call cleared(view(1))
+  call parsed('12', i, fixed)
+  call parsed(trim(repeat('3', n)), n, fixed)
+  print *, i, n, view
   call threads(a, 5)
   !$omp parallel do
   do i = 1, 1000

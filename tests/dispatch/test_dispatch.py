@@ -126,7 +126,7 @@ def test_results_stay(workspace, name, steps):
     subprocess.run(["clang", "-fsyntax-only", "-w", "dst/vm.c"], check=True)
 
 
-@pytest.mark.parametrize("pair", ["C,C", "D,`'x'`", "MINUS,HUGE", "`SHIFTED`,FAR", "FAR,SHIFTED"])
+@pytest.mark.parametrize("pair", ["C,C", "D,`'x'`", "MINUS,HUGE", "`SHIFTED`,FAR", "FAR,SHIFTED", "`'x'`,A"])
 def test_pairs_that_fall_through(workspace, pair):
     write(workspace, LOOPS["for"], f"fuse({pair})")
     workspace.transformed("vm.c")
@@ -142,6 +142,14 @@ def test_pairs_that_fall_through(workspace, pair):
         ("while (n < 9) { int v[n + 1]; switch (n++) { case A: break; } }", ["thread"], "end of each trip"),
         ("while (n < 9) { int v[] = {n}; switch (n++) { case A: break; } }", ["thread"], "initializer"),
         ("while (n < 9) { { static int s; s++; } switch (n++) { case A: break; } }", ["thread"], "static"),
+        ("while (n < 9) { typedef int Row[n + 1]; switch (n++) { case A: break; } }", ["thread"], "new size"),
+        ("for (; n < 9; n += ({ static int s; ++s; })) switch (n) { case A: break; }", ["thread"], "header"),
+        (
+            "struct I { const int op; } all[9] = {0};\nHERE\n"
+            "while (n < 9) { struct I i = all[n++]; switch (i.op) { case A: break; } }",
+            ["thread"],
+            "initializer",
+        ),
         ("while (op++ < 9) { int op = 0; switch (op) { case A: break; } }", ["thread"], "hides a name"),
         (
             "#define STOP if (n > 9) break\nfor (;;) { STOP; switch (n++) { case A: break; } }",

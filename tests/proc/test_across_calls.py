@@ -215,3 +215,21 @@ def test_two_directives_share_a_clone(workspace):
     output = workspace.transformed("walk.c")
     assert output.count("walk_count_mark(root") == 2
     assert output.count("/* walk, with") == 1
+
+
+def test_a_clone_in_a_header_is_static(workspace):
+    workspace.write("h.h", "static inline int times(int n, int x) { return n ? n * x : 1; }\n")
+    workspace.write("other.c", '#include "h.h"\nint other(int x) { return times(x, x); }\n')
+    workspace.write(
+        "main.c",
+        """
+        #include <stdio.h>
+        #include "h.h"
+        int main(int count, char **words) {
+        #pragma xev proc clone
+          printf("%d", times(3, count));
+        }
+        """,
+    )
+    assert workspace.drive("dst", "-t", "h.h", "other.c", "main.c").exit_code == 0
+    assert workspace.printed("dst/main.c", "dst/other.c") == b"3"
