@@ -53,7 +53,7 @@ def test_auto_does_what_is_safe_and_says_why_not_the_rest(workspace):
         "!$omp parallel do private(i)\n    do j = 1, m\n      !$omp simd\n      do i = 1, n\n        a(i"
         in output
     )
-    assert "do j = 2, m\n        !$omp parallel do simd if(parallel: " in output
+    assert "do j = 2, m\n        if (2501 <= n) then\n          !$omp parallel do simd\n" in output
     assert "reduction" not in output
     summary = workspace.drive("dst", "-t", "solver.f90", *AUTO).stderr
     assert "solver.f90:10: applied loop locality" in summary
@@ -137,6 +137,43 @@ def test_c(workspace):
     assert "reduction(+:total)" in output
     assert "/* by columns */" in output
     assert "too short for threads" in workspace.drive("dst", "-t", "grid.c", *AUTO).stderr
+
+
+def test_threads_deep_in_a_nest_start_only_for_enough_work(workspace):
+    workspace.write(
+        "sweep.f90",
+        """
+        program cells
+          call sweep(3, 4)
+          call sweep(40, 300)
+        contains
+          subroutine sweep(n, m)
+            integer :: n, m, i, j, l, k
+            real(8) :: moments(n), weights(m, n), flux(m)
+            moments = 0
+            weights = 0.5
+            flux = 1
+            do j = 1, 3
+              do i = 1, 3
+                print *, sum(moments)
+                do l = 1, n
+                  moments(l) = moments(l) + sum(weights(:, l)*flux)
+                end do
+                print *, sum(moments)
+                do l = 1, n
+                  do k = 1, m
+                    weights(k, l) = weights(k, l) + flux(k)
+                  end do
+                end do
+              end do
+            end do
+          end subroutine
+        end program
+        """,
+    )
+    output = workspace.transformed("sweep.f90", *AUTO)
+    assert "if (1.0*n*size(weights, 1) > " in output and "if (1.0*n*m > 2500) then" in output
+    assert output.count("!$omp parallel") == 2
 
 
 def test_auto_needs_a_system(workspace):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xevolver.api import AnyLoop, Loop, Site, Statement
+from xevolver.api import Access, AnyLoop, Loop, Site, Statement
 
 _CALL = 20
 """What a call of an intrinsic function counts for."""
@@ -45,11 +45,25 @@ def operations(code: Statement | Sequence[Statement], site: Site) -> int | None:
 
 
 def _of_plain(statement: Statement, site: Site) -> int | None:
-    accesses = site.facts.accesses([statement])
-    is_whole = (a.symbol.shape is not None and not a.bounds_only and not a.subscripts for a in accesses)
+    return None if array_operand(statement, site) else operations_per_element(statement, site)
+
+
+def array_operand(statement: Statement, site: Site) -> Access | None:
+    """The whole array or section of highest rank that a Fortran statement works on."""
+    arrays = () if site.is_c else (a for a in site.facts.accesses([statement]) if not a.bounds_only)
+    return max(filter(spanned_dimensions, arrays), key=lambda a: len(spanned_dimensions(a)), default=None)
+
+
+def spanned_dimensions(access: Access) -> list[int]:
+    """Counted from one."""
+    if not access.subscripts:
+        return [] if access.symbol.shape is None else list(range(1, len(access.symbol.shape) + 1))
+    return [n for n, part in enumerate(access.subscripts, 1) if part.tag == "SgSubscriptExpression"]
+
+
+def operations_per_element(statement: Statement, site: Site) -> int | None:
     calls = site.facts.calls(statement)
-    if any(is_whole) or statement.element.find(".//SgSubscriptExpression") is not None:
-        return None
     if not all(map(site.facts.is_intrinsic_call, calls)):
         return None
+    accesses = site.facts.accesses([statement])
     return _CALL * len(calls) + sum(bool(access.subscripts) for access in accesses) + 1

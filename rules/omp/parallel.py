@@ -3,14 +3,10 @@ import re
 from xevolver.api import Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement, rule
 
 from ..loop import checks
-from ..loop.work import constant_trips, operations
 from .clauses import completed, data_clauses, own_directive
+from .payoff import is_worth_threads, length_test, repeated_work_test
 
 _SIMD = re.compile(r"(?i)omp simd")
-_WORTH_THREADS = 10_000
-"""Operations that take about as long as starting and joining a team."""
-_WORTH_A_TEST = 500
-_FEW_TRIPS = 8
 _MOST_COPIED_BYTES = 1 << 18
 """Of each private array, which lies on its thread's stack."""
 
@@ -29,15 +25,20 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
     lanes = [inner for inner in loop.loops() if not facts.directives(inner).shares_work]
     checks.require_no_synchronisation(loop, facts, but_of=lanes)
     sharing = facts.sharing(loop, reassociate=not site.is_automatic)
-    if site.is_automatic and not _is_worth_threads(loop, site):
+    if site.is_automatic and not is_worth_threads(loop, site):
         raise Refusal("it is parallel, but too short for threads to pay", loop)
     _require_small_overlays(loop, site)
     construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
-    clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_tuning(loop, site)]
+    clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_schedule(loop, site)]
+    tests = _stack_tests(loop, sharing, site)
+    if site.is_automatic and (enough := repeated_work_test(loop, site)):
+        tests.append(enough)
+    elif site.is_automatic and (enough := length_test(loop, site)):
+        clauses.append(f"if(parallel: {site.text(enough)})")
     new = site.directed(
         _with_atomic_stores(loop, sharing, site), " ".join([construct, *clauses]), replacing=True
     )
-    return completed(loop, new, sharing, site, _stack_tests(loop, sharing, site))
+    return completed(loop, new, sharing, site, tests)
 
 
 def _require_small_overlays(loop: Loop, site: Site) -> None:
@@ -51,43 +52,15 @@ def _require_small_overlays(loop: Loop, site: Site) -> None:
                 raise Refusal(message, access, "move the loop into a procedure, and pass it the variables")
 
 
-def _is_worth_threads(loop: Loop, site: Site) -> bool:
-    work, trips = operations(loop, site), constant_trips(loop, site)
-    if work is not None and work < _WORTH_A_TEST:
-        return False
-    inner = loop.body[0] if len(loop.body) == 1 else None
-    if (
-        trips is None
-        or trips >= _FEW_TRIPS
-        or not isinstance(inner, Loop)
-        or not _is_worth_threads(inner, site)
-    ):
-        return True
-    try:
-        site.facts.sharing(inner)
-    except Refusal:
-        return True
-    return False
-
-
-def _tuning(loop: Loop, site: Site) -> list[str]:
+def _schedule(loop: Loop, site: Site) -> list[str]:
     facts, index = site.facts, site.facts.symbol(loop.index)
     bounds = ((bound, inner) for inner in loop.loops() if inner != loop for bound in inner.bounds)
     ends = [(inner, [read.symbol for read in facts.reads(bound, inner)]) for bound, inner in bounds]
     # A range that moves with the index at one end only is a triangle, which equal blocks would share badly.
-    if any(sum(index in reads for other, reads in ends if other == inner) == 1 for inner, _ in ends):
-        return ["schedule(static, 1)"]
-    range, each = site.ranges.of(loop), operations(loop.body, site)
-    if (
-        not site.is_automatic
-        or each is None
-        or not range.step.value
-        or None not in (range.start.value, range.stop.value)
-    ):
-        return []
-    enough = range.admits(site.ranges.value_at(range, _WORTH_THREADS // max(each, 1)))
-    is_modest = site.ranges.has_room(loop, reach=1) and abs(range.step.value) <= 1024
-    return [f"if(parallel: {site.text(enough)})"] if is_modest and each < _WORTH_THREADS else []
+    is_triangle = any(
+        sum(index in reads for other, reads in ends if other == inner) == 1 for inner, _ in ends
+    )
+    return ["schedule(static, 1)"] * is_triangle
 
 
 def _with_atomic_stores(loop: Loop, sharing: Sharing, site: Site) -> Statement:

@@ -1,0 +1,134 @@
+"""Whether a loop that nobody asked to have threads for does enough to pay for them."""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import mul
+from typing import NamedTuple
+
+from xevolver.api import Access, AnyLoop, Expr, Loop, Refusal, Site, Statement
+
+from ..loop.work import array_operand, constant_trips, operations, operations_per_element, spanned_dimensions
+
+_WORTH_THREADS = 10_000
+"""Operations that take about as long as starting and joining a team."""
+_WORTH_A_TEST = 500
+_FEW_TRIPS = 8
+_USUAL_LENGTH = 32
+"""Stands in for one that cannot be evaluated before the loop."""
+
+
+class _Work(NamedTuple):
+    """So many operations, times lengths that only the run tells."""
+
+    operations: int
+    lengths: tuple[Expr, ...] = ()
+
+
+def is_worth_threads(loop: Loop, site: Site) -> bool:
+    work, trips = operations(loop, site), constant_trips(loop, site)
+    if work is not None and work < (_WORTH_THREADS if _is_repeated(loop) else _WORTH_A_TEST):
+        return False
+    inner = loop.body[0] if len(loop.body) == 1 else None
+    if trips is None or trips >= _FEW_TRIPS or not isinstance(inner, Loop):
+        return True
+    if not is_worth_threads(inner, site):
+        return True
+    try:
+        site.facts.sharing(inner)
+    except Refusal:
+        return True
+    return False
+
+
+def length_test(loop: Loop, site: Site) -> Expr | None:
+    """That it has enough trips, where the work of each is known."""
+    range, each = site.ranges.of(loop), operations(loop.body, site)
+    if each is None or each >= _WORTH_THREADS or not _has_modest_range(loop, site):
+        return None
+    is_fixed = None not in (range.start.value, range.stop.value)
+    return None if is_fixed else range.admits(site.ranges.value_at(range, _WORTH_THREADS // max(each, 1)))
+
+
+def repeated_work_test(loop: Loop, site: Site) -> Expr | None:
+    """For a loop deep in a nest, where even the team of one that an `if` clause starts costs too much."""
+    if not _is_repeated(loop):
+        return None
+    if test := length_test(loop, site):
+        return test
+    work = _estimate([loop], loop, site)
+    if work is None or not work.lengths or work.operations >= _WORTH_THREADS:
+        return None
+    as_real = [site.expression("1.0")] * (len(work.lengths) > 1)  # A product of integers might overflow.
+    return reduce(mul, [*as_real, *work.lengths]).compared(">", _WORTH_THREADS // work.operations)
+
+
+def _is_repeated(loop: Loop) -> bool:
+    """One loop around it is usually the time step."""
+    return loop.enclosing_loop is not None and loop.enclosing_loop.enclosing_loop is not None
+
+
+def _has_modest_range(loop: Loop, site: Site) -> bool:
+    step = site.ranges.of(loop).step.value
+    return step is not None and abs(step) <= 1024 and site.ranges.has_room(loop, reach=1)
+
+
+def _estimate(statements: Sequence[Statement], outer: Loop, site: Site) -> _Work | None:
+    """None if a callee's work is not known, or if no one product of lengths bounds it all."""
+    parts = [_of_statement(statement, outer, site) for statement in statements]
+    known = [part for part in parts if part]
+    longest = max((part.lengths for part in known), key=len, default=())
+    texts = set(map(site.text, longest))
+    if len(known) < len(parts) or any(site.text(n) not in texts for part in known for n in part.lengths):
+        return None
+    return _Work(sum(part.operations for part in known if len(part.lengths) == len(longest)) or 1, longest)
+
+
+def _of_statement(statement: Statement, outer: Loop, site: Site) -> _Work | None:
+    lengths: Sequence[Expr | int] = ()
+    if statement.blocks:
+        work = _estimate([inner for block in statement.blocks for inner in block], outer, site)
+    else:
+        each, array = operations_per_element(statement, site), array_operand(statement, site)
+        work = None if each is None else _Work(each)
+        lengths = [_extent(array, n, outer, site) for n in spanned_dimensions(array)] if array else ()
+    if isinstance(statement, Loop):
+        lengths = [_trips(statement, outer, site)]
+    elif isinstance(statement, AnyLoop):
+        return None
+    for length in lengths:
+        if work and isinstance(length, int):
+            work = _Work(work.operations * max(length, 1), work.lengths)
+        elif work and isinstance(length, Expr):
+            work = _Work(work.operations, (length, *work.lengths))
+    return work
+
+
+def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int:
+    facts = site.facts
+    if (trips := constant_trips(loop, site)) is not None:
+        return trips
+    is_known = not facts.count_obstacle(loop) and all(
+        facts.is_invariant(bound, outer, loop) and (loop == outer or not facts.may_fail(bound, loop))
+        for bound in loop.bounds
+    )
+    if not is_known or not site.ranges.has_room(loop):
+        return _USUAL_LENGTH
+    range = site.ranges.of(loop)
+    low, high = (range.start, range.stop)[:: range.sign]
+    return site.ranges.simplified(high - low + 1) / abs(range.step.value or 1)
+
+
+def _extent(array: Access, dimension: int, outer: Loop, site: Site) -> Expr | int:
+    symbol = array.symbol
+    is_plain = len(array.parts) <= 1 and not array.is_hidden and symbol.shape is not None
+    if (
+        not is_plain
+        or site.facts.element_count(symbol) == 0
+        or site.facts.may_fail(array.variable, outer)
+        or not site.facts.means_the_same(array.variable, array.statement, outer.element)
+    ):
+        return _USUAL_LENGTH
+    try:
+        return site.intrinsic("size", array.variable, dimension)
+    except Refusal:
+        return _USUAL_LENGTH
