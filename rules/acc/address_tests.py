@@ -6,6 +6,7 @@ array has gaps, it runs on the host. In either case a data region keeps nothing.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import groupby
 
 from xevolver.api import Edit, Refusal, Site, Statement
@@ -69,11 +70,32 @@ class AddressTests:
         return [support(self.site)] if self.spans else []
 
     def _parsed(self, lines: list[str]) -> list[Statement]:
-        site = self.site
-        if lines and self.spans and not site.is_c and _needs_external(site):
-            names = ", ".join(support_name(verb, site) for verb in ("add", "join"))
-            lines = ["block", f"external {names}", *lines, "end block"]
-        return site.statements("\n".join(lines)) if lines else []
+        site, declarations = self.site, []
+        if not lines:
+            return []
+        if self.spans and not site.is_c and _needs_external(site):
+            declarations.append(f"external {support_name('add', site)}, {support_name('join', site)}")
+        if not site.is_c and any("loc(" in line for line in lines) and self._hides_loc:
+            declarations.append("intrinsic loc")
+        return site.statements(
+            "\n".join(["block", *declarations, *lines, "end block"] if declarations else lines)
+        )
+
+    @cached_property
+    def _hides_loc(self) -> bool:
+        """A block can hide a variable of that name in turn, unless the tests need the variable."""
+        try:
+            self.reach.intrinsic("loc")
+        except Refusal:
+            texts = [piece.alias or piece.datum.spelling for piece in (*self.spans, *self.gapped)]
+            texts += (name for extent in self.reach.extents.values() for name in extent.names)
+            if "loc" in map(str.lower, texts):
+                raise
+            return True
+        return False
+
+    def _address(self, variable: str) -> str:
+        return f"loc({variable})" if self._hides_loc else self.reach.intrinsic("loc", variable)
 
     def _new_list(self) -> str:
         return f"{self._list} = 0" + ";" * self.site.is_c
@@ -106,7 +128,7 @@ class AddressTests:
 
         def in_fortran(member: Member, piece: Piece) -> list[str]:
             array = section(member.datum, member.designator, member.extent, site)
-            span = f"{intrinsic('loc', array)}, {intrinsic('sizeof', array)}"
+            span = f"{self._address(array)}, {intrinsic('sizeof', array)}"
             return nested(
                 member.tests, [f"call {add}({self._list}, {span}, .{str(piece.is_written).lower()}.)"]
             )
@@ -134,7 +156,7 @@ class AddressTests:
         if "pointer" not in datum.storage.flags and "associate" not in datum.root.flags:
             return test
         last = ", ".join(intrinsic("ubound", array, str(n + 1)) for n in range(len(datum.storage.bounds)))
-        distance = f"{intrinsic('loc', f'{array}({last})')} - {intrinsic('loc', array)}"
+        distance = f"{self._address(f'{array}({last})')} - {self._address(array)}"
         return f"{test} .and. {distance} < {intrinsic('sizeof', array)}"
 
 

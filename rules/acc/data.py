@@ -22,8 +22,9 @@ def data(region: Region, site: Site, *, extent: str = "") -> Rewrite:
     """
     scope = DataRegion(region.statements, site)
     sizes = Sizes(scope, given_extents(extent, scope.first, site))
-    if not scope.on_device:
-        _require_followed_calls(scope)
+    if scope.unfollowed and not scope.on_device:  # It would do nothing where it was meant to.
+        message = "no kernel is seen in the region, and this call cannot be followed"
+        raise Refusal(message, scope.unfollowed[0], "give the callees' files among the sources")
     kept = [datum for datum in scope.on_device if _is_worth_keeping(datum, scope)]
     while kept := sizes.usable(kept):
         if not (lost := unfit(kept, sizes)):
@@ -35,17 +36,9 @@ def data(region: Region, site: Site, *, extent: str = "") -> Rewrite:
     return None
 
 
-def _require_followed_calls(region: DataRegion) -> None:
-    """With no kernel in sight, the region would do nothing where it was meant to."""
-    for statement in (inner for outer in region.statements for inner in outer.walk()):
-        is_unseen = any(use.is_unseen for use in region.uses.get(statement.element, ()))
-        if is_unseen and region.site.facts.procedure_calls(statement):
-            message = "no kernel is seen in the region, and this call cannot be followed"
-            raise Refusal(message, statement, "give the callees' files among the sources")
-
-
 def _is_worth_keeping(datum: Datum, region: DataRegion) -> bool:
     is_whole = region.site.is_c or (bool(datum.storage.bounds) and not datum.has_dynamic_members)
     is_known = not any("unknown" in step.flags for step in datum.steps)
     has_one_name = not datum.root.flags & {"equivalenced", "associate"}
-    return is_whole and is_known and has_one_name and not datum.is_scalar and region.can_name(datum)
+    is_fit = is_whole and is_known and has_one_name and not datum.is_scalar
+    return is_fit and region.can_locate(datum)

@@ -21,6 +21,7 @@ from .memory import (
     variable,
 )
 from .overlaps import Piece, type_class_of
+from .reach import Sweeps
 
 
 @dataclass
@@ -216,6 +217,29 @@ class Footprint:
 
     def is_written(self, datum: Datum) -> bool:
         return any(access.writes for access in self.blocks[datum]) and "constant" not in datum.storage.flags
+
+    def sweeps(self) -> Sweeps:
+        """For arrays whose other elements may hold undefined pointers."""
+        found: dict[tuple[Datum, int], set[Loop | None]] = {}
+        for datum, accesses in self.blocks.items():
+            for access in accesses if datum.may_be_unset else ():
+                for length, step in enumerate(datum.steps[:-1], 1):
+                    subscripts = access.parts[length - 1].subscripts if len(access.parts) >= length else None
+                    for dimension in range(len(step.bounds)):
+                        name = Expr(subscripts[dimension]).name if subscripts and not access.is_hidden else ""
+                        loop = self._loop_over(name, access) if name else None
+                        found.setdefault((datum.prefix(length), dimension + 1), set()).add(loop)
+        return {place: loop for place, (loop, *others) in found.items() if loop and not others}
+
+    def _loop_over(self, name: str, access: Access) -> Loop | None:
+        """The one around the access with that index, if its range is known before the nest."""
+        facts, index = self.facts, self.facts.symbol_at(name, Statement(access.statement))
+        loops = (guard.loop for guard in guards_of(access, self.nest, facts) if guard.loop)
+        loop = next((loop for loop in loops if facts.symbol(loop.index) is index), None)
+        is_known = (
+            loop and loop.step.value and all(facts.is_invariant(b, self.nest, loop) for b in loop.bounds)
+        )
+        return loop if is_known else None
 
     def structures(self) -> list[Datum]:
         """The variables whose members must be attached, with those."""

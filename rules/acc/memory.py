@@ -65,6 +65,14 @@ class Datum:
     def may_have_gaps(self) -> bool:
         return "gapped" in self.storage.flags and bool(self.storage.bounds)
 
+    @property
+    def may_be_unset(self) -> bool:
+        """Whether it is a pointer in an array's elements, and is undefined in any that were never used."""
+        holders = self.steps[:-1]
+        return any(
+            "unset" in step.flags and any(h.bounds for h in holders[:n]) for n, step in enumerate(self.steps)
+        )
+
     def descendants(self) -> Iterator["Datum"]:
         """Every allocatable or pointer member within it, each after the one that holds it."""
         for member in self.storage.members():

@@ -31,7 +31,7 @@ def unfit(kept: Sequence[Datum], sizes: Sizes) -> set[Datum]:
 def _can_watch(datum: Datum, sizes: Sizes) -> bool:
     """Whether the region's start can tell where it will lie."""
     region = sizes.region
-    is_known = region.can_name(datum) and not any("unknown" in step.flags for step in datum.steps)
+    is_known = region.can_locate(datum) and not any("unknown" in step.flags for step in datum.steps)
     is_swapped = len(sizes.partners(datum)) > 1
     return (
         is_known

@@ -145,7 +145,9 @@ class _Kernel:
             total = variable(self.sharing.names[symbol].name, self.loop, self.facts)
             pieces.append(Piece(total, site.program.type_class(symbol), is_written=True))
         gapped = [piece for piece in pieces if piece.datum.may_have_gaps]
-        return AddressTests(doubtful(pieces, self.loop, site), gapped, Reach(footprint.extents, site))
+        return AddressTests(
+            doubtful(pieces, self.loop, site), gapped, Reach(footprint.extents, site, footprint.sweeps())
+        )
 
     def _directive(self, motions: dict[str, str], condition: str) -> str:
         dialect, band = self.dialect, self.schedule.band

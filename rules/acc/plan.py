@@ -182,9 +182,6 @@ class Plan:
         is_own = datum is not None and holder.holds(datum) and datum.block == holder and not use.is_value
         return datum if is_own and datum and not datum.has_dynamic_members else None
 
-    def _uses_in(self, statement: Statement) -> list[Use]:
-        return [use for inner in statement.walk() for use in self.region.uses.get(inner.element, ())]
-
     def _is_whole(self, statement: Statement) -> bool:
         """Whether the updates go around it, and not around the statements in it."""
         if not statement.blocks or statement.element.tag in _INDIVISIBLE or is_kernel(statement, self.site):
@@ -192,14 +189,16 @@ class Plan:
         if not isinstance(statement, AnyLoop):
             return False
         has_exit = any(jump.kind == JumpKind.ESCAPE for jump in self.facts.jumps(statement))
-        is_plain = isinstance(statement, Loop) and not any(use.on_device for use in self._uses_in(statement))
+        is_plain = isinstance(statement, Loop) and not any(
+            use.on_device for use in self.region.uses_in(statement)
+        )
         return bool(self.facts.directives(statement).shares_work) or (is_plain and not has_exit)
 
     def _plan(self, statements: Sequence[Statement]) -> None:
         run = _Run()
         for statement in statements:
             is_whole = self._is_whole(statement)
-            uses = self._uses_in(statement) if is_whole else self._header_uses(statement)
+            uses = self.region.uses_in(statement) if is_whole else self._header_uses(statement)
             needs = self._needs(uses, is_kernel(statement, self.site))
             jumps = self.facts.jump_targets(statement) and statement.element.tag != "SgSwitchStatement"
             self._require_room(statement, needs, has_end=is_whole and not jumps)

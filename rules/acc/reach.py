@@ -4,13 +4,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from xevolver.api import Site
+from xevolver.api import Loop, Site
 
 from .extents import Extent
 from .memory import Datum
 
 Construct = tuple[str, str]
 """The source that opens it, and that which closes it."""
+
+
+Sweeps = Mapping[tuple[Datum, int], Loop]
+"""For a dimension of a Fortran array, the loop whose index is its only subscript."""
 
 
 class Member(NamedTuple):
@@ -26,8 +30,8 @@ def nested(constructs: Sequence[Construct], body: Iterable[str]) -> list[str]:
 
 
 class Reach:
-    def __init__(self, extents: Mapping[Datum, Extent], site: Site) -> None:
-        self.site, self.extents = site, extents
+    def __init__(self, extents: Mapping[Datum, Extent], site: Site, sweeps: Sweeps | None = None) -> None:
+        self.site, self.extents, self._sweeps = site, extents, sweeps or {}
         self._indices: list[str] = []
 
     def routes(self, data: Iterable[Datum]) -> Iterator[tuple[list[Construct], list[Member]]]:
@@ -86,5 +90,15 @@ class Reach:
         for dimension in range(rank, 0, -1):
             first, last = (self.intrinsic(end, designator, str(dimension)) for end in ("lbound", "ubound"))
             first, last = (extent.first, extent.size) if extent and dimension == rank else (first, last)
+            if loop := self._sweeps.get((datum, dimension)):
+                first, last = self._within(first, last, loop)
             opening.append((f"do {own[dimension - 1]} = {first}, {last}", "end do"))
         return f"{designator}({', '.join(own)})"
+
+    def _within(self, first: str, last: str, loop: Loop) -> tuple[str, str]:
+        site, range = self.site, self.site.ranges.of(loop)
+        low, high = (range.start, range.stop)[:: range.sign]
+        return (
+            site.text(site.ranges.extreme("max", [site.expression(first), low], loop.index)),
+            site.text(site.ranges.extreme("min", [site.expression(last), high], loop.index)),
+        )

@@ -28,12 +28,40 @@ class DataRegion:
             raise Refusal(f"the region is in `{construct}`", first)
         self.finder = Uses(site)
         self.uses = {statement.element: uses for statement, uses in self.finder.by_statement(statements)}
+        self.unfollowed = [
+            Statement(element)
+            for element, uses in self.uses.items()
+            if any(use.is_unseen for use in uses) and facts.procedure_calls(Statement(element))
+        ]
+        """The calls that cannot be followed."""
+        self.tail = self._cut_tail()
+        """Host code at the end, before which the data leaves the device."""
         self.all_uses = distinct(use for uses in self.uses.values() for use in uses)
         self.exits = list(self._exits())
         self.swaps = list(_swaps(statements, site)) if site.is_c else []
         self._is_fixed = cache(self._find_if_fixed)
         self._reshaping = [use for use in self.all_uses if use.reshapes]
         self.probe = cache(lambda datum: probe(datum, first, site))
+
+    def _cut_tail(self) -> list[Statement]:
+        """After the last kernel, from where memory may be released, which must not then be sent again."""
+        facts, start = self.site.facts, len(self.statements)
+        for position, statement in reversed(list(enumerate(self.statements))[1:]):
+            uses = self.uses_in(statement)
+            has_kernel = any(use.on_device and use.datum and not use.is_unseen for use in uses)
+            if has_kernel or any(map(facts.jump_targets, statement.walk())) or facts.is_jumped_to(statement):
+                break
+            ends = self.statements[position - 1 : position + 1]
+            can_cut = not any(facts.is_conditional(end, self.first) for end in ends)
+            if can_cut and any(use.is_unseen or use.reshapes for use in uses):
+                start = position
+        self.statements, tail = self.statements[:start], self.statements[start:]
+        for inner in (inner for statement in tail for inner in statement.walk()):
+            self.uses.pop(inner.element, None)
+        return tail
+
+    def uses_in(self, statement: Statement) -> list[Use]:
+        return [use for inner in statement.walk() for use in self.uses.get(inner.element, ())]
 
     @cached_property
     def kernel_uses(self) -> list[Use]:
@@ -73,6 +101,23 @@ class DataRegion:
             and not root.flags & {"parameter", "conditional"}
             and root not in facts.declared_by(self.first)
         )
+
+    def can_locate(self, datum: Datum) -> bool:
+        """Whether it can be named, and no pointer is undefined in the elements that the region leaves alone.
+
+        Those of a static array start as zeros.
+        """
+        facts, root = self.site.facts, datum.root
+        is_static = self.site.program.keeps_value(root) or facts.outlives_call(
+            root, facts.procedure_of(self.first)
+        )
+        is_cleared = (
+            is_static
+            and "dummy" not in root.flags
+            and len(datum.blocks) == 2
+            and not datum.steps[0].is_dynamic
+        )
+        return self.can_name(datum) and (is_cleared or not datum.may_be_unset)
 
     @cached_property
     def _stores(self) -> Nearby[Access]:

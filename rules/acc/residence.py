@@ -23,7 +23,7 @@ def resident(data: Sequence[Datum], sizes: Sizes, attaches: bool) -> Rewrite:
     tested = (block for piece in neighbours.spans for block in piece.datum.blocks if block not in extents)
     counting = sizes.settle(list(dict.fromkeys([*data, *tested])), extents)
     tests = AddressTests(neighbours.spans, neighbours.gapped, Reach(extents, sizes.site))
-    return [counting, _Residence(plan, tests, attaches).statements(), tests.edits]
+    return [counting, _Residence(plan, tests, attaches).statements(), sizes.region.tail, tests.edits]
 
 
 class _Residence:

@@ -1,6 +1,7 @@
 """When the output tests at run time for arrays that overlap. programs/overlaps.* run such tests."""
 
 import pytest
+from devices import printed_on_host
 
 PROGRAM = """
     program p
@@ -32,3 +33,10 @@ PROGRAM = """
 def test_only_doubtful_arrays_are_tested(declarations, value, clauses, is_tested, workspace):
     workspace.write("a.f90", PROGRAM.format(declarations=declarations, value=value, clauses=clauses))
     assert ("xev_span" in workspace.transformed("a.f90")) == is_tested
+
+
+def test_a_variable_may_be_called_loc(workspace):
+    source = PROGRAM.format(declarations="real :: a(40), b(40), loc = 2", value="a(i) + b(i)*loc", clauses="")
+    path = workspace.write("a.f90", source)
+    assert "intrinsic loc" in workspace.transformed(path)
+    assert printed_on_host(["dst/a.f90"]) == printed_on_host([path])

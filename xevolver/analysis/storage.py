@@ -25,7 +25,8 @@ class Storage:
     name: str
     flags: frozenset[str]
     """`allocatable`, `pointer`, `optional`, `constant`, `text` and `record`; `open` if nothing tells where
-    the slowest dimension ends, `gapped` if the elements need not be adjacent, and `unknown`."""
+    the slowest dimension ends, `gapped` if the elements need not be adjacent, `unset` for a Fortran pointer
+    member with no initial value, and `unknown`."""
     bounds: tuple[Bounds, ...] = field(default=(), compare=False)
     """The first and last subscript of each dimension, where they are declared. A C pointer has one."""
     members: Callable[[], list["Storage"]] = field(default=list, compare=False)
@@ -56,6 +57,7 @@ def _fortran(symbol: Symbol) -> Storage:
         return _associated(symbol, scope)
     flags = symbol.flags & {"allocatable", "pointer", "optional", "unknown"}
     flags |= {"constant"} if symbol.flags & {"in", "parameter"} and "pointer" not in flags else set()
+    flags |= {"unset"} if "pointer" in flags and "save" not in symbol.flags else set()
     dimensions = [] if symbol.shape is None else list(symbol.shape)
     bounds = tuple(
         _fortran_bounds(dimension, bool(flags & {"allocatable", "pointer"})) for dimension in dimensions
@@ -91,7 +93,7 @@ def _associated(name: Symbol, scope: Scope) -> Storage:
     if target is None or selector is None or host is None or scope.element.tag != "SgAssociateStatement":
         return Storage(name.name, frozenset({"unknown"}))
     found = _fortran(target)
-    flags = found.flags - {"allocatable", "pointer", "optional", "open"}
+    flags = found.flags - {"allocatable", "pointer", "optional", "open", "unset"}
     is_of_elements = selector.tag == "SgDotExp" and designated(selector[0], host)[1]
     is_section = selector.find(".//SgSubscriptExpression") is not None or is_of_elements
     bounds = ((None, None),) * (_rank(selector, host) or 1) if is_array else ()

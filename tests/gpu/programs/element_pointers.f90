@@ -4,7 +4,11 @@ program element_pointers
   type :: cell
     real, pointer :: w(:) => null()
   end type
+  type :: loose
+    real, pointer :: w(:)
+  end type
   type(cell) :: c(30)
+  type(loose), allocatable :: spare(:)
   real, target :: x(100), t(30)
   real, pointer :: p(:)
   integer :: i, k, step
@@ -35,6 +39,19 @@ program element_pointers
     !$xev acc parallel force
     do k = 1, 30
       t(k) = t(k) + p(k)
+    end do
+  end do
+  ! The pointers of the other elements are undefined, so nothing may look at them.
+  allocate (spare(10))
+  do k = 1, 3
+    spare(k)%w => x(k:k + 5)
+  end do
+  !$xev acc data
+  do step = 1, 2
+    ! expect: = max(lbound(spare, 1), 1), min(ubound(spare, 1), 3)
+    !$xev acc parallel force
+    do k = 1, 3
+      t(k) = t(k) + spare(k)%w(2)
     end do
   end do
   print *, t

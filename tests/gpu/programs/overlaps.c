@@ -68,6 +68,8 @@ static void from_own_pointer(int k) {
 
 int main(void) {
   double *x = malloc(100 * sizeof *x), *y = calloc(100, sizeof *y);
+  double *spare = calloc(50, sizeof *spare);
+  void (*release)(void *) = free;
   struct row r[40];
   struct pair p = {x + 3, x};
   for (int i = 0; i < 100; i++) x[i] = i;
@@ -95,6 +97,12 @@ int main(void) {
     for (int i = 0; i < 50; i++) y[i] += x[i] + base[i];
     base += 10;
   }
+  /* What a call may have released is not sent again. expect: acc data copy(spare[0:50]) */
+#pragma xev acc data begin
+#pragma xev acc parallel
+  for (int i = 0; i < 50; i++) spare[i] += i;
+  release(spare);
+#pragma xev end
   for (int i = 0; i < 100; i++) printf("%g %g %g\n", x[i], y[i], seen[i]);
   return 0;
 }
