@@ -8,7 +8,7 @@ TERMS, ARMS = 2000, 500
 FORTRAN = """\
 program deep
   implicit none
-  integer :: a(9, 9), b(9, 9), i, j
+  integer :: a(9, 9), b(9, 9), i, j, m, t
   a = reshape([(i, i = 1, 81)], [9, 9])
   b = 0
 {directive}do j = 2, 8
@@ -23,7 +23,7 @@ C = """\
 int a[10][10], b[10][10];
 int main(void)
 {{
-  int i, j;
+  int i, j, m, t;
   for (i = 0; i < 100; i++)
     a[i / 10][i % 10] = i;
 {directive}for (j = 2; j < 9; j++) {{
@@ -44,16 +44,25 @@ def _sum(count, element, joint):
     return joint.join(" + ".join(terms[first : first + 10]) for first in range(0, len(terms), 10))
 
 
+def _arms(count, source, target):
+    """Each one's number, what it tests and what it adds to. Most use scalars, which are quick to analyse."""
+    return [(k, "m", "t") if k % 10 else (k, source, target) for k in range(count)]
+
+
 def _fortran_code(terms, arms):
     total = _sum(terms, "a(i{:+}, j)", " + &\n")
-    chain = "else ".join(f"if (a(i, j) == {k}) then\nb(i, j) = b(i, j) + {k}*2\n" for k in range(arms))
-    return f"b(i, j) = {total}\n{chain}end if\n"
+    chain = "else ".join(
+        f"if ({x} == {k}) then\n{y} = {y} + {k}*2\n" for k, x, y in _arms(arms, "a(i, j)", "b(i, j)")
+    )
+    return f"m = a(i, j)\nt = 0\nb(i, j) = {total}\n{chain}end if\nb(i, j) = b(i, j) + t\n"
 
 
 def _c_code(terms, arms):
     total = _sum(terms, "a[j][i{:+}]", " +\n")
-    chain = "else ".join(f"if (a[j][i] == {k})\nb[j][i] = b[j][i] + {k} * 2;\n" for k in range(arms))
-    return f"b[j][i] = {total};\n{chain}"
+    chain = "else ".join(
+        f"if ({x} == {k})\n{y} = {y} + {k} * 2;\n" for k, x, y in _arms(arms, "a[j][i]", "b[j][i]")
+    )
+    return f"m = a[j][i];\nt = 0;\nb[j][i] = {total};\n{chain}b[j][i] += t;\n"
 
 
 def deep_program(suffix, directive="", *, terms=TERMS, arms=ARMS):

@@ -93,5 +93,5 @@ def test_a_system_takes_it(workspace, suffix):
 
 def test_it_is_explained(workspace, suffix):
     name = source(workspace, suffix)
-    line = workspace.read(name).partition("i = 2")[0].count("\n") + 1
+    line = workspace.read(name).partition("j = 2")[0].count("\n") + 1
     assert "parallel:   yes" in output(workspace, xevolver, "explain", f"{name}:{line}")

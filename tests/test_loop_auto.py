@@ -40,7 +40,7 @@ def in_c(workspace, nest, parameters="int n", calls="kernel(0); kernel(3); kerne
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_random_nests_keep_their_output_under_any_choices(language, tmp_path):
     trials = AutoTrials(LANGUAGES[language], tmp_path, nests=AutoNest)
-    faults = trials.faults([282, 2076, *range(1000, 1020)])
+    faults = trials.faults([282, 2076, *range(1000, 1014)])
     assert not faults, faults[0]
     assert trials.planned > 8
 

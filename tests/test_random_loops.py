@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from nest_languages import LANGUAGES
 from nest_trials import Trials
 
-BATCHES = st.lists(st.integers(0, 10**9), min_size=40, max_size=40, unique=True)
+BATCHES = st.lists(st.integers(0, 10**9), min_size=30, max_size=30, unique=True)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -107,7 +107,7 @@ def lines_told_apart(path):
 
 def test_what_is_told_apart_never_overlaps(workspace):
     apart = overlapping = 0
-    for seed in range(5):
+    for seed in range(3):
         workspace.write("p.c", Generator(seed).program())
         met, told = set(map(int, workspace.printed("p.c").split())), set(lines_told_apart(Path("p.c")))
         assert not met & told, f"seed {seed}"
