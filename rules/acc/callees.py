@@ -16,7 +16,7 @@ from xevolver.api import (
 )
 
 from .calls import callee_name
-from .dialect import COMPUTE, is_routine_mark
+from .directives import COMPUTE, is_routine_mark
 from .memory import variable
 
 _HOST_ONLY = (

@@ -1,8 +1,6 @@
-"""How each directive is spelt in OpenACC and in OpenMP. Nothing else in this package knows both."""
+"""How each directive is spelt in OpenACC and in OpenMP. `directives.py` reads them back."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
 
 from xevolver.api import Loop, Sharing, Site
 
@@ -51,9 +49,6 @@ _OPENMP = {
     **dict.fromkeys(("named routine", "declare", "declare initialised"), "omp declare target({})"),
 }
 _MOTIONS = ("copyin", "copy", "copyout")
-COMPUTE = re.compile(r"(?i)acc ?(parallel|kernels|serial)|omp ?target(?! ?(data|enter|exit|update))")
-"""Matches the spelling of a construct whose code runs on the device."""
-FETCH = re.compile(r"(?i)(^|\$)(acc update self|omp target update from)")
 
 
 class Dialect:
@@ -91,28 +86,3 @@ class Dialect:
         """From each item to its `copyin`, `copy` or `copyout`."""
         lists = {kind: [item for item in motions if motions[item] == kind] for kind in _MOTIONS}
         return [self.spell(kind, items) for kind, items in lists.items() if items]
-
-
-def condition_of(directive: str) -> str:
-    """The test of its `if` clause. Empty if it has none."""
-    found = re.search(r"(?i)\bif\s*\((?:\s*target\s*:)?(.*)", directive)
-    return _up_to_closing(found[1]) if found else ""
-
-
-def private_names(directive: str) -> list[str]:
-    return re.findall(r"\w+", " ".join(re.findall(r"(?i)\bprivate\s*\(([^)]*)", directive)))
-
-
-def copied_lists(directive: str) -> list[str]:
-    """The list of each data clause."""
-    starts = re.finditer(r"\b(?:copy\w*\s*\(|map\s*\([\w, ]+:)", directive)
-    return [_up_to_closing(directive[start.end() :]) for start in starts]
-
-
-def _up_to_closing(text: str) -> str:
-    depths = accumulate((character == "(") - (character == ")") for character in text)
-    return text[: next((n for n, depth in enumerate(depths) if depth < 0), 0)].strip()
-
-
-def is_routine_mark(directive: str) -> bool:
-    return "".join(directive.lower().split()) in ("accroutineseq", "accroutine", "ompdeclaretarget")

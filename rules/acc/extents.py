@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from xevolver.api import Expr, Refusal, Site, Statement
 
+from .directives import depths, split
 from .memory import Datum, spelt_datum, spelt_path
 
 _VARIABLE = re.compile(r"(?<![\w.])(?<!->)[A-Za-z_]\w*")
@@ -47,23 +48,10 @@ def section(datum: Datum, designator: str, extent: Extent | None, site: Site) ->
     return f"{designator}({':, ' * (len(datum.storage.bounds) - 1)}{extent.first}:{extent.size})"
 
 
-def split(text: str, separator: str) -> list[str]:
-    """Outside brackets."""
-    pieces, depth = [""], 0
-    for character in text:
-        depth += (character in "([") - (character in ")]")
-        pieces[-1:] = [pieces[-1], ""] if character == separator and not depth else [pieces[-1] + character]
-    return [piece.strip() for piece in pieces]
-
-
 def sections_in(text: str, site: Site) -> Iterator[tuple[str, Extent | None]]:
     """Each item of a list, as the designator and what its last brackets say."""
     for item in split(text, ","):
-        depth, position = 0, len(item)
-        for position in reversed(range(len(item))):
-            depth += (item[position] in ")]") - (item[position] in "([")
-            if not depth:
-                break
+        position = max((n + 1 for n, depth in enumerate(depths(item[:-1])) if not depth), default=0)
         ends = split(split(item[position + 1 : -1], ",")[-1], ":")
         is_section = len(ends) == 2 and ends[1] and (ends[0] or site.is_c) and position > 0
         yield (item[:position].strip(), Extent(ends[0] or "0", ends[1])) if is_section else (item, None)

@@ -1,10 +1,10 @@
 """The memory that a kernel touches, and the way in which each piece must travel."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 
-from xevolver.api import Access, Element, Expr, Loop, Refusal, Site, Statement, Symbol
+from xevolver.api import Access, Expr, Loop, Refusal, Site, Statement, Symbol
 
+from .aliases import Aliases
 from .builds import EVERY_BUILD, builds_with
 from .dialect import Dialect
 from .extents import Extent, section
@@ -14,45 +14,13 @@ from .memory import (
     Datum,
     accessed_datum,
     asks_only_status,
+    datum_as_spelt,
     is_in_directive,
     is_pointer_value,
-    spelt_datum,
-    spelt_path,
-    variable,
+    parent_tag,
 )
 from .overlaps import Piece, type_class_of
 from .reach import Sweeps
-
-
-@dataclass
-class Alias:
-    """A member that goes under a name of its own, so that the structures around it stay on the host.
-
-    So does a scalar ASSOCIATE name, for which gfortran would give the device the host's address.
-    """
-
-    datum: Datum
-    references: list[Element] = field(default_factory=list)
-    """Each ends in the member, with any subscripts that it has."""
-    writes: bool = False
-    is_certain: bool = False
-    """Whether the way to it is sure to exist."""
-    name: str = ""
-    type_class: str = ""
-
-    def add(self, reference: Element, access: Access) -> None:
-        self.references += [reference] * (reference not in self.references)
-        self.writes |= access.writes
-        self.type_class = access.type_class
-
-    @property
-    def is_indirect_copy(self) -> bool:
-        return self.is_copy and self.datum.storage.is_dynamic
-
-    @property
-    def is_copy(self) -> bool:
-        """A scalar gets a variable, and the rest an ASSOCIATE name."""
-        return not self.datum.storage.bounds and not self.datum.storage.flags & {"record", "text"}
 
 
 class Footprint:
@@ -63,38 +31,25 @@ class Footprint:
         self.nest, self.site, self.facts, self._given = nest, site, site.facts, given
         self.blocks: dict[Datum, list[Access]] = {}
         """Each block of memory, with the accesses to its own elements."""
-        self.aliases: dict[str, Alias] = {}
+        self.aliases = Aliases(nest, site)
         self.extents: dict[Datum, Extent] = {}
         by_root: dict[Symbol, list[tuple[Access, Datum]]] = {}
         for access in self.facts.accesses([nest]):
-            if not self._try_copy(access) and (datum := self._datum(access)) and datum.root not in own:
+            if not self.aliases.try_copy(access) and (datum := self._datum(access)) and datum.root not in own:
                 by_root.setdefault(datum.root, []).append((access, datum))
         for uses in by_root.values():
-            if site.is_c or not self._try_aliases(uses):
+            if site.is_c or not self.aliases.try_members(uses):
                 self._add_blocks(uses)
         for datum, accesses in self.blocks.items():
             if "open" in datum.storage.flags:
                 self.extents[datum] = given.get(datum) or self._derived(datum, accesses)
 
-    def _try_copy(self, access: Access) -> bool:
-        reference = access.reference
-        if reference is not access.element or reference is None or reference.tag != "SgVarRefExp":
-            return False
-        datum = variable(Expr(reference).name, self.nest, self.facts)
-        alias = Alias(datum, is_certain=True)
-        is_outer = "associate" in datum.root.flags and self.facts.symbol(Expr(reference)) is datum.root
-        if not is_outer or not alias.is_copy or "unknown" in datum.storage.flags:
-            return False
-        self.aliases.setdefault(datum.root.name, alias).add(reference, access)
-        return True
-
     def _datum(self, access: Access) -> Datum | None:
         """None if nothing need be copied."""
-        facts, symbol, at = self.facts, access.symbol, Statement(access.statement)
+        facts, symbol = self.facts, access.symbol
         if is_in_directive(access) or (access.is_to_unknown_memory and facts.is_vouched_for(access)):
             return None
-        is_spelt = access.reference is not None and not self.site.is_c
-        datum = spelt_datum(access.reference, at, self.site) if is_spelt else None  # type: ignore[arg-type]
+        datum = None if self.site.is_c else datum_as_spelt(access, self.site)
         if datum is None or facts.symbol_at(datum.spelling, self.nest) is not datum.root:
             datum = accessed_datum(access, self.site)
         if datum is None:
@@ -127,8 +82,8 @@ class Footprint:
             raise Refusal(
                 f"the pointer {datum.spelling} changes in the loop, so its target is not known", access, hint
             )
-        is_whole = access.writes and access.reference is not None and not self.site.is_c
-        if is_whole and datum.has_dynamic_members and access.reference.getparent().tag == "SgAssignOp":  # type: ignore[union-attr]
+        is_assigned = access.writes and parent_tag(access) == "SgAssignOp"
+        if is_assigned and not self.site.is_c and datum.has_dynamic_members:
             raise Refusal(f"assigning {datum} would allocate its members on the device", access)
 
     def _add_blocks(self, uses: Sequence[tuple[Access, Datum]]) -> None:
@@ -150,53 +105,6 @@ class Footprint:
                 hint,
             )
 
-    def _try_aliases(self, uses: Sequence[tuple[Access, Datum]]) -> bool:
-        """If the kernel reaches a structure's separate blocks only by ways that never change."""
-        if not uses[0][1].prefix(1).has_dynamic_members:
-            return False
-        found: dict[str, Alias] = {}
-        for access, datum in uses:
-            length = self._fixed_length(access, datum)
-            if length < 2 or datum.prefix(length).has_dynamic_members or access.reference is None:
-                return False
-            reference = access.reference
-            for _ in datum.steps[length:]:
-                reference = reference[0]
-            text = self.site.key(self.site.text(Expr(reference[0]))) + f"%{datum.names[length - 1]}"
-            alias = found.setdefault(text, Alias(datum.prefix(length)))
-            alias.add(reference, access)
-            is_direct = all(
-                not s.bounds and not s.flags & {"optional", "allocatable", "pointer"}
-                for s in datum.steps[: length - 1 + alias.is_copy]
-            )
-            alias.is_certain |= is_direct or all(
-                guard.loop for guard in guards_of(access, self.nest, self.facts)
-            )
-        holders = {text.rpartition("%")[0] for text, alias in found.items() if alias.is_certain}
-        if all(
-            alias.is_certain or (text.rpartition("%")[0] in holders and not alias.is_indirect_copy)
-            for text, alias in found.items()
-        ):
-            self.aliases |= found
-            return True
-        return False
-
-    def _fixed_length(self, access: Access, datum: Datum) -> int:
-        """How many names of its path mean the same throughout. 0 if its text cannot be replaced."""
-        reference, at = access.reference, Statement(access.statement)
-        if reference is None or reference is not access.element or reference.tag != "SgDotExp":
-            return 0
-        path = spelt_path(reference)
-        if len(path) != len(datum.steps) or (asks_only_status(access) and not access.bounds_only):
-            return 0
-        for length, ((_, subscripts), step) in enumerate(zip(path[:-1], datum.steps, strict=False), 1):
-            is_element = len(subscripts) == len(step.bounds) and all(
-                self.facts.integer_type(Expr(s), at) for s in subscripts
-            )
-            if not is_element or not all(self.facts.is_invariant(Expr(s), self.nest, at) for s in subscripts):
-                return length
-        return len(path)
-
     def _derived(self, datum: Datum, accesses: Sequence[Access]) -> Extent:
         return derived_extent(datum, accesses or self._through(datum), self.nest, self.site)
 
@@ -212,8 +120,7 @@ class Footprint:
             if len(datum.steps) > 1 or not datum.is_scalar or self._motion(datum):
                 builds = builds_with(accesses, self.nest, self.facts)
                 pieces.append(Piece(datum, type_class_of(accesses), self.is_written(datum), builds=builds))
-        aliases = (alias for alias in self.aliases.values() if not alias.is_copy)
-        return [*pieces, *(Piece(a.datum, a.type_class, a.writes, a.name) for a in aliases)]
+        return [*pieces, *self.aliases.pieces()]
 
     def is_written(self, datum: Datum) -> bool:
         return any(access.writes for access in self.blocks[datum]) and "constant" not in datum.storage.flags

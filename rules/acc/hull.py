@@ -9,8 +9,8 @@ from xevolver.api import Access, Element, Expr, Loop, Polynomial, Refusal, Site,
 
 from .extents import Extent
 from .guards import Guard, guards_of, without_both_ways
+from .intervals import Interval, Intervals, Unbounded, extremes, is_never_negative
 from .memory import Datum
-from .spans import Span, Spans, Unbounded, extremes, is_never_negative
 
 
 def derived_extent(datum: Datum, accesses: Sequence[Access], nest: Loop, site: Site) -> Extent:
@@ -37,25 +37,28 @@ def derived_extent(datum: Datum, accesses: Sequence[Access], nest: Loop, site: S
 class _Hull:
     def __init__(self, datum: Datum, nest: Loop, site: Site) -> None:
         self.datum, self.nest, self.site = datum, nest, site
-        self.spans = Spans(nest, site)
+        self.intervals = Intervals(nest, site)
 
     def extent(self, accesses: Sequence[Access]) -> Extent:
-        site, spans = self.site, self.spans
+        site, intervals = self.site, self.intervals
         lowest = self.datum.storage.bounds[0 if site.is_c else -1][0]
         assert lowest
         if not site.is_c and not site.facts.keeps_bound(lowest, self.nest):
             raise Unbounded
-        base = spans.polynomial(lowest.element, self.nest.element)
+        base = intervals.polynomial(lowest.element, self.nest.element)
         if site.is_c and all(Expr(self._subscript(access)).value == 0 for access in accesses):
             return Extent("0", "1")
-        found = list(self._spans(accesses))
-        exact = [span for span, _ in found if span.is_exact]
-        for span, access in found:
-            if not span.is_exact and not self._is_within(span, exact, base):
+        found = list(self._intervals(accesses))
+        exact = [interval for interval, _ in found if interval.is_exact]
+        for interval, access in found:
+            if not interval.is_exact and not self._is_within(interval, exact, base):
                 raise Unbounded(access)
         if not site.is_c:
             return Extent(site.text(lowest), site.text(self._reach(exact, 1, base - Polynomial(constant=1))))
-        ends = [replace(span, highs=[high + Polynomial(constant=1) for high in span.highs]) for span in exact]
+        ends = [
+            replace(interval, highs=[high + Polynomial(constant=1) for high in interval.highs])
+            for interval in exact
+        ]
         first, end = self._reach(exact, -1, base), self._reach(ends, 1, base)
         return Extent(site.text(first), site.text(site.ranges.simplified(end - first)))
 
@@ -67,7 +70,7 @@ class _Hull:
             raise Unbounded(access)
         return subscripts[0 if self.site.is_c else -1]
 
-    def _spans(self, accesses: Sequence[Access]) -> Iterator[tuple[Span, Access]]:
+    def _intervals(self, accesses: Sequence[Access]) -> Iterator[tuple[Interval, Access]]:
         alike: dict[str, dict[tuple[Guard, ...], Access]] = {}
         for access in accesses:
             paths = alike.setdefault(self.site.key(self.site.text(Expr(self._subscript(access)))), {})
@@ -79,7 +82,7 @@ class _Hull:
             ):
                 access = next(access for path, access in paths.items() if path[: len(guards)] == guards)
                 try:
-                    yield self.spans.of(self._subscript(access), access.statement, guards), access
+                    yield self.intervals.of(self._subscript(access), access.statement, guards), access
                 except Unbounded:
                     raise Unbounded(access) from None
 
@@ -97,58 +100,62 @@ class _Hull:
         ]
         return len(writes) == len(varying)
 
-    def _implies(self, span: Span, other: Span) -> bool:
+    def _implies(self, interval: Interval, other: Interval) -> bool:
         """Whether the other access happens whenever this one does."""
-        texts = [set(map(self.site.text, one.tests)) for one in (span, other)]
-        return texts[0] >= texts[1] and all(is_never_negative(c, span.conditions) for c in other.conditions)
+        texts = [set(map(self.site.text, one.tests)) for one in (interval, other)]
+        return texts[0] >= texts[1] and all(
+            is_never_negative(c, interval.conditions) for c in other.conditions
+        )
 
     def _is_covered(
-        self, end: Polynomial, sign: int, span: Span, others: Sequence[Span], base: Polynomial
+        self, end: Polynomial, sign: int, interval: Interval, others: Sequence[Interval], base: Polynomial
     ) -> bool:
         rivals = [
             base,
-            *(e for o in others if self._implies(span, o) for e in (o.highs if sign > 0 else o.lows)),
+            *(e for o in others if self._implies(interval, o) for e in (o.highs if sign > 0 else o.lows)),
         ]
-        return any(is_never_negative((rival - end) * sign, span.conditions) for rival in rivals)
+        return any(is_never_negative((rival - end) * sign, interval.conditions) for rival in rivals)
 
-    def _is_within(self, span: Span, exact: Sequence[Span], base: Polynomial) -> bool:
-        lows = span.lows if self.site.is_c else []
-        ends = [*((low, -1) for low in lows), *((high, 1) for high in span.highs)]
+    def _is_within(self, interval: Interval, exact: Sequence[Interval], base: Polynomial) -> bool:
+        lows = interval.lows if self.site.is_c else []
+        ends = [*((low, -1) for low in lows), *((high, 1) for high in interval.highs)]
         return all(
-            self._is_covered(end, sign, span, exact, base - Polynomial(constant=sign > 0))
+            self._is_covered(end, sign, interval, exact, base - Polynomial(constant=sign > 0))
             for end, sign in ends
         )
 
-    def _reach(self, spans: Sequence[Span], sign: int, base: Polynomial) -> Expr:
+    def _reach(self, intervals: Sequence[Interval], sign: int, base: Polynomial) -> Expr:
         """The farthest that any of them goes from the base, where it happens at all."""
         pending = [
-            replace(span, lows=[end], highs=[end])
-            for span in spans
-            for end in (span.highs if sign > 0 else span.lows)
+            replace(interval, lows=[end], highs=[end])
+            for interval in intervals
+            for end in (interval.highs if sign > 0 else interval.lows)
         ]
-        kept: list[Span] = []
+        kept: list[Interval] = []
         while pending:
-            span = pending.pop()
-            if not self._is_covered(span.lows[0], sign, span, [*pending, *kept], base):
-                kept.insert(0, span)
-        groups: dict[tuple[object, ...], list[Span]] = {}
-        for span in kept:
-            groups.setdefault((*span.conditions, *map(self.site.text, span.tests)), []).append(span)
+            interval = pending.pop()
+            if not self._is_covered(interval.lows[0], sign, interval, [*pending, *kept], base):
+                kept.insert(0, interval)
+        groups: dict[tuple[object, ...], list[Interval]] = {}
+        for interval in kept:
+            groups.setdefault((*interval.conditions, *map(self.site.text, interval.tests)), []).append(
+                interval
+            )
         values = [self._guarded(group, sign, base) for group in groups.values()] or [
-            self.spans.expression(base)
+            self.intervals.expression(base)
         ]
         if len(values) > 4:
             raise Unbounded
         return self.site.ranges.extreme("max" if sign > 0 else "min", values, self.nest.index)
 
-    def _guarded(self, group: Sequence[Span], sign: int, base: Polynomial) -> Expr:
-        site, spans, span = self.site, self.spans, group[0]
-        ends = extremes([*(one.lows[0] for one in group), base], sign, span.conditions)
-        value = spans.extreme("max" if sign > 0 else "min", ends)
-        tests = [*span.tests, *map(spans.comparison, span.conditions)]
+    def _guarded(self, group: Sequence[Interval], sign: int, base: Polynomial) -> Expr:
+        site, intervals, interval = self.site, self.intervals, group[0]
+        ends = extremes([*(one.lows[0] for one in group), base], sign, interval.conditions)
+        value = intervals.extreme("max" if sign > 0 else "min", ends)
+        tests = [*interval.tests, *map(intervals.comparison, interval.conditions)]
         if not tests:
             return value
-        holes = {"test": reduce(and_, tests), "value": value, "base": spans.expression(base)}
+        holes = {"test": reduce(and_, tests), "value": value, "base": intervals.expression(base)}
         if site.is_c:
             return site.expression("({test} ? {value} : {base})", **holes)
         alike = (site.ranges.in_kind(holes[name], self.nest.index) for name in ("value", "base"))

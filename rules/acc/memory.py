@@ -146,14 +146,24 @@ def pointed_to(address: Element, at: Statement, site: Site) -> Datum | None:
     return datum if datum and (datum.storage.bounds or is_taken) else None
 
 
+def datum_as_spelt(access: Access, site: Site) -> Datum | None:
+    reference = access.reference
+    return None if reference is None else spelt_datum(reference, Statement(access.statement), site)
+
+
+def parent_tag(access: Access) -> object:
+    """Of the expression that its reference is an operand of."""
+    parent = None if access.reference is None else access.reference.getparent()
+    return None if parent is None else parent.tag
+
+
 def accessed_datum(access: Access, site: Site) -> Datum | None:
     """What an access touches, seen through macros, calls, ASSOCIATE and C's row pointers."""
     root = access.symbol
     while root.holder:
         root = root.holder
     if access.is_to_unknown_memory:
-        is_spelt = access.reference is not None
-        return spelt_datum(access.reference, Statement(access.statement), site) if is_spelt else None  # type: ignore[arg-type]
+        return datum_as_spelt(access, site)
     name = access.variable.name if site.key(access.variable.name) == root.name else root.name
     members = [*re.split(r"->|\.", access.symbol.name)[1:], *(part.name for part in access.parts[1:])]
     return with_members(Datum(root, (site.facts.storage(root),), name), members, site)

@@ -11,11 +11,11 @@ from functools import cache
 
 from xevolver.api import AnyLoop, Element, If, JumpKind, Loop, Refusal, Statement, view
 
+from .directives import kernel_directive
 from .memory import Datum
 from .neighbours import Neighbours
 from .overlaps import Nearby, is_view
 from .use import Use, distinct, on_either_side
-from .uses import is_kernel
 
 _ENTRIES = ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt")
 _INDIVISIBLE = ("SgWhereStatement", "SgForAllStatement", "XevVerbatim")
@@ -184,7 +184,11 @@ class Plan:
 
     def _is_whole(self, statement: Statement) -> bool:
         """Whether the updates go around it, and not around the statements in it."""
-        if not statement.blocks or statement.element.tag in _INDIVISIBLE or is_kernel(statement, self.site):
+        if (
+            not statement.blocks
+            or statement.element.tag in _INDIVISIBLE
+            or kernel_directive(statement, self.site)
+        ):
             return True
         if not isinstance(statement, AnyLoop):
             return False
@@ -199,7 +203,7 @@ class Plan:
         for statement in statements:
             is_whole = self._is_whole(statement)
             uses = self.region.uses_in(statement) if is_whole else self._header_uses(statement)
-            needs = self._needs(uses, is_kernel(statement, self.site))
+            needs = self._needs(uses, bool(kernel_directive(statement, self.site)))
             jumps = self.facts.jump_targets(statement) and statement.element.tag != "SgSwitchStatement"
             self._require_room(statement, needs, has_end=is_whole and not jumps)
             is_plain = is_whole and not jumps and not needs.evicted and not any(use.on_device for use in uses)

@@ -1,27 +1,21 @@
 """The rules that `acc parallel` requests for the procedures that it calls, and for their module data."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from xevolver.api import (
-    Edit,
-    Expr,
-    Loop,
     Procedure,
     Refusal,
     Rewrite,
     Site,
     Statement,
-    Symbol,
     replace,
     rule,
     view,
 )
 
-from .dialect import FETCH, Dialect, condition_of, is_routine_mark
-from .placement import Line, placed
-from .use import on_either_side
-from .uses import Uses, is_kernel
+from .dialect import Dialect
+from .directives import is_routine_mark
 
 _DECLARING = ("SgInterfaceStatement", "SgAttributeSpecificationStatement", "SgVariableDeclaration")
 _BEFORE_DECLARATIONS = ("SgUseStatement", "SgImportStatement", "SgImplicitStatement", "SgFortranIncludeLine")
@@ -104,81 +98,3 @@ def declare(home: Statement, name: str, site: Site) -> Rewrite:
     assert symbol.definition is not None
     declaration = view(symbol.definition)
     return replace(declaration, site.directed(declaration, after=[text]))
-
-
-@rule("acc mirror")
-def mirror(procedure: Procedure, name: str, site: Site, module: str = "") -> Rewrite:
-    """Update a variable that has a fixed place on the device, where data clauses no longer copy it.
-
-    `acc parallel` asks for this itself, in each procedure that names the variable.
-    """
-    if not procedure.body:
-        return None
-    site = site.at(procedure.body[0])
-    uses = Uses(site, follows_globals=False)
-    edits = list(_before_fetches(procedure, name, module, site))
-    for statement, own in uses.by_statement(procedure.body):
-        condition = _condition(statement, site)
-        if not is_kernel(statement, site) and any(use.gapped for use in own):
-            own = on_either_side(own)
-        own = [
-            use
-            for use in own
-            if use.datum and _is_named(use.datum.root, name, module, site) and not use.is_unseen
-        ]
-        on_device = [use for use in own if use.on_device]
-        if not on_device:
-            continue
-        is_changed = any(use.writes for use in on_device)
-        is_array = any(use.datum and use.datum.steps[0].bounds for use in own)
-        is_mixed = any(use.on_host and not use.on_device and (use.writes or is_changed) for use in own)
-        is_mixed |= is_changed and any(use.may_fall_back for use in own)
-        if is_mixed and (is_array or is_changed) and not is_kernel(statement, site):
-            message = (
-                f"{name} has a fixed place on the device, and this call uses it both there and on the host"
-            )
-            raise Refusal(message, statement, "pass a copy of it")
-        before = _update("to device if present", name, module, statement, site)
-        after = _update("to host if present", name, module, statement, site, condition) if is_changed else []
-        edits.append(replace(statement, placed([*before, statement, *after], site)))
-    return edits or None
-
-
-def _before_fetches(procedure: Procedure, name: str, module: str, site: Site) -> Iterator[Edit]:
-    """A data region has not copied the variable in, so it would fetch an old value. The host's is current."""
-    lines = procedure.element.xpath(".//PreprocessingInfo | .//SgPragmaDeclaration")
-    for position, line in enumerate(lines):
-        if not FETCH.search(line.text or "".join(line.xpath("SgPragma/@pragma"))):
-            continue
-        at = Statement(next(line.iterancestors()))
-        directive = "".join(site.program.threading_in(lines[position:])[:1])
-        for word in re.findall(r"\w+", directive.partition("(")[2]):
-            if _is_named(site.facts.symbol_at(word, at), name, module, site):
-                [holder] = placed([Dialect(site).spell("to device if present", [word])], site)
-                new = holder.pragmas[-1] if site.is_c else holder.element[-1]
-                new.attrib.update({"pos": line.get("pos")} if line.get("pos") else {})
-                yield replace(Expr(line), [Expr(new), Expr(line)])
-                break
-
-
-def _is_named(symbol: Symbol, name: str, module: str, site: Site) -> bool:
-    home = site.facts.home_of(symbol)
-    return bool(symbol.name == name and site.key(home.name if home else "") == site.key(module))
-
-
-def _condition(statement: Statement, site: Site) -> str:
-    """What must hold for a kernel to run on the device."""
-    directives = site.facts.directives(statement).spellings if isinstance(statement, Loop) else []
-    return condition_of(" ".join(directives))
-
-
-def _update(what: str, name: str, module: str, at: Statement, site: Site, condition: str = "") -> list[Line]:
-    symbol = site.facts.symbol_at(name, at)
-    text = Dialect(site, condition).spell(what, [name])
-    if _is_named(symbol, name, module, site) and "unknown" not in symbol.flags:
-        return [text]
-    if site.is_c:
-        raise Refusal(
-            f"a procedure on the device uses {name}, which cannot be named here", at, "pass it as an argument"
-        )
-    return list(site.statements(f"block\nuse {module}, only: {name}\n!${text}\nend block"))

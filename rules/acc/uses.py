@@ -7,7 +7,7 @@ from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
 
 from .address_tests import is_bookkeeping, is_test_for_gaps
 from .calls import Call, callee_name, value_of
-from .dialect import COMPUTE, condition_of, copied_lists, private_names
+from .directives import COMPUTE, condition_of, copied_lists, kernel_directive, private_names
 from .extents import Extent, operand, sections_in
 from .guards import only_value
 from .memory import (
@@ -17,6 +17,7 @@ from .memory import (
     designator,
     is_in_directive,
     is_pointer_value,
+    parent_tag,
     pointed_to,
     probe,
     variable,
@@ -27,10 +28,6 @@ from .use import Use, distinct, on_either_side
 _RELEASING = ("free", "realloc")
 _READING = ("fwrite", "fprintf", "fflush")
 _MOST_NAMES = 50
-
-
-def is_kernel(statement: Statement, site: Site) -> bool:
-    return isinstance(statement, Loop) and any(map(COMPUTE.match, site.facts.directives(statement).spellings))
 
 
 class Uses:
@@ -60,7 +57,7 @@ class Uses:
     def _parts(self, statements: Sequence[Statement]) -> Iterator[tuple[Statement, bool]]:
         """Each with whether it is a kernel."""
         for statement in (s for s in statements if not isinstance(s, Procedure) and not s.is_unparsed):
-            is_whole = is_kernel(statement, self.site)
+            is_whole = bool(kernel_directive(statement, self.site))
             yield statement, is_whole
             if not is_whole:
                 yield from self._parts([inner for block in statement.blocks for inner in block])
@@ -73,7 +70,7 @@ class Uses:
             yield Use(access, datum, is_value=is_value, reshapes=self._may_reshape(access, datum))
 
     def _touches_memory(self, access: Access) -> bool:
-        is_selector = not self.site.is_c and _parent_tag(access) == "SgAssignInitializer"
+        is_selector = not self.site.is_c and parent_tag(access) == "SgAssignInitializer"
         return not (
             is_in_directive(access)
             or asks_only_status(access)
@@ -87,13 +84,13 @@ class Uses:
             return False
         if datum is None or datum.has_dynamic_members:
             return True
-        keeps_target = "pointer" in datum.storage.flags and _parent_tag(access) == "SgAssignOp"
+        keeps_target = "pointer" in datum.storage.flags and parent_tag(access) == "SgAssignOp"
         return datum.storage.is_dynamic and not keeps_target
 
     def _of_kernel(self, kernel: Loop) -> list[Use]:
         site, facts = self.site, self.facts
         extents = self._extents_near(kernel) if site.is_c else {}
-        directive = " ".join(facts.directives(kernel).spellings)
+        directive = kernel_directive(kernel, site)
         private = {facts.symbol_at(name, kernel) for name in private_names(directive)}
         accesses = [access for access in facts.accesses([kernel]) if access.symbol not in private]
         uses = []
@@ -221,8 +218,3 @@ class Uses:
             return None
 
         return [replace(use, extent=plain(use.extent, use.access.statement)) for use in uses]
-
-
-def _parent_tag(access: Access) -> object:
-    parent = None if access.reference is None else access.reference.getparent()
-    return None if parent is None else parent.tag

@@ -43,12 +43,12 @@ def data_clauses(loop: Loop, sharing: Sharing, site: Site, lists_indices: bool =
     return [*listed, *reduction_clauses(sharing, site)]
 
 
-def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str]) -> str:
+def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str] | None) -> str:
     """The one that a new directive is to be merged with, if any. Refuses where a new one cannot stand."""
     facts = site.facts
     directives = facts.directives(loop)
     own = [text for text in directives.spellings if re.match(r"(?i)(omp|acc|cuf|gcc|clang)\b", text)]
-    if own and (len(own) > 1 or not wanted.match(own[0])):
+    if own and (len(own) > 1 or not wanted or not wanted.match(own[0])):
         raise Refusal(f"the loop already has the directive `{own[0]}`", loop)
     if directives.obstacle and not (own and re.search("lastprivate clause", directives.obstacle)):
         raise Refusal(f"the loop cannot take a directive because of {directives.obstacle}", loop)

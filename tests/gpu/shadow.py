@@ -2,8 +2,8 @@
 
 import re
 
-from xevolver.rules.acc.dialect import condition_of
-from xevolver.rules.acc.extents import sections_in, split
+from xevolver.rules.acc.directives import condition_of, split
+from xevolver.rules.acc.extents import sections_in
 from xevolver.rules.acc.memory import spelt_datum
 
 from xevolver.api import Loop, Rewrite, Site, Statement, rule

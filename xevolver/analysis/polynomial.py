@@ -44,6 +44,17 @@ class Polynomial:
         return self._sum((tuple(sorted(map(rename, monomial))), factor) for monomial, factor in self._all())
 
     @property
+    def names(self) -> set[str]:
+        return {name for monomial, _ in self.terms for name in monomial}
+
+    def factor_of(self, name: str) -> "Polynomial | None":
+        """What the variable is multiplied by. None if that is by itself too."""
+        own = [(monomial, factor) for monomial, factor in self.terms if name in monomial]
+        if any(monomial.count(name) > 1 for monomial, _ in own):
+            return None
+        return self._sum((tuple(other for other in monomial if other != name), n) for monomial, n in own)
+
+    @property
     def is_affine(self) -> bool:
         return all(len(monomial) == 1 for monomial, _ in self.terms)
 

@@ -94,7 +94,7 @@ class Rows:
         (scale, low), (other, high) = (
             _split(self._extreme(value, sign, at, own), own) for value, sign in ((low, -1), (high, 1))
         )
-        if scale != other or any(name in self._loops for p in (scale, low, high) for name in _names(p)):
+        if scale != other or any(name in self._loops for p in (scale, low, high) for name in p.names):
             raise _Unknown
         return Span(scale, low, high)
 
@@ -109,7 +109,7 @@ class Rows:
             factor, rest = _split(value, name)
             if name == kept or factor == Polynomial():
                 continue
-            if self.facts.count_obstacle(loop) or not loop.range.sign or _names(factor) & self._loops.keys():
+            if self.facts.count_obstacle(loop) or not loop.range.sign or factor.names & self._loops.keys():
                 raise _Unknown
             direction = -1 if not factor.terms and factor.constant < 0 else 1
             self._assume(factor * direction)
@@ -121,7 +121,7 @@ class Rows:
         return value
 
     def _assume(self, value: Polynomial) -> None:
-        if _names(value) & self._loops.keys() or (not value.terms and value.constant < 0):
+        if value.names & self._loops.keys() or (not value.terms and value.constant < 0):
             raise _Unknown
         self.assumed.update({value: None} if value.terms else {})
 
@@ -221,14 +221,10 @@ class Rows:
                     for v in self._values(s.stored.element, s.element, depth + 4)
                 ]
                 outer = {name, *(name for name, _ in self._around(loop.element))}
-                if all(_names(value) & self._loops.keys() <= outer for value in values):
+                if all(value.names & self._loops.keys() <= outer for value in values):
                     return values
                 break
         raise _Unknown
-
-
-def _names(value: Polynomial) -> set[str]:
-    return {name for names, _ in value.terms for name in names}
 
 
 def _difference(first: Polynomial, second: Polynomial) -> int | None:
@@ -237,11 +233,6 @@ def _difference(first: Polynomial, second: Polynomial) -> int | None:
 
 def _split(value: Polynomial, name: str) -> tuple[Polynomial, Polynomial]:
     """The variable's factor, and the rest."""
-    factor = Polynomial()
-    for names, multiple in value.terms:
-        if names.count(name) > 1:
-            raise _Unknown
-        if name in names:
-            others = tuple(other for other in names if other != name)
-            factor += Polynomial(((others, multiple),)) if others else Polynomial((), multiple)
+    if (factor := value.factor_of(name)) is None:
+        raise _Unknown
     return factor, value - factor * Polynomial.of(name)

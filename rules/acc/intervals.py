@@ -29,18 +29,14 @@ class Unbounded(Exception):
 
 
 @dataclass
-class Span:
+class Interval:
     lows: list[Polynomial]
     highs: list[Polynomial]
     conditions: list[Polynomial] = field(default_factory=list)
     """The access happens if none of these is negative, and the `tests` hold."""
     tests: list[Expr] = field(default_factory=list)
     is_exact: bool = True
-    """Otherwise it may reach less far, so the span need not lie within the array."""
-
-
-def _names(polynomial: Polynomial) -> set[str]:
-    return {name for monomial, _ in polynomial.terms for name in monomial}
+    """Otherwise it may reach less far, so the interval need not lie within the array."""
 
 
 def _with(polynomial: Polynomial, name: str, value: Polynomial) -> Polynomial:
@@ -52,9 +48,9 @@ def _with(polynomial: Polynomial, name: str, value: Polynomial) -> Polynomial:
 
 
 def _slope(polynomial: Polynomial, name: str) -> Polynomial:
-    if any(monomial.count(name) > 1 for monomial, _ in polynomial.terms):
+    if (factor := polynomial.factor_of(name)) is None:
         raise Unbounded
-    return _with(polynomial, name, _ONE) - _with(polynomial, name, Polynomial())
+    return factor
 
 
 def is_never_negative(value: Polynomial, conditions: Sequence[Polynomial]) -> bool:
@@ -65,13 +61,9 @@ def is_never_negative(value: Polynomial, conditions: Sequence[Polynomial]) -> bo
             name = condition.terms[0][0][0]
             least[name] = max(least.get(name, -condition.constant), -condition.constant)
     for rest in (value, *(value - condition for condition in conditions)):
-        for name in _names(rest) & least.keys():
+        for name in rest.names & least.keys():
             rest = _with(rest, name, Polynomial.of(name) + _ONE * least[name])
-        if (
-            _names(rest) <= least.keys()
-            and rest.constant >= 0
-            and all(factor > 0 for _, factor in rest.terms)
-        ):
+        if rest.names <= least.keys() and rest.constant >= 0 and all(factor > 0 for _, factor in rest.terms):
             return True
     return False
 
@@ -88,7 +80,7 @@ def extremes(values: Sequence[Polynomial], sign: int, conditions: Sequence[Polyn
     return kept
 
 
-class Spans:
+class Intervals:
     def __init__(self, nest: Loop, site: Site) -> None:
         self.nest, self.site, self.facts = nest, site, site.facts
         self._atoms: dict[str, Expr] = {}
@@ -130,51 +122,51 @@ class Spans:
         self._remainders[name] = self.polynomial(node[0], at), self.polynomial(node[1], at)
         return Polynomial.of(name)
 
-    def of(self, subscript: Element, at: Element, guards: Sequence[Guard]) -> Span:
+    def of(self, subscript: Element, at: Element, guards: Sequence[Guard]) -> Interval:
         """Raises Unbounded if the subscript depends on data."""
         self._indices, self._remainders = {}, {}
-        span = Span([], [])
+        interval = Interval([], [])
         excluded: list[Polynomial] = []
         for guard in guards:
             if guard.loop:
-                self._enter(guard.loop, span)
+                self._enter(guard.loop, interval)
             elif guard.test is None:
-                span.is_exact = False
+                interval.is_exact = False
             else:
-                self._assume(guard.test, guard.holds, guard.at, span, excluded)
+                self._assume(guard.test, guard.holds, guard.at, interval, excluded)
         if subscript.tag == "SgSubscriptExpression":
             if Expr(subscript[2]).value != 1:
                 raise Unbounded
-            span.lows, span.highs = ([self.polynomial(end, at)] for end in subscript[:2])
-            span.conditions.append(span.highs[0] - span.lows[0])
+            interval.lows, interval.highs = ([self.polynomial(end, at)] for end in subscript[:2])
+            interval.conditions.append(interval.highs[0] - interval.lows[0])
         else:
-            span.lows, span.highs = ([self.polynomial(subscript, at)] for _ in range(2))
+            interval.lows, interval.highs = ([self.polynomial(subscript, at)] for _ in range(2))
         for name, (dividend, divisor) in reversed(self._remainders.items()):
-            if not is_never_negative(dividend, span.conditions):
+            if not is_never_negative(dividend, interval.conditions):
                 raise Unbounded
-            span.conditions += [Polynomial.of(name), divisor - _ONE - Polynomial.of(name)]
-            span.is_exact &= name not in _names(span.lows[0]) | _names(span.highs[0])
+            interval.conditions += [Polynomial.of(name), divisor - _ONE - Polynomial.of(name)]
+            interval.is_exact &= name not in interval.lows[0].names | interval.highs[0].names
         for name in reversed([*self._indices.values(), *self._remainders]):
-            self._eliminate(name, span, excluded)
-        span.conditions = extremes([c for c in span.conditions if c.terms or c.constant < 0], -1, [])
-        span.is_exact &= not excluded
-        return span
+            self._eliminate(name, interval, excluded)
+        interval.conditions = extremes([c for c in interval.conditions if c.terms or c.constant < 0], -1, [])
+        interval.is_exact &= not excluded
+        return interval
 
-    def _enter(self, loop: Loop, span: Span) -> None:
+    def _enter(self, loop: Loop, interval: Interval) -> None:
         range = self.site.ranges.of(loop)
         name = f"#{len(self._indices)}"
         try:
             first, last = (self.polynomial(end.element, loop.element) for end in (range.start, range.stop))
         except Unbounded:
-            span.is_exact = False
+            interval.is_exact = False
             return
         step = range.step.value
         if not step:
-            span.is_exact = False
+            interval.is_exact = False
             return
-        span.conditions.append((last - first) * range.sign)
+        interval.conditions.append((last - first) * range.sign)
         if abs(step) > 1 and self._varies(last - first):
-            span.is_exact = False
+            interval.is_exact = False
         elif abs(step) > 1:
             gap = (last - first) * range.sign
             steps = (
@@ -184,38 +176,38 @@ class Spans:
             )
             last = first + steps * step
         self._indices[self.facts.symbol(loop.index)] = name
-        span.conditions += [
+        interval.conditions += [
             (Polynomial.of(name) - first) * range.sign,
             (last - Polynomial.of(name)) * range.sign,
         ]
 
     def _varies(self, polynomial: Polynomial) -> bool:
-        return not _names(polynomial) <= self._atoms.keys()
+        return not polynomial.names <= self._atoms.keys()
 
     def _assume(
-        self, test: Element, holds: bool, at: Element, span: Span, excluded: list[Polynomial]
+        self, test: Element, holds: bool, at: Element, interval: Interval, excluded: list[Polynomial]
     ) -> None:
         tag = str(test.tag)
         if self.facts.is_invariant(Expr(test), self.nest, Statement(at)):
-            span.tests.append(self.site.sealed(Expr(test)) if holds else ~self.site.sealed(Expr(test)))
+            interval.tests.append(self.site.sealed(Expr(test)) if holds else ~self.site.sealed(Expr(test)))
         elif tag == "SgNotOp" or tag == ("SgAndOp" if holds else "SgOrOp"):
             for operand in test:
-                self._assume(operand, holds != (tag == "SgNotOp"), at, span, excluded)
+                self._assume(operand, holds != (tag == "SgNotOp"), at, interval, excluded)
         elif tag in (*_AT_LEAST_ZERO, "SgEqualityOp", "SgNotEqualOp") and not self._may_wrap(test, at):
             try:
                 gap = self.polynomial(test[0], at) - self.polynomial(test[1], at)
             except Unbounded:
-                span.is_exact = False
+                interval.is_exact = False
                 return
             if tag in _AT_LEAST_ZERO:
                 condition = gap * _AT_LEAST_ZERO[tag][0] - _ONE * _AT_LEAST_ZERO[tag][1]
-                span.conditions.append(condition if holds else condition * -1 - _ONE)
+                interval.conditions.append(condition if holds else condition * -1 - _ONE)
             elif holds == (tag == "SgEqualityOp"):
-                span.conditions += [gap, gap * -1]
+                interval.conditions += [gap, gap * -1]
             else:
                 excluded.append(gap)
         else:
-            span.is_exact = False
+            interval.is_exact = False
 
     def _may_wrap(self, comparison: Element, at: Element) -> bool:
         """Unsigned, `i - 1 < n` also tests that i is not zero."""
@@ -226,14 +218,14 @@ class Spans:
             self.facts.is_invariant(Expr(n), self.nest, Statement(at)) for n in subtracted
         )
 
-    def _eliminate(self, name: str, span: Span, excluded: list[Polynomial]) -> None:
+    def _eliminate(self, name: str, interval: Interval, excluded: list[Polynomial]) -> None:
         index = Polynomial.of(name)
         ends: dict[int, list[Polynomial]] = {1: [], -1: []}
-        others = [condition for condition in span.conditions if name not in _names(condition)]
-        for condition in (condition for condition in span.conditions if name in _names(condition)):
+        others = [condition for condition in interval.conditions if name not in condition.names]
+        for condition in (condition for condition in interval.conditions if name in condition.names):
             slope = _slope(condition, name)
             if slope.terms or abs(slope.constant) != 1:
-                span.is_exact = False
+                interval.is_exact = False
             else:
                 ends[slope.constant].append(index - condition * slope.constant)
         limits = []
@@ -245,13 +237,13 @@ class Spans:
                 excluded.remove(missed[0])
                 candidates[0] += _ONE * sign
             limits.append(candidates)
-        span.conditions = [*others, *(last - first for first in limits[0] for last in limits[1])]
-        first, last = self._tightest(limits[0], "max", span), self._tightest(limits[1], "min", span)
-        for sign, corners in ((-1, span.lows), (1, span.highs)):
+        interval.conditions = [*others, *(last - first for first in limits[0] for last in limits[1])]
+        first, last = self._tightest(limits[0], "max", interval), self._tightest(limits[1], "min", interval)
+        for sign, corners in ((-1, interval.lows), (1, interval.highs)):
             moved: list[Polynomial] = []
             for corner in corners:
                 slope = _slope(corner, name) * sign
-                rises, falls = (is_never_negative(slope * way, span.conditions) for way in (1, -1))
+                rises, falls = (is_never_negative(slope * way, interval.conditions) for way in (1, -1))
                 moved += (
                     _with(corner, name, end)
                     for end in ([last] if rises else [first] if falls else [first, last])
@@ -260,10 +252,10 @@ class Spans:
             if len(corners) > _MOST_CORNERS * 4:
                 raise Unbounded
 
-    def _tightest(self, limits: list[Polynomial], which: str, span: Span) -> Polynomial:
+    def _tightest(self, limits: list[Polynomial], which: str, interval: Interval) -> Polynomial:
         if len(limits) > 1 and not any(map(self._varies, limits)):
             return self.atom(self.extreme(which, limits))
-        span.is_exact &= len(limits) == 1
+        interval.is_exact &= len(limits) == 1
         return limits[0]
 
     def extreme(self, which: str, values: Sequence[Polynomial]) -> Expr:
