@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from xevolver.api import Dependence, Facts, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
+from xevolver.api import Access, Dependence, Facts, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
 
 from . import checks
 from .pieces import spans
@@ -53,51 +53,82 @@ def _groups(loop: Loop, facts: Facts) -> tuple[list[list[Statement]], Dependence
     body = loop.body
     position = {inner.element: n for n, statement in enumerate(body) for inner in statement.walk()}
     temporaries = facts.dead_temporaries(loop)
-    used = [{access.symbol for access in facts.accesses([statement])} for statement in body]
-    reach = [{n} for n in range(len(body))]
+    users: dict[Symbol, list[int]] = {}
+    for n, statement in enumerate(body):
+        for symbol in {access.symbol for access in facts.accesses([statement])} & temporaries:
+            users.setdefault(symbol, []).append(n)
     ties = [
         pair
         for first, last in spans(loop, facts)
         for pair in pairwise(range(first, min(last + 1, len(body))))
     ]
-    ties += (pair for symbol in temporaries for pair in _webs(symbol, body, used, facts))
-    for one, other in ties:
-        reach[one].add(other)
-        reach[other].add(one)
+    ties += (pair for symbol in users for pair in _webs(symbol, body, users[symbol], facts))
+    graph = _Graph(len(body), ties)
+
+    def place(access: Access) -> int:
+        return position.get(access.statement, len(body) - 1)
+
     backward = None
     for direction in "<=":
         if direction == "=" and not backward and all(other == one + 1 for one, other in ties):
             break  # No statement will pass another, so what one iteration does keeps its order.
-        for dependence in facts.dependences(loop, direction, ignoring=temporaries):
-            source, sink = (
-                position.get(a.statement, len(body) - 1) for a in (dependence.source, dependence.sink)
-            )
-            if direction == "<" or source < sink:
-                reach[source].add(sink)
-                backward = backward or (dependence if source > sink else None)
-    for middle in range(len(body)):
-        for reached in reach:
-            reached |= reach[middle] if middle in reached else set()
-    # A statement that reaches another reaches all that the other does, and so must go first.
-    remaining, groups = list(range(len(body))), []
-    while remaining:
-        first = next(n for n in remaining if not any(n in reach[m] and m not in reach[n] for m in remaining))
-        groups.append([body[n] for n in remaining if n in reach[first] and first in reach[n]])
-        remaining = [n for n in remaining if body[n] not in groups[-1]]
-    return _with_idle_joined(groups, facts), backward
+        for group in facts.dependence_groups(loop, ignoring=temporaries):
+            sources = sum(1 << n for n in set(map(place, group.sources)))
+            sinks = set(map(place, group.sinks))
+            edges = {n: sources if direction == "<" else sources & ((1 << n) - 1) for n in sinks}
+            is_first_back = direction == "<" and not backward and sources >> (min(sinks) + 1)
+            # Most questions to isl would add nothing to the graph.
+            if (is_first_back or graph.lacks(edges)) and group.may_have_direction(direction):
+                graph.add(edges)
+                if is_first_back:
+                    source = next(access for access in group.sources if place(access) > min(sinks))
+                    backward = group.between(source, next(a for a in group.sinks if place(a) < place(source)))
+    return _with_idle_joined([[body[n] for n in part] for part in graph.sorted_parts()], facts), backward
 
 
-def _webs(
-    symbol: Symbol, body: list[Statement], used: list[set[Symbol]], facts: Facts
-) -> list[tuple[int, int]]:
+class _Graph:
+    def __init__(self, size: int, ties: list[tuple[int, int]]) -> None:
+        self._before = [1 << n for n in range(size)]
+        """For each statement, a bit for itself and for each that must not come later."""
+        for one, other in ties:
+            self.add({one: 1 << other, other: 1 << one})
+
+    def lacks(self, edges: dict[int, int]) -> bool:
+        return any(sources & ~self._before[sink] for sink, sources in edges.items())
+
+    def add(self, edges: dict[int, int]) -> None:
+        for sink, sources in edges.items():
+            self._before[sink] |= sources
+
+    def sorted_parts(self) -> list[list[int]]:
+        before = self._before
+        for middle in (n for n in range(len(before)) if before[n] != 1 << n):
+            bit, reach = 1 << middle, before[middle]
+            before[:] = [own | reach if own & bit else own for own in before]
+        # Those of one cycle now have the same statements before them.
+        waiting: dict[int, list[int]] = {}
+        for n, own in enumerate(before):
+            waiting.setdefault(own, []).append(n)
+        parts, done = [], 0
+        while waiting:
+            ready = next(own for own, part in waiting.items() if (own & ~done).bit_count() == len(part))
+            parts.append(waiting.pop(ready))
+            done |= ready
+        return parts
+
+
+def _webs(symbol: Symbol, body: list[Statement], users: list[int], facts: Facts) -> list[tuple[int, int]]:
     """Pairs of statements between which the temporary may carry a value."""
-    users = [n for n, symbols in enumerate(used) if symbol in symbols]
     is_scalar = symbol.shape is None
     return [(a, b) for a, b in pairwise(users) if not is_scalar or facts.reads_old_value(symbol, body[b:])]
 
 
 def _with_idle_joined(groups: list[list[Statement]], facts: Facts) -> list[list[Statement]]:
     """A CONTINUE is not worth a loop."""
-    busy = [group for group in groups if facts.accesses(group) or any(s.declares or s.blocks for s in group)]
-    idle = [statement for group in groups if group not in busy for statement in group]
+    busy, idle = [], []
+    for group in groups:
+        if facts.accesses(group) or any(s.declares or s.blocks for s in group):
+            busy.append(group)
+        else:
+            idle += group
     return [*busy[:-1], [*busy[-1], *idle]] if busy else []

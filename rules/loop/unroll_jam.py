@@ -1,6 +1,7 @@
 from collections.abc import Sequence
+from itertools import product
 
-from xevolver.api import Expr, Facts, JumpKind, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
+from xevolver.api import Access, Expr, Facts, JumpKind, Loop, Refusal, Rewrite, Site, Statement, Symbol, rule
 
 from . import checks
 from .body import Body
@@ -194,17 +195,30 @@ def _require_order_kept(
         for statement in piece.statements
         for inner in statement.walk()
     }
-    for dependence in facts.dependences(loop, "<", within=factor - 1, ignoring=private):
-        source, sink = (
-            holder.get(access.statement, pieces[-1]) for access in (dependence.source, dependence.sink)
-        )
-        common = [one for one, other in zip(source.outer, sink.outer, strict=False) if one is other]
-        # A loop that claims independent iterations must not gain a dependence in either direction.
-        wrong = [
-            "!" if piece.loop and facts.directives(piece.loop).claims_independence else ">"
-            for piece in common
-        ]
-        reversals = [(*["="] * depth, direction) for depth, direction in enumerate(wrong)]
-        reversals += [("=",) * len(common)] * (place[sink] < place[source])
-        if any(dependence.may_have_direction("<", *inner, within=factor - 1) for inner in reversals):
-            raise facts.broken_dependence(dependence, "jamming", "try a smaller factor")
+
+    def one_of_each_piece(accesses: Sequence[Access]) -> dict[Piece, Access]:
+        firsts: dict[Piece, Access] = {}
+        for access in accesses:
+            firsts.setdefault(holder.get(access.statement, pieces[-1]), access)
+        return firsts
+
+    for group in facts.dependence_groups(loop, ignoring=private):
+        if not group.may_have_direction("<", within=factor - 1):
+            continue
+        sources, sinks = one_of_each_piece(group.sources), one_of_each_piece(group.sinks)
+        for source, sink in product(sources, sinks):
+            reversals = _reversals(source, sink, place[sink] < place[source], facts)
+            if any(group.may_have_direction("<", *inner, within=factor - 1) for inner in reversals):
+                dependence = group.between(sources[source], sinks[sink])
+                raise facts.broken_dependence(dependence, "jamming", "try a smaller factor")
+
+
+def _reversals(source: Piece, sink: Piece, is_sink_first: bool, facts: Facts) -> list[tuple[str, ...]]:
+    """The directions in the shared loops in which jamming would run the sink before the source."""
+    common = [one for one, other in zip(source.outer, sink.outer, strict=False) if one is other]
+    # A loop that claims independent iterations must not gain a dependence in either direction.
+    wrong = [
+        "!" if piece.loop and facts.directives(piece.loop).claims_independence else ">" for piece in common
+    ]
+    reversals = [(*["="] * depth, direction) for depth, direction in enumerate(wrong)]
+    return reversals + [("=",) * len(common)] * is_sink_first

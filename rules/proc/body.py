@@ -78,7 +78,8 @@ class Body:
         self.procedure, self.bodies = procedure, bodies
         self.element, self.name = procedure.element, procedure.name
         self.block = next(self.element.iterfind(f"SgFunctionDefinition/{BLOCK}"))
-        self.site = bodies.site.at(next(iter(procedure.body), procedure))
+        first = next((child for child in self.block if child.tag not in (COMMENT, PRAGMA)), None)
+        self.site = bodies.site.at(procedure if first is None else Statement(first))
         self.program, self.facts, self.is_c = file.program, self.site.facts, file.is_c
         self._changed: dict[Symbol, bool] = {}
 

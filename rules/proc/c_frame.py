@@ -114,7 +114,8 @@ class CFrame(Frame):
     def _direct(self, dummy: Symbol, actual: Element, value: Element) -> Element | None:
         """What may stand for the parameter throughout."""
         body, caller = self.body, self.invocation.caller.body
-        names = set(map(name_of, names_in(value))) | caller.hidden_in(self.at) & caller.macros
+        hidden = caller.hidden_in(self.at)
+        names = set(map(name_of, names_in(value))) | (hidden and hidden & caller.macros)
         is_same_name = Expr(value).name == dummy.name
         is_in_text = dummy.name in body.hidden or (dummy.name in body.directed and not Expr(value).name)
         is_captured = names & body.hidden or (caller.program.expander.used_by(actual) and body.hidden)

@@ -28,7 +28,7 @@ class Part(NamedTuple):
     is_unknown: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Access:
     symbol: Symbol
     writes: bool

@@ -1,5 +1,6 @@
 """Whether two accesses may touch the same memory."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, cast
 
 from xevolver.analysis.access import ANY_TARGET, EVERYTHING, FILES, OUTSIDE, UNKNOWN_MEMORY, Access
@@ -86,6 +87,8 @@ class Aliasing:
         return self._pointers[function].are_apart(first, second, loop)
 
     def _share_storage(self, first: Access, second: Access) -> bool:
+        if not _may_stray(first) and not _may_stray(second):
+            return False
         one, other = first.symbol, second.symbol
         if one.common is not None and one.common == other.common and one.owner is not other.owner:
             return True
@@ -106,6 +109,33 @@ class Aliasing:
             _may_point(this) and (that.is_indirect or bool(that.symbol.flags & _POINTED_AT))
             for this, that in ((first, second), (second, first))
         )
+
+
+class Sieve:
+    """Finds among many accesses those that one might overlap, without trying each pair."""
+
+    def __init__(self, accesses: Sequence[Access], program: Program) -> None:
+        self._all, self._program = accesses, program
+        self._positions: dict[object, list[int]] = {}
+        for position, access in enumerate(accesses):
+            self._positions.setdefault(self._variable(access), []).append(position)
+
+    def _variable(self, access: Access) -> object:
+        return None if _may_stray(access) else self._program.linkage(access.symbol) or access.symbol
+
+    def near(self, access: Access) -> Sequence[Access]:
+        """In their order."""
+        if (variable := self._variable(access)) is None:
+            return self._all
+        positions = [*self._positions.get(variable, ()), *self._positions.get(None, ())]
+        return [self._all[position] for position in sorted(positions)]
+
+
+def _may_stray(access: Access) -> bool:
+    """Whether it might reach another variable's storage."""
+    symbol = access.symbol
+    is_laid_out = symbol.common is not None or not symbol.flags.isdisjoint(("cray", "equivalenced"))
+    return symbol in UNKNOWN_MEMORY or is_laid_out or _may_point(access)
 
 
 def _may_change_bounds(access: Access, inquiry: Access) -> bool:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from xevolver.analysis.access import ANY_TARGET, Access, Part
 from xevolver.analysis.accesses import Accesses, nested_statements
-from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.aliasing import Aliasing, Sieve
 from xevolver.analysis.flow import Flow, is_inside
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Loop, view
@@ -23,7 +23,7 @@ class Changes:
         self.flow = flow
         self.program = accesses.program
         writes = [access for access in accesses.inside(loops) if access.writes]
-        self._writes = list({write.kind: write for write in writes}.values())
+        self._writes = Sieve(list({write.kind: write for write in writes}.values()), self.program)
         self._scalar_writes: dict[Symbol, list[Access]] = {}
         for write in writes:
             self._scalar_writes.setdefault(write.symbol, []).append(write)
@@ -51,7 +51,7 @@ class Changes:
             is_constant = bool(read.symbol.flags & {"in", "const"}) and not self.aliasing.has_other_names(
                 read.symbol
             )
-            writes = () if is_constant and not read.is_indirect else self._writes
+            writes = () if is_constant and not read.is_indirect else self._writes.near(read)
             is_written = any(self.aliasing.overlap(write, read) is not None for write in writes)
             self._verdicts[read.kind] = is_written or self.is_local(read.symbol)
         return self._verdicts[read.kind]
@@ -157,7 +157,8 @@ class Changes:
         statement = writes[0].statement
         probe = Access(symbol, False, at, parts=(Part(symbol.name),), type_class="integer")
         is_only = not any(
-            w.symbol is not symbol and self.aliasing.overlap(w, probe) is not None for w in self._writes
+            w.symbol is not symbol and self.aliasing.overlap(w, probe) is not None
+            for w in self._writes.near(probe)
         )
         is_earlier = any(
             statement in outer.itersiblings(preceding=True) for outer in (at, *at.iterancestors())

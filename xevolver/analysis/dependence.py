@@ -1,14 +1,16 @@
 """Dependences between the iterations of a loop nest, decided exactly by isl where subscripts are affine."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
 from operator import sub
+from typing import NamedTuple
 
 from xevolver.analysis.access import Access
 from xevolver.analysis.affine import Instance, Space
-from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.aliasing import Aliasing, Sieve
 from xevolver.analysis.flow import LOOPS
 from xevolver.analysis.polynomial import TRUE, Polynomial
 from xevolver.tree.views import Loop, view
@@ -120,6 +122,22 @@ class Dependence:
         return f"{{ [{xs}] -> [{ys}] : exists ({_variables(constraints)} : {constraints}) }}"
 
 
+class DependenceGroup(NamedTuple):
+    """Accesses among which each source has the same dependence, if any, on each sink."""
+
+    sources: Sequence[Access]
+    sinks: Sequence[Access]
+    loops: Sequence[Loop]
+    conflict: Conflict
+
+    def may_have_direction(self, *directions: str, within: int | None = None) -> bool:
+        """See `Dependence.may_have_direction`."""
+        return self.conflict.allows(directions, within)
+
+    def between(self, source: Access, sink: Access) -> Dependence:
+        return Dependence(source, sink, self.loops, self.conflict)
+
+
 @dataclass
 class _Family:
     """Accesses that differ only in the constants of their subscripts."""
@@ -139,29 +157,33 @@ class Dependences:
         self._roots = {loop.element for loop in loops}
         self._nests = {loop.element: ([self.loop], Instance(space).inside(loop)) for loop in loops}
         self._statements: dict[tuple[Element, bool], Instance] = {}
+        self._known_families: dict[tuple[Access, ...], list[_Family]] = {}
 
     def between(
         self, accesses: Sequence[Access], directions: Sequence[str], within: int | None
     ) -> Iterator[Dependence]:
         """Each ordered pair that may conflict in those directions. The accesses must be `settled`."""
+        for group in self.groups(accesses, lambda conflict: conflict.allows(directions, within)):
+            yield from (group.between(source, sink) for source in group.sources for sink in group.sinks)
+
+    def groups(
+        self, accesses: Sequence[Access], is_wanted: Callable[[Conflict], bool] = lambda conflict: True
+    ) -> Iterator[DependenceGroup]:
         kinds: dict[object, list[Access]] = {}
         for access in accesses:
             kinds.setdefault(access.kind, []).append(access)
-        families: dict[object, list[_Family]] = {}
-        for one, sources in kinds.items():
-            for other, sinks in kinds.items():
-                positions = (
-                    self.aliasing.overlap(sources[0], sinks[0], self.loop.element)
-                    if sources[0].writes or sinks[0].writes
-                    else None
-                )
-                if positions is None:
-                    continue
-                for kind in {one, other} - families.keys():
-                    families[kind] = self._families(kinds[kind])
-                for source in families[one]:
-                    for sink in families[other]:
-                        yield from self._between_families(source, sink, positions, directions, within)
+        firsts = [alike[0] for alike in kinds.values()]
+        sieve, families = (
+            Sieve(firsts, self.space.program),
+            cache(lambda first: self._families(kinds[first.kind])),
+        )
+        for one in firsts:
+            for other in sieve.near(one):
+                is_write = one.writes or other.writes
+                positions = self.aliasing.overlap(one, other, self.loop.element) if is_write else None
+                if positions is not None:
+                    for source, sink in product(families(one), families(other)):
+                        yield from self._between_families(source, sink, positions, is_wanted)
 
     def _nest(self, statement: Element) -> tuple[list[Loop], Instance]:
         loop = next(outer for outer in map(view, statement.iterancestors(*LOOPS)) if isinstance(outer, Loop))
@@ -177,6 +199,11 @@ class Dependences:
         return Instance(self.space, self._statements[key])
 
     def _families(self, accesses: list[Access]) -> list[_Family]:
+        if (key := tuple(accesses)) not in self._known_families:
+            self._known_families[key] = self._find_families(accesses)
+        return self._known_families[key]
+
+    def _find_families(self, accesses: list[Access]) -> list[_Family]:
         families: dict[object, _Family] = {}
         is_guarded = len({access.statement.getparent() for access in accesses}) <= _MOST_BLOCKS
         for access in accesses:
@@ -196,9 +223,8 @@ class Dependences:
         source: _Family,
         sink: _Family,
         positions: list[tuple[int, int]],
-        directions: Sequence[str],
-        within: int | None,
-    ) -> Iterator[Dependence]:
+        is_wanted: Callable[[Conflict], bool],
+    ) -> Iterator[DependenceGroup]:
         loops = [one for one, other in zip(source.loops, sink.loops, strict=False) if one == other]
         known, distances = self._domain(source.instance, sink.instance, loops)
         orders = tuple(o for o, _ in source.instance.orders), tuple(o for o, _ in sink.instance.orders)
@@ -222,9 +248,9 @@ class Dependences:
                     ]
                     found = Conflict(known, tuple(gap.zero() for gap in gaps), distances, orders)
                     is_apart = any(gap.constant and not gap.terms for gap in gaps)
-                    conflicts[offsets] = None if is_apart or not found.allows(directions, within) else found
+                    conflicts[offsets] = None if is_apart or not is_wanted(found) else found
                 if conflict := conflicts[offsets]:
-                    yield from (Dependence(a, b, loops, conflict) for a in sources for b in members)
+                    yield DependenceGroup(sources, members, loops, conflict)
 
     def _domain(
         self, source: Instance, sink: Instance, loops: list[Loop]

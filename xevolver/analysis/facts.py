@@ -7,10 +7,10 @@ from math import prod
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, UNKNOWN_MEMORY, Access, Part
 from xevolver.analysis.accesses import Accesses
 from xevolver.analysis.affine import Space
-from xevolver.analysis.aliasing import Aliasing
+from xevolver.analysis.aliasing import Aliasing, Sieve
 from xevolver.analysis.changes import Changes
 from xevolver.analysis.conflicts import conflict
-from xevolver.analysis.dependence import Dependence, Dependences
+from xevolver.analysis.dependence import Dependence, DependenceGroup, Dependences
 from xevolver.analysis.flow import Flow, Jump, JumpKind, Point
 from xevolver.analysis.members import is_set_before_use
 from xevolver.analysis.procedures import ProcedureFacts
@@ -48,6 +48,10 @@ def _elements(statements: Iterable[Statement]) -> list[Element]:
     return [statement.element for statement in statements]
 
 
+def _ends(statements: Sequence[Statement]) -> list[Element]:
+    return [statements[0].element, statements[-1].element]
+
+
 class Facts(ProcedureFacts, Surroundings):
     """What cannot be proved counts as unsafe: each answer errs towards a refusal."""
 
@@ -58,9 +62,10 @@ class Facts(ProcedureFacts, Surroundings):
         super().__init__(program, Flow(self._accesses, self._aliasing, at))
         self._thread_state = ThreadState(self, program)
         self._known_changes: dict[tuple[Element, ...], Changes] = {}
+        self._known_dependences: dict[tuple[Element, ...], Dependences] = {}
         self._jumps: dict[Element, list[Jump]] = {}
         self._in_body: dict[Element, list[Access]] = {}
-        self._samples: dict[Element, list[Access]] = {}
+        self._samples: dict[Element, Sieve] = {}
 
     @staticmethod
     def around(program: Program, at: Element, assumed: Assumptions) -> "Facts":
@@ -129,12 +134,12 @@ class Facts(ProcedureFacts, Surroundings):
             self._in_body[code.element] = self._accesses.inside([code.block])
         return list(self._in_body[code.element])
 
-    def _one_of_each_kind(self, loop: AnyLoop) -> list[Access]:
+    def _one_of_each_kind(self, loop: AnyLoop) -> Sieve:
         if loop.element not in self._samples:
             firsts: dict[object, Access] = {}
             for access in self.accesses(loop):
                 firsts.setdefault((access.kind, access.is_hidden), access)
-            self._samples[loop.element] = list(firsts.values())
+            self._samples[loop.element] = Sieve(list(firsts.values()), self._program)
         return self._samples[loop.element]
 
     def reads(self, expression: Expr, statement: Statement) -> list[Access]:
@@ -216,7 +221,7 @@ class Facts(ProcedureFacts, Surroundings):
         """An access to the variable in the body that replacing its name there would miss."""
         type_class = self._program.type_class(symbol)
         probe = Access(symbol, True, loop.element, parts=(Part(symbol.name),), type_class=type_class)
-        for access in self._one_of_each_kind(loop):
+        for access in self._one_of_each_kind(loop).near(probe):
             is_plain = access.symbol is symbol and not access.is_hidden
             if not is_plain and self.may_overlap(probe, access):
                 return access
@@ -301,10 +306,10 @@ class Facts(ProcedureFacts, Surroundings):
 
     def reads_old_value(self, symbol: Symbol, statements: Sequence[Statement]) -> bool:
         """Whether these consecutive statements may read the variable before they set it."""
-        return bool(statements) and self._flow.reads_old_value(symbol, _elements(statements))
+        return bool(statements) and self._flow.reads_old_value(symbol, _ends(statements))
 
     def always_sets(self, symbol: Symbol, statements: Sequence[Statement]) -> bool:
-        return bool(statements) and self._flow.always_sets(symbol, _elements(statements))
+        return bool(statements) and self._flow.always_sets(symbol, _ends(statements))
 
     def is_read_after(self, symbol: Symbol, statement: Statement) -> bool:
         return self._flow.is_read_from(symbol, (statement.element, Point.END))
@@ -317,7 +322,9 @@ class Facts(ProcedureFacts, Surroundings):
     # Dependences.
 
     def _dependences(self, *loops: Loop) -> Dependences:
-        return Dependences(loops, Space(self._changes(*loops)), self._aliasing)
+        if (key := tuple(_elements(loops))) not in self._known_dependences:
+            self._known_dependences[key] = Dependences(loops, Space(self._changes(*loops)), self._aliasing)
+        return self._known_dependences[key]
 
     def work_arrays(self, loop: Loop, nest: Loop) -> set[Symbol]:
         """Arrays that each iteration fills before it reads them, and that nothing reads after the nest."""
@@ -337,7 +344,7 @@ class Facts(ProcedureFacts, Surroundings):
 
     def work_records(self, loop: Loop) -> set[Symbol]:
         """Structures whose members each iteration sets before it reads them, and that carry nothing out."""
-        written = {a.symbol for a in self._one_of_each_kind(loop) if a.writes and len(a.parts) > 1}
+        written = {a.symbol for a in self.accesses(loop) if a.writes and len(a.parts) > 1}
         found, end = set(), (loop.element, Point.END)
         for record in (s for s in written if self.is_plain_scalar(s) and not self.is_local_to(s, loop)):
             is_read_outside = self._flow.is_read_from(record, end, ignoring=loop.element)
@@ -431,19 +438,36 @@ class Facts(ProcedureFacts, Surroundings):
         if self._assumed.independent:
             return iter(())
         loops = [loop, *([fused_with] if fused_with else [])]
+        return self._dependences(*loops).between(
+            self._ordered(loops, ignoring, among, reducing), directions, within
+        )
+
+    def dependence_groups(self, loop: Loop, ignoring: Collection[Symbol] = ()) -> Iterator[DependenceGroup]:
+        """As `dependences`, for a rule that needs all: many pairs at once, and no direction tried."""
+        if self._assumed.independent:
+            return iter(())
+        return self._dependences(loop).groups(self._ordered([loop], ignoring, None, reducing=True))
+
+    def _ordered(
+        self,
+        loops: list[Loop],
+        ignoring: Collection[Symbol],
+        among: Iterable[Statement] | None,
+        reducing: bool,
+    ) -> list[Access]:
+        """The accesses whose order matters."""
         changes = self._changes(*loops)
         free = {*ignoring, *(self.reductions(*loops) if reducing else ())}
         accesses = (
             self.accesses(among) if among is not None else [a for one in loops for a in self.accesses(one)]
         )
-        kept = [
+        return [
             changes.settled(access)
             for access in self._thread_state.with_hidden_order(accesses)
             if access.is_indirect
             or "pointer" in access.symbol.flags
             or not (access.symbol in free or changes.is_local(access.symbol))
         ]
-        return self._dependences(*loops).between(kept, directions, within)
 
     def carried(self, loop: Loop) -> Iterator[Dependence]:
         """Those that keep its iterations in order, though each has its own temporaries."""

@@ -1,7 +1,7 @@
 """The questions about lines that are not statements: cpp lines, directives and `!$` code."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import takewhile
 
@@ -25,6 +25,10 @@ def _thread_private_names(root: Element) -> list[str]:
     paths = (".//text()", ".//@pragma", ".//@text")
     text = " ".join(found for path in paths for found in root.xpath(path, smart_strings=False))
     return re.findall(r"\w+", " ".join(_THREAD_PRIVATE.findall(text)))
+
+
+def _workshare_lines(code: Element) -> Iterator[Element]:
+    return (line for line in code.iter(COMMENT) if _WORKSHARE.match(line.text or ""))
 
 
 class Surroundings:
@@ -108,6 +112,8 @@ class Surroundings:
 
     def is_in_workshare(self, statement: Statement) -> bool:
         """Whether it is in an OpenMP WORKSHARE, which allows no loops."""
+        if not self._program.memory.holds(self._flow.unit, _workshare_lines):
+            return False
         lines = takewhile(lambda line: line is not statement.element, in_source_order([self._flow.unit]))
         marks = [
             found for line in lines if line.tag == COMMENT and (found := _WORKSHARE.match(line.text or ""))

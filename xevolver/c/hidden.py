@@ -15,6 +15,7 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, Expansions, LooseCode
 from xevolver.tree.expr import node, own_parts, variables_in
 from xevolver.tree.macros import Macro, Macros
+from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import without_listings
 from xevolver.tree.views import statements_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, CommentType, Element
@@ -35,8 +36,8 @@ def _names_in(code: str) -> set[str]:
 
 
 class HiddenCode(Expander):
-    def __init__(self, headers: Headers) -> None:
-        super().__init__()
+    def __init__(self, headers: Headers, memory: Memory) -> None:
+        super().__init__(memory)
         self.headers = headers
         self._fragments: dict[tuple[str, bool], list[Element] | None] = {}
 
@@ -131,6 +132,7 @@ class HiddenCode(Expander):
         may_jump = bool(_UNCOPYABLE.search(bare)) or bare.count("{") != bare.count("}")
         return LooseCode(_names_in(bare), why, may_jump, may_return=bool(re.search(r"\breturn\b", bare)))
 
+    @until_change
     def loose_code(self, element: Element) -> LooseCode | None:
         if element.tag == COMMENT:
             return self._in_line(element)

@@ -48,8 +48,8 @@ class CProgram(Program):
         self.headers = headers
         self.whole_program: Callable[[], tuple[Any, Path] | None] = lambda: None
         """Gives the analysis of all files' pointers, and this file's path in it, if there is one."""
-        self.expander = self.hidden = HiddenCode(headers)
         self.memory = Memory(root)
+        self.expander = self.hidden = HiddenCode(headers, self.memory)
         self.scopes = Scopes(root, self.hidden, self.memory)
         self.types = Inference(self.scopes)
         self.variables = Variables(self.types)

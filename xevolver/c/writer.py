@@ -242,12 +242,9 @@ class CWriter(Writer):
 
 
 def _in_headers(code: Element) -> Iterator[Element]:
-    """The declarations in the headers of loops."""
-    return (
-        own
-        for start in code.iter("SgForInitStatement")
-        for own in start.iterchildren("SgVariableDeclaration")
-    )
+    """The first clauses of loops that declare something there."""
+    found = code.iter("SgForInitStatement")
+    return (start for start in found if any(own.tag == "SgVariableDeclaration" for own in start))
 
 
 def _threading_and_unknown_types(code: Element) -> Iterator[Element]:

@@ -1,7 +1,7 @@
 """The files of the whole program, as rules see them. Nothing is parsed until a name leads to it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,7 +47,8 @@ class File(ABC):
 
     def parse(self, names: Sequence[str] | None = None) -> None:
         """The procedures that mention these names, or all."""
-        for element in list(self.program.root.iter(UNPARSED)):
+        root = self.program.root
+        for element in list(_unparsed(root)) if self.program.memory.holds(root, _unparsed) else ():
             if names is None or self.mentions(names, element.get("text", "")):
                 self.program.parse(element)
 
@@ -69,6 +70,10 @@ class File(ABC):
         found = (Procedure(element) for element in self.program.root.iter(*PROCEDURES))
         texts = ((p, " ".join(p.element.xpath(".//@name | .//@code"))) for p in found if p.has_body)
         return [procedure for procedure, text in texts if self.mentions([name], text)]
+
+
+def _unparsed(code: Element) -> Iterator[Element]:
+    return code.iter(UNPARSED)
 
 
 class CallSite(NamedTuple):

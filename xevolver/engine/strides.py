@@ -36,6 +36,10 @@ class Strides:
         return list(found.values())
 
     def of(self, access: Access) -> Stride:
+        question = Stride, self.facts, self.loop.element, access
+        return self.site.program.memory.answer(question, self.loop.element, lambda: self._find(access))
+
+    def _find(self, access: Access) -> Stride:
         text = self.site.text(Expr(access.element if access.reference is None else access.reference))
         rates = [self._rate(Expr(subscript), access) for subscript in access.subscripts]
         steps = [self.site.ranges.simplified(r * self.step) if r and r.value != 0 else r for r in rates]

@@ -14,6 +14,7 @@ from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.macros import Macros, included_names
+from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import without_listings
 from xevolver.tree.text import decode
 from xevolver.tree.views import statements_of
@@ -35,8 +36,8 @@ _CLOSERS = {
 
 
 class HiddenCode(Expander):
-    def __init__(self, root: Element, folder: Path, library: Library) -> None:
-        super().__init__()
+    def __init__(self, root: Element, folder: Path, library: Library, memory: Memory) -> None:
+        super().__init__(memory)
         self.root = root
         self.folder = folder
         self.library = library

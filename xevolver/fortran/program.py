@@ -47,8 +47,8 @@ class FortranProgram(Program):
         self.library = library
         self.scopes = scopes or Scopes(root, folder, library)
         self.fixed = Form.of_tree(root).fixed
-        self.expander = self.hidden = HiddenCode(root, folder, library)
         self.memory = Memory(root)
+        self.expander = self.hidden = HiddenCode(root, folder, library, self.memory)
         self.writer = FortranWriter(self.scopes, self.hidden, self.memory)
         self.scopes.macro_constant = self._macro_constant
         self._others: dict[Scopes, FortranProgram] = {self.scopes: self}

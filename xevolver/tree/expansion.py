@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from xevolver.tree.expr import Expr, own_parts
 from xevolver.tree.macros import Macros, TooComplex
+from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
 
 _INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
@@ -37,7 +38,8 @@ class Expansions:
 
 
 class Expander(ABC):
-    def __init__(self) -> None:
+    def __init__(self, memory: Memory) -> None:
+        self.memory = memory
         self._statements: dict[tuple[object, str], Expansions | LooseCode] = {}
         self._texts: dict[str, list[str]] = {}
         self._expressions: dict[str, list[Element] | None] = {}
@@ -65,12 +67,11 @@ class Expander(ABC):
 
     def used_by(self, *elements: Element) -> set[str]:
         """The macros in these expressions or types, but for those that are plain numbers."""
-        if not self.macros.definitions:
+        if not (definitions := self.macros.definitions):
             return set()
-        names = (
-            node.get("name") or node.get("code") or "" for element in elements for node in element.iter()
-        )
-        return self.macros.used_in(" ".join(names))
+        texts = [node.get("name") or node.get("code") for element in elements for node in element.iter()]
+        doubtful = [text for text in texts if text and (text in definitions or not text.isidentifier())]
+        return self.macros.used_in(" ".join(doubtful)) if doubtful else set()
 
     def unexpanded(self, code: str, why: str) -> LooseCode:
         """For text, with all that its macros might bring into it."""
@@ -78,9 +79,10 @@ class Expander(ABC):
         bodies = (macro.body for name in macros.involved_in(code) for macro in macros.definitions[name])
         return self.loose("\n".join([code, *bodies]), why)
 
+    @until_change
     def of_statement(self, statement: Element) -> Expansions | LooseCode | None:
         """None if its own line has no macros."""
-        if statement.tag in (VERBATIM, COMMENT) or statement.tag in BODIES:
+        if statement.tag in (VERBATIM, COMMENT) or statement.tag in BODIES or not self.macros.definitions:
             return None
         used = self.used_by(*own_parts(statement))
         if not used:
@@ -111,6 +113,7 @@ class Expander(ABC):
                 self._texts[code] = []
         return self._texts[code]
 
+    @until_change
     def of_expression(self, expression: Element) -> list[Element] | None:
         """Itself if it has no macros. None if it need not be an expression."""
         if not self.used_by(expression):

@@ -1,7 +1,7 @@
 """Expressions as values. Arithmetic on them builds new trees, and folds integer constants."""
 
 from collections.abc import Callable, Iterator
-from copy import copy
+from functools import lru_cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -18,10 +18,11 @@ RELATIONS = {
     "==": "SgEqualityOp",
     "!=": "SgNotEqualOp",
 }
+_copy: Callable[[Element], Element] = Element.__copy__  # type: ignore[attr-defined]
 
 
 def duplicate(element: Element) -> Element:
-    twin = copy(element)
+    twin = _copy(element)
     twin.tail = None
     return twin
 
@@ -53,18 +54,31 @@ def uncast(value: Element) -> Element:
 def node(tag: str, *children: Element, **attributes: str) -> Element:
     """A new element. Children that stand in a tree are copied."""
     element = etree.Element(tag, attributes)
-    element.extend(child if child.getparent() is None else duplicate(child) for child in children)
+    for child in children:
+        element.append(child if child.getparent() is None else duplicate(child))
     return element
+
+
+@lru_cache(maxsize=1024)
+def _literal(value: int) -> Element:
+    """A model: copying an element is quicker than making one."""
+    magnitude = node("SgIntVal", value=str(abs(value)))
+    return magnitude if value >= 0 else node("SgMinusOp", magnitude, mode="0")
+
+
+_bare = lru_cache(maxsize=None)(node)
 
 
 def literal_value(element: Element, any_kind: bool = True) -> int | None:
     """The value of a decimal integer literal, with any sign before it."""
     sign = 1
-    while element.tag in ("SgMinusOp", "SgUnaryAddOp"):
-        sign *= -1 if element.tag == "SgMinusOp" else 1
+    while (tag := element.tag) != "SgIntVal":
+        if tag not in ("SgMinusOp", "SgUnaryAddOp"):
+            return None
+        sign *= -1 if tag == "SgMinusOp" else 1
         element = element[0]
     digits, underscore, _ = element.get("value", "").partition("_")
-    is_plain = element.tag == "SgIntVal" and digits.isdecimal() and (digits == "0" or digits[0] != "0")
+    is_plain = digits.isdecimal() and (digits == "0" or digits[0] != "0")
     return sign * int(digits) if is_plain and (any_kind or not underscore) else None
 
 
@@ -105,10 +119,7 @@ class Expr:
 
     @staticmethod
     def of(operand: Operand) -> "Expr":
-        if isinstance(operand, Expr):
-            return operand
-        magnitude = node("SgIntVal", value=str(abs(operand)))
-        return Expr(magnitude if operand >= 0 else node("SgMinusOp", magnitude, mode="0"))
+        return operand if isinstance(operand, Expr) else Expr(_copy(_literal(operand)))
 
     @staticmethod
     def variable(name: str) -> "Expr":
@@ -121,7 +132,10 @@ class Expr:
 
     @staticmethod
     def operation(tag: str, *operands: Operand) -> "Expr":
-        return Expr(node(tag, *(Expr.of(operand).copy() for operand in operands)))
+        element = _copy(_bare(tag))
+        for operand in operands:
+            element.append(duplicate(operand.element if isinstance(operand, Expr) else _literal(operand)))
+        return Expr(element)
 
     def copy(self) -> Element:
         return duplicate(self.element)
@@ -172,19 +186,20 @@ class Expr:
         return None, total + constant
 
     def __add__(self, other: Operand) -> "Expr":
-        return self._sum(Expr.of(other), 1)
+        return self._sum(other, 1)
 
     def __radd__(self, other: int) -> "Expr":
         return self + other
 
     def __sub__(self, other: Operand) -> "Expr":
-        return self._sum(Expr.of(other), -1)
+        return self._sum(other, -1)
 
     def __rsub__(self, other: int) -> "Expr":
         return Expr.of(other) - self
 
-    def _sum(self, other: "Expr", sign: int) -> "Expr":
-        (left, first), (right, second) = self.offset(), other.offset()
+    def _sum(self, other: Operand, sign: int) -> "Expr":
+        left, first = self.offset()
+        right, second = other.offset() if isinstance(other, Expr) else (None, other)
         constant = first + sign * second
         if right is not None and left is None and sign < 0:
             return Expr.operation("SgSubtractOp", constant, right) if constant else -right
@@ -206,14 +221,15 @@ class Expr:
         return Expr(self.element[0]) if is_negated else Expr.operation("SgMinusOp", self)
 
     def __mul__(self, other: Operand) -> "Expr":
-        other = Expr.of(other)
-        left, right = (literal_value(side.element, any_kind=False) for side in (self, other))
+        left = literal_value(self.element, any_kind=False)
+        right = literal_value(other.element, any_kind=False) if isinstance(other, Expr) else other
         if left is not None and right is not None:
             return Expr.of(left * right)
+        other = Expr.of(other)
         if right is not None:
             return other * self
         if left in (0, 1, -1):
-            return {0: Expr.of(0), 1: other, -1: -other}[left]
+            return other if left == 1 else -other if left else Expr.of(0)
         return Expr.operation("SgMultiplyOp", self, other)
 
     def __rmul__(self, other: int) -> "Expr":

@@ -1,6 +1,6 @@
 """The header of a C `for` loop that counts, in any of its usual spellings."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from xevolver.tree.expr import RELATIONS, Expr, duplicate, node
 from xevolver.tree.range import Range
@@ -13,9 +13,8 @@ _BY_AMOUNT = {"SgPlusAssignOp": 1, "SgMinusAssignOp": -1}
 _SUMS = {"SgAddOp": 1, "SgSubtractOp": -1}
 
 
-@dataclass(frozen=True)
-class Header:
-    index: Expr
+class Header(NamedTuple):
+    index: Expr  # type: ignore[assignment]
     start: Expr
     relation: str
     """With the index on its left."""
@@ -36,13 +35,17 @@ def _name(element: Element) -> str | None:
 
 
 def _start(init: Element) -> tuple[str | None, Element] | None:
-    statements = [child for child in init if child.tag != COMMENT]
+    statements = [child for child in init if child.tag != COMMENT] if len(init) != 1 else [init[0]]
     if len(statements) != 1:
         return None
-    if statements[0].tag == "SgExprStatement" and statements[0][0].tag == "SgAssignOp":
-        return _name(statements[0][0][0]), statements[0][0][1]
-    value = statements[0].find("SgInitializedName/SgAssignInitializer/*")
-    return None if value is None else (statements[0].xpath("string(SgInitializedName/@name)"), value)
+    if statements[0].tag == "SgExprStatement":
+        store = statements[0][0]
+        return (_name(store[0]), store[1]) if store.tag == "SgAssignOp" else None
+    entities = [child for child in statements[0] if child.tag == "SgInitializedName"]
+    for part in (part for entity in entities for part in entity):
+        if part.tag == "SgAssignInitializer" and len(part):
+            return entities[0].get("name", ""), part[0]
+    return None
 
 
 def _advance(clause: Element, name: str) -> tuple[int, Expr] | None:
@@ -65,17 +68,22 @@ def read(loop: Element) -> Header | None:
     advance = _advance(loop[2], name) if name else None
     test = loop[1][0] if loop[1].tag == "SgExprStatement" else loop[1]
     relation = _RELATIONS.get(str(test.tag))
-    if not advance or not relation or name not in (_name(test[0]), _name(test[1])):
+    if not advance or not relation:
         return None
-    index, limit = test[:2] if _name(test[0]) == name else test[1::-1]
-    relation = relation if index is test[0] else _MIRRORED[relation]
-    step = advance[0] * (advance[1].value or 0)
+    index, limit = test[0], test[1]
+    if _name(index) != name:
+        index, limit, relation = limit, index, _MIRRORED[relation]
+        if _name(index) != name:
+            return None
+    sign, amount = advance
+    value = amount.value
+    step = sign * (value or 0)
     # `i < n; i--` relies on wrapping round, and `i != n; i += 2` on landing exactly.
     is_odd = abs(step) != 1 if relation == "!=" else step * (1 if relation[0] == "<" else -1) < 0
     return (
         None
-        if is_odd or advance[1].value == 0
-        else Header(Expr(index), Expr(start), relation, Expr(limit), *advance)
+        if is_odd or value == 0
+        else Header(Expr(index), Expr(start), relation, Expr(limit), sign, amount)
     )
 
 

@@ -14,9 +14,10 @@ from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 from xevolver.tree.vocabulary import PRAGMA, Element
 
 Finder = Callable[[Element], Iterable[Element]]
-"""Gives the elements of some kind that a piece of code holds."""
+"""Gives the elements of some kind that a piece of code is or holds."""
 Arguments = ParamSpec("Arguments")
 Answer = TypeVar("Answer")
+_UNASKED = object()
 
 
 class Survey(ABC):
@@ -36,13 +37,20 @@ Kept = TypeVar("Kept", bound=Survey)
 class _Witness(Survey):
     def __init__(self, holder: Element, find: Finder) -> None:
         self._holder, self._find = holder, find
-        self.found = next(iter(find(holder)), None)
+        self._found = next(iter(find(holder)), None)
+
+    def _has_gone(self, found: Element) -> bool:
+        return self._holder not in found.iterancestors() or found not in self._find(found)
+
+    def is_there(self) -> bool:
+        if self._found is not None and self._has_gone(self._found):
+            self._found = next(iter(self._find(self._holder)), None)
+        return self._found is not None
 
     def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
-        if self.found is not None and self._holder in self.found.iterancestors():
-            return True
-        had_none, self.found = self.found is None, next((e for code in new for e in self._find(code)), None)
-        return had_none or self.found is not None
+        if self._found is None or self._has_gone(self._found):
+            self._found = next((found for code in new for found in self._find(code)), self._found)
+        return True
 
 
 class Memory:
@@ -129,7 +137,7 @@ class Memory:
 
     def holds(self, holder: Element, find: Finder) -> bool:
         """Whether there is anything to find in it."""
-        return self.survey(holder, find, lambda: _Witness(holder, find)).found is not None
+        return self.survey(holder, find, lambda: _Witness(holder, find)).is_there()
 
     # Reports.
 
@@ -199,16 +207,18 @@ Owner = TypeVar("Owner", bound=_Remembering)
 def until_change(
     method: Callable[Concatenate[Owner, Arguments], Answer],
 ) -> Callable[Concatenate[Owner, Arguments], Answer]:
-    """For a method whose answer depends only on the tree and on its positional arguments."""
+    """For a method whose answer depends only on the tree and on its arguments, among which is an element."""
 
     @wraps(method)
     def remembered(owner: Any, /, *arguments: Any) -> Any:
         memory, question = owner.memory, (method, *arguments)
-        if question in memory._answers:
-            return memory._answers[question]
+        if (known := memory._answers.get(question, _UNASKED)) is not _UNASKED:
+            return known
         answer = method(owner, *arguments)  # type: ignore[call-arg]
-        if all(memory._covers(given) for given in arguments if isinstance(given, Element)):
-            memory._answers[question] = answer
+        for given in arguments:
+            if isinstance(given, Element) and not memory._covers(given):
+                return answer
+        memory._answers[question] = answer
         return answer
 
     return remembered  # type: ignore[return-value]

@@ -129,13 +129,14 @@ class Statement:
     def walk(self) -> Iterator["Statement"]:
         """This statement and every one inside it, in source order."""
         yield self
-        for inner in self.element.iterdescendants():
-            parent = inner.getparent()
-            if parent is not None and parent.tag == BLOCK and inner.tag not in (COMMENT, PRAGMA):
+        blocks = set(self.element.iter(BLOCK))
+        for inner in self.element.iterdescendants() if blocks else ():
+            if inner.getparent() in blocks and inner.tag not in (COMMENT, PRAGMA):
                 yield view(inner)
 
     def loops(self) -> Iterator["Loop"]:
-        return (statement for statement in self.walk() if isinstance(statement, Loop))
+        inside = map(view, self.element.iterdescendants("SgFortranDo", "SgForStatement"))
+        return (statement for statement in chain([self], inside) if isinstance(statement, Loop))
 
 
 class Assignment(Statement):
@@ -300,6 +301,11 @@ class CountingForLoop(Loop, ForLoop):
 
     def range_of(self, bounds: Sequence[Expr]) -> Range:
         return self.header.range_of(*bounds)
+
+    @property
+    def range(self) -> Range:
+        header = self.header
+        return header.range_of(header.start, header.limit, header.amount)
 
     def _put_range(self, element: Element, range: Range) -> None:
         for_header.write(element, range)
