@@ -56,6 +56,16 @@ def can_be_fixed(parameter: Symbol, body: Body) -> bool:
     )
 
 
+def sizing_old_style(arguments: Mapping[Symbol, Element], callee: Body, caller: Body) -> set[Symbol]:
+    """The dummies that size an array whose argument is declared as `a(1)`, which once meant `a(*)`.
+
+    With a constant for one, a compiler would find the argument too small.
+    """
+    given = ((dummy, caller.symbol(actual).shape) for dummy, actual in arguments.items() if name_of(actual))
+    shapes = (dummy.shape for dummy, own in given if own is not None and Expr(own[-1]).value == 1)
+    return {callee.symbol(name) for shape in shapes if shape is not None for name in names_in(shape)}
+
+
 def is_procedure(dummy: Symbol, body: Body) -> bool:
     return bool(dummy.flags & {"procedure", "external"}) or body.is_called(dummy)
 

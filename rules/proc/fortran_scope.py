@@ -110,8 +110,11 @@ class FortranScope(Frame):
     def outer(self, symbol: Symbol, use: Element) -> Element | str:
         if symbol.flags & {"maybe", "implicit", "intrinsic"} and self._is_intrinsic(use):
             return self._procedure(symbol, use)
-        is_private_constant = "parameter" in symbol.flags and self.body.facts.home_of(symbol) is not None
-        is_private_constant = is_private_constant and self.body.facts.is_private(symbol)
+        facts = self.body.facts
+        has_value = (
+            "parameter" in symbol.flags and initial_value(symbol) is not None
+        )  # Unlike some enumerators.
+        is_private_constant = has_value and facts.home_of(symbol) is not None and facts.is_private(symbol)
         if is_private_constant and self.site.program.symbol(name_of(use), self.at) is not symbol:
             return self.declared(symbol)
         return super().outer(symbol, use)

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from xevolver.api import Element, Refusal, Symbol, branches_of
 
 from .body import Bodies, Body
-from .constants import Constant, Constants, can_be_fixed, constant_for
+from .constants import Constant, Constants, can_be_fixed, constant_for, sizing_old_style
 from .destination import Destination, destination, unique_name
 from .specialise import Specialiser
 from .state import State
@@ -72,9 +72,11 @@ class Planner:
         if len(call[1]) > len(callee.dummies):
             return {}
         found = {}
-        for dummy, actual in callee.arguments(call).items():
+        arguments = callee.arguments(call)
+        sizes = set() if callee.is_c else sizing_old_style(arguments, callee, values.body)
+        for dummy, actual in arguments.items():
             constant = constant_for(dummy, callee, actual, values, given)
-            if constant and self._can_be_fixed(dummy, callee):
+            if constant and dummy not in sizes and self._can_be_fixed(dummy, callee):
                 found[dummy] = constant
         return {dummy: found[dummy] for dummy in callee.dummies if dummy in found}
 

@@ -17,6 +17,10 @@ module m
   type secret
     integer, private :: u
   end type
+  enum, bind(c)
+    enumerator :: red
+  end enum
+  private :: red
   integer, protected :: fixed
 contains
   subroutine finish(x)
@@ -65,6 +69,7 @@ int main(int k, char **words) {{
         ("call q()", "subroutine q(); use ieee_arithmetic; call ieee_set_rounding_mode(ieee_up)", "modes"),
         ("call q()", "subroutine q(); type(closing) c; call c%hidden()", "private"),
         ("call q()", "subroutine q(); print *, secret(1)", "private"),
+        ("call q()", "subroutine q(); print *, red", "private"),
         ("print *, f()", "function f(); type(closing) c; f = 1; f = 2", "finalised"),
     ],
 )
