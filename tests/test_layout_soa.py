@@ -56,7 +56,7 @@ contains
 end module
 --- main.f90
 program main
-  use store, only: dp, body, all => p, cloud, push, total, energy, made, bump
+  use store, only: body, all => p, cloud, push, total, energy, made, bump
   implicit none
   type(cloud) :: c(2)
   type(body) :: z, few(3), more(2)

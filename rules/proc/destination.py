@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from xevolver.api import Element, File, Procedure, Program, Refusal, Site, Symbol, node
 
 from .body import Body
+from .renames import unseen_source
 from .syntax import (
     COMMENT,
     ENTITY,
@@ -234,13 +235,18 @@ class FortranDestination(Destination):
                 raise Refusal(f"{body.name} changes {name}, which is PROTECTED here", at)
         there = self.program.symbol(name, at)
         is_unseen = "unknown" in symbol.flags
+        source = unseen_source(symbol, name, body.block, self.site.project)
+        is_alike = is_unseen and (there.origin, there.flags) == (symbol.origin, symbol.flags)
         is_same = there is symbol or (
-            is_unseen and (there.origin, there.flags) == (symbol.origin, symbol.flags)
+            is_alike and source == unseen_source(there, name, at, self.site.project)
         )
         if "macro" in symbol.flags or (is_same and name.lower() not in self.taken):
             return name
+        if source:
+            return self._of_unseen_module(*source, at)
         if is_unseen:
-            return self._of_unseen_module(body, symbol, name, at)
+            hint = "give its source, or name it in an ONLY list"
+            raise Refusal(f"{body.name} uses {name}, which may come from {symbol.origin}", at, hint)
         home = body.facts.home_of(symbol)
         if home is None or home.element.tag != "SgModuleStatement" or is_inside(self.unit, home.element):
             raise self._hidden(body, name, at)
@@ -251,17 +257,12 @@ class FortranDestination(Destination):
         self.require_compiled_first(home, at)
         return self.use(home.name, name if name.lower() == symbol.name else symbol.name, at)
 
-    def _of_unseen_module(self, body: Body, symbol: Symbol, name: str, at: Element) -> str:
-        kind, _, module = symbol.origin.partition(" ")
-        if kind != "module" or "maybe" in symbol.flags:
-            hint = "give its source, or name it in an ONLY list"
-            raise Refusal(f"{body.name} uses {name}, which may come from {symbol.origin}", at, hint)
-        units = (body.element, *body.element.iterancestors("SgModuleStatement", *PROCEDURES))
-        pairs = (pair for unit in units for pair in unit.iterfind(".//SgUseStatement/SgRenamePair"))
-        remotes = {p.get("uname", "") for p in pairs if p.get("lname", "").lower() == name.lower()}
-        if len({remote.lower() for remote in remotes}) > 1:
-            raise Refusal(f"{body.name} uses {name}, which USE statements rename in two ways", at)
-        return self.use(module, min(remotes, default=name), at)
+    def _of_unseen_module(self, module: str, remote: str, at: Element) -> str:
+        """A renaming USE would take the name from another USE, so one that is in sight serves."""
+        there = unseen_source(self.program.symbol(remote, at), remote, at, self.site.project)
+        return (
+            remote if there == (module, remote) and remote not in self.taken else self.use(module, remote, at)
+        )
 
     def use(self, module: str, remote: str, at: Element) -> str:
         key = module.lower(), remote.lower()

@@ -30,14 +30,14 @@ contains
     print *, size(dim=1, array=y)
   end subroutine
   subroutine packed(x, text, y)
-    use iso_fortran_env, only: int64
+    use iso_fortran_env, only: int64, rk => real64
     integer, parameter :: wp = kind(1d0)
     real :: x(4)
     character(*), optional :: text
     real, optional :: y
     logical :: has_all
     has_all = present(text) .and. present(y)
-    print *, is_contiguous(x), 0.1_wp, 2_int64**40, 0.3_dp
+    print *, is_contiguous(x), 0.1_wp, 2_int64**40, 0.3_dp, 0.7_rk
     if (has_all) print *, text, abs(y)
   end subroutine
   subroutine flattened(x)
@@ -111,6 +111,7 @@ contains
 end module
 program main
   use things, wide => dp
+  use iso_fortran_env, only: rk => real32
   implicit none
   real :: a(6) = 1, k(3, 4) = 2, t(1000)
   real, allocatable :: h(:)

@@ -49,7 +49,7 @@ def put_beside(old: Element, where: str, new: Sequence[Statement]) -> None:
     """See `insert`. Remarks and xev directives stay with the old statement."""
     block = block_of(new)
     if where == "into":
-        next(old.iterfind(f"SgFunctionDefinition/{BLOCK}"))[:0] = list(block)
+        old.xpath(f"SgFunctionDefinition/{BLOCK} | SgClassDefinition")[0][:0] = list(block)
         return
     parent = next(old.iterancestors())
     if where == "after":

@@ -3,11 +3,22 @@
 from collections.abc import Iterator
 from functools import partial
 
-from xevolver.api import Edit, Element, Expr, Procedure, Refusal, Statement, Symbol, node, replace
+from xevolver.api import (
+    Edit,
+    Element,
+    Expr,
+    Procedure,
+    Refusal,
+    Statement,
+    Symbol,
+    node,
+    replace,
+)
 
 from ..names import name_of, parent
 from ..splitting import Splitting, declaration_like, in_place_of, require_fixed_fields
 from .forms import NULL, TRIPLET, colon, has_explicit_shape
+from .imports import Imports
 from .storage import FortranNames, is_declaring
 
 
@@ -23,6 +34,8 @@ class Fields(Splitting):
     def __init__(self, names: FortranNames) -> None:
         super().__init__(names)
         self.names = names
+        self.imports = Imports(names, self.new_name)
+        self.portable = self.imports.portable
 
     def fields_of(self, entity: Symbol, at: Element) -> list[Element]:
         names = self.names
@@ -84,28 +97,6 @@ class Fields(Splitting):
             parts = [(field, rank + (names.rank_of(field) or 0)) for field in fields] or [(dummy, rank)]
             found += ((names.storage(part)[0], own) for part, own in parts if "optional" not in dummy.flags)
         return found
-
-    def portable(self, code: Element, at: Element) -> Element:
-        """A copy of part of a component's declaration, which has the same meaning here."""
-        names, new = self.names, Expr(code).copy()
-        for old, twin in zip(code.iter(), new.iter(), strict=True):
-            name = name_of(old)
-            if old.tag not in ("SgVarRefExp", "SgClassType", "SgFunctionRefExp"):
-                continue
-            meant, here = names.lookup(name, code), names.lookup(name, at)
-            is_macro = "macro" in meant.flags & here.flags
-            if meant is here or is_macro or (meant.definition is None and names.intrinsic(parent(old))):
-                continue
-            if (value := names.program(code).constant(old, code)) is None or value < 0:
-                raise Refusal(f"the new arrays need {name}, which is not known here", at, "add it to a USE")
-            twin.tag = "SgIntVal"
-            twin.attrib.clear()
-            twin.set("value", str(value))
-        for literal in new.iter("SgIntVal", "SgFloatVal", "SgDoubleVal"):
-            kind = literal.get("value", "").partition("_")[2]
-            if kind.isidentifier() and names.lookup(kind, code) is not names.lookup(kind, at):
-                raise Refusal(f"the new arrays need {kind}, which is not known here", at, "add it to a USE")
-        return new
 
     def declarations(self) -> Iterator[Edit]:
         statements: dict[Element, dict[int, list[Element]]] = {}

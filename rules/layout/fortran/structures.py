@@ -57,6 +57,7 @@ class Structures(Fields):
         yield from (self._statement(statement, fields) for statement, fields in statements.items())
         yield from self._defaults()
         yield from self.declarations()
+        yield from self.imports.edits()
         yield from self.directives()
 
     def _add(self, entity: Symbol, at: Element, fields: list[Element] | None = None) -> None:
