@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xevolver.api import Access, Element, Expr, Procedure, Site, Statement
 
-from .extents import Extent, operand
+from .extents import Extent, names_in, operand
 from .memory import Datum, accessed_datum, pointed_to, probe, spelt_datum, variable, with_members
 from .sections import may_pass_gaps
 from .use import Use, on_either_side
@@ -108,20 +108,23 @@ class Call:
         yield self._moved(use, inside, self._extent(use) if is_exact else None)
 
     def _extent(self, use: Use) -> Extent | None:
-        if use.extent is None:
-            return None
+        values = {dummy.name: operand(Expr(given), self.site) for dummy, given in self.arguments.items()}
+
+        def is_known(text: str) -> bool:
+            return all(name in values or self._is_shared(name) for name in names_in(text))
+
+        extent = use.extent
+        return (
+            extent.with_tests(is_known).renamed(values)
+            if extent and is_known(f"{extent.first} {extent.size}")
+            else None
+        )
+
+    def _is_shared(self, name: str) -> bool:
+        """Whether a C name means the same to the caller."""
         inner, outer = self.inner.facts, self.site.facts
-        values = {
-            dummy.name: operand(Expr(argument), self.site) for dummy, argument in self.arguments.items()
-        }
-        for name in set(use.extent.names) - values.keys():
-            inside, outside = (
-                inner.symbol_at(name, self.callee.body[-1]),
-                outer.symbol_at(name, self.statement),
-            )
-            if inner.home_of(inside) or outer.home_of(outside) or inside.flags != outside.flags:
-                return None
-        return use.extent.renamed(values)
+        inside, outside = inner.symbol_at(name, self.callee.body[-1]), outer.symbol_at(name, self.statement)
+        return not inner.home_of(inside) and not outer.home_of(outside) and inside.flags == outside.flags
 
     def _of_global(self, use: Use) -> Use:
         if use.datum is None:

@@ -1,7 +1,7 @@
 """How much to copy of an array whose declaration does not say: a C pointer, or an assumed-size array."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from xevolver.api import Expr, Refusal, Site, Statement
@@ -20,18 +20,33 @@ class Extent:
     size: str
     indices: tuple[str, ...] = ()
     """The names in them that stand for the subscripts of the arrays on the way to a member."""
+    tests: tuple[str, ...] = ()
+    """C conditions, outermost first, without which its kernel does not run, and the memory need not exist."""
 
     @property
     def names(self) -> list[str]:
-        """The variables in its C text."""
-        return _VARIABLE.findall(f"{self.first} {self.size}")
+        return names_in(f"{self.first} {self.size}")
 
     def renamed(self, values: Mapping[str, str]) -> "Extent":
-        """With other C text for some variables."""
-        first, size = (
-            _VARIABLE.sub(lambda n: values.get(n[0], n[0]), end) for end in (self.first, self.size)
-        )
-        return Extent(first, size)
+        first, size, *tests = (renamed(text, values) for text in (self.first, self.size, *self.tests))
+        return Extent(first, size, tests=tuple(tests))
+
+    def with_tests(self, wanted: Callable[[str], bool]) -> "Extent":
+        return replace(self, tests=tuple(filter(wanted, self.tests)))
+
+    def guarded(self) -> "Extent":
+        """With its tests as a part of its size."""
+        return Extent(self.first, f"({' && '.join(self.tests)} ? {self.size} : 0)") if self.tests else self
+
+
+def names_in(text: str) -> list[str]:
+    """The variables of C text."""
+    return _VARIABLE.findall(text)
+
+
+def renamed(text: str, values: Mapping[str, str]) -> str:
+    """C text with other text for some variables."""
+    return _VARIABLE.sub(lambda name: values.get(name[0], name[0]), text)
 
 
 def operand(value: Expr, site: Site) -> str:

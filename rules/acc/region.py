@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from xevolver.api import Access, Assignment, Element, Refusal, Site, Statement
 
-from .extents import Extent
+from .extents import Extent, names_in
 from .memory import Datum, accessed_datum, designator, probe, variable
 from .overlaps import Nearby, Piece, type_class_of
 from .use import Use, distinct
@@ -26,8 +26,7 @@ class DataRegion:
             raise Refusal("one end of the region is in an #if that the other is not in", first)
         for construct in facts.threading_around(first):
             raise Refusal(f"the region is in `{construct}`", first)
-        self.finder = Uses(site)
-        self.uses = {statement.element: uses for statement, uses in self.finder.by_statement(statements)}
+        self.uses = {statement.element: uses for statement, uses in Uses(site).by_statement(statements)}
         self.unfollowed = [
             Statement(element)
             for element, uses in self.uses.items()
@@ -129,6 +128,11 @@ class DataRegion:
     def keeps(self, extent: Extent, is_vouched_for: bool = False) -> bool:
         """Whether it never changes. The user's word stands against a write that only might reach it."""
         return all(self._is_fixed(end, is_vouched_for) for end in (extent.first, extent.size))
+
+    def keeps_value(self, text: str) -> bool:
+        """Whether a C expression can be evaluated at the start, and never changes."""
+        symbols = (self.site.facts.symbol_at(name, self.first) for name in names_in(text))
+        return not any("unknown" in symbol.flags for symbol in symbols) and self._is_fixed(text, False)
 
     def _find_if_fixed(self, text: str, is_vouched_for: bool) -> bool:
         site, facts = self.site, self.site.facts

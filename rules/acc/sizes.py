@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from xevolver.api import Statement, assignment, branch
 
+from .entry_values import with_plain_extents
 from .extents import Extent
 from .memory import Datum
 from .region import DataRegion
@@ -15,9 +16,15 @@ class Sizes:
         self.region, self.site, self.given = region, region.site, given
         self._copied: dict[Datum, dict[Extent | None, None]] = {}
         uses = (use for own in region.uses.values() for use in own if use.on_device and not use.is_unseen)
-        for use in region.finder.with_plain_extents(list(uses), region.statements) if self.site.is_c else ():
+        for use in with_plain_extents(list(uses), region.statements, self.site) if self.site.is_c else ():
             if block := use.block:
-                self._copied.setdefault(block, {})[use.extent] = None
+                self._copied.setdefault(block, {})[self._with_fixed_tests(use.extent, block)] = None
+
+    def _with_fixed_tests(self, extent: Extent | None, block: Datum) -> Extent | None:
+        """It has none for a structure with pointers, whose members the region reaches through it."""
+        return extent and extent.with_tests(
+            lambda test: not block.has_dynamic_members and self.region.keeps_value(test)
+        )
 
     def partners(self, datum: Datum) -> set[Datum]:
         """Itself, and the pointers that it is swapped with."""
@@ -36,7 +43,8 @@ class Sizes:
             found = list(dict.fromkeys(extent for one in group for extent in self._copied.get(one, unused)))
         extents = [extent for extent in found if extent and self.region.keeps(extent, datum in self.given)]
         is_alike = len({extent.first for extent in extents}) == 1
-        return extents if is_alike and len(extents) == len(found) else []
+        needed = (e for e in extents if not e.tests or replace(e, tests=()) not in extents)
+        return [extent.guarded() for extent in needed] if is_alike and len(extents) == len(found) else []
 
     def is_usable(self, datum: Datum) -> bool:
         if "open" not in datum.storage.flags:

@@ -8,8 +8,8 @@ from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
 from .address_tests import is_bookkeeping, is_test_for_gaps
 from .calls import Call, callee_name, value_of
 from .directives import COMPUTE, condition_of, copied_lists, kernel_directive, private_names
-from .extents import Extent, operand, sections_in
-from .guards import only_value
+from .entry_values import with_plain_extents, with_tests_around
+from .extents import Extent, sections_in
 from .memory import (
     Datum,
     accessed_datum,
@@ -27,7 +27,6 @@ from .use import Use, distinct, on_either_side
 
 _RELEASING = ("free", "realloc")
 _READING = ("fwrite", "fprintf", "fflush")
-_MOST_NAMES = 50
 
 
 class Uses:
@@ -52,6 +51,8 @@ class Uses:
             else:
                 has_line = statement.element.tag != "SgBasicBlock" and not is_bookkeeping(statement)
                 uses = self._of_line(statement) if has_line else []
+            if any(use.extent for use in uses):
+                uses = with_tests_around(uses, statement, found.keys(), self.site)
             yield statement, [replace(use, on_host=True, on_device=True) for use in uses] if is_open else uses
 
     def _parts(self, statements: Sequence[Statement]) -> Iterator[tuple[Statement, bool]]:
@@ -194,27 +195,4 @@ class Uses:
                 "allocatable" in dummy.storage.flags or dummy.has_dynamic_members
             ):
                 uses.append(Use(replace(probe(dummy, body[0], self.site), writes=True), dummy, reshapes=True))
-        return self.with_plain_extents(distinct(uses), body)
-
-    def with_plain_extents(self, uses: Sequence[Use], code: Sequence[Statement]) -> list[Use]:
-        """With the values of the variables that the code sets. With no extent if one is not known."""
-        if not any(use.extent for use in uses):
-            return list(uses)
-        writes: dict[object, list[Access]] = {}
-        for access in self.facts.accesses(code):
-            if access.writes:
-                writes.setdefault(access.symbol, []).append(access)
-
-        def plain(extent: Extent | None, at: Element) -> Extent | None:
-            for _ in range(_MOST_NAMES):
-                symbols = (
-                    (n, self.facts.symbol_at(n, Statement(at))) for n in (extent.names if extent else ())
-                )
-                name, symbol = next((pair for pair in symbols if pair[1] in writes), ("", None))
-                if not name or extent is None:
-                    return extent
-                found = only_value(Expr.variable(name), at, writes[symbol], self.facts)
-                extent = found and extent.renamed({name: operand(found[0], self.site)})
-            return None
-
-        return [replace(use, extent=plain(use.extent, use.access.statement)) for use in uses]
+        return with_plain_extents(distinct(uses), body, self.site)

@@ -38,7 +38,37 @@ static int run(int n, int steps) {
     return total;
 }
 
+static void trace(int is_on, int n, int *restrict tracer) {
+    int count = n;
+    if (!is_on) return;
+#pragma xev kernel
+    for (int i = 0; i < count; i++) tracer[i] += i;
+}
+
+static void shorten(int n, int *restrict a) {
+    int count = n;
+    n = 5;
+#pragma xev kernel
+    for (int i = 0; i < count; i++) a[i] += n;
+}
+
+/* Where a test skips its kernel, an array need not be as large. */
+static void with_options(int n, int has_tracer, int has_heat) {
+    int *tracer = calloc(has_tracer ? n : 1, sizeof *tracer), *heat = calloc(has_heat ? n : 1, sizeof *heat);
+    int *plain = calloc(n, sizeof *plain);
+    /* expect: tracer[0:(has_tracer ? (n > 0 ? n : 0) : 0)], heat[0:(has_heat ? */
+#pragma xev acc data
+    for (int step = 0; step < 3; step++) {
+        trace(has_tracer, n, tracer);
+        shorten(n, plain);
+        if (has_heat) trace(step, n, heat);
+    }
+    printf("%d %d %d\n", tracer[has_tracer], heat[has_heat], plain[9]);
+}
+
 int main(void) {
+    with_options(50, 1, 0);
+    with_options(50, 0, 1);
     printf("%d\n", run(100, 11));
     printf("%d\n", run(60, 20));
     return 0;
