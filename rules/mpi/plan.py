@@ -11,6 +11,7 @@ from xevolver.api import (
     Edit,
     Element,
     Expr,
+    Facts,
     If,
     Loop,
     Polynomial,
@@ -37,6 +38,14 @@ def _after(before: Sequence[Statement], statement: Statement) -> list[Statement]
 
 def _parts(reductions: list[ArraySweep]) -> set[Element]:
     return {node for reduction in reductions for node in call_of(reduction).iter()}
+
+
+def _has_only_variables(block: Statement, facts: Facts) -> bool:
+    """The main program declares the reductions' parts, and cannot name a BLOCK's own kinds."""
+    own = block.blocks[0]
+    declared = (symbol for statement in own for symbol in facts.declared_by(statement))
+    is_importing = any(statement.element.tag == "SgUseStatement" for statement in own)
+    return not is_importing and not any("parameter" in symbol.flags for symbol in declared)
 
 
 class Plan:
@@ -81,8 +90,9 @@ class Plan:
                 for block in statement.blocks:
                     self._find_sweeps(block)
 
-    @staticmethod
-    def _is_control(statement: Statement) -> bool:
+    def _is_control(self, statement: Statement) -> bool:
+        if statement.element.tag == "XevBlockStatement":
+            return _has_only_variables(statement, self.facts)
         is_concurrent = statement.element.tag == "SgForAllStatement"
         return (
             isinstance(statement, AnyLoop | If) and not is_concurrent
@@ -237,7 +247,12 @@ class Plan:
         accesses = self.facts.accesses([statement])
         if statement.element in self._shared and statement.blocks:
             raise Refusal("the ranks cannot go through this construct together", statement, _FORMS)
-        if statement.element in self._shared:
+        if not self.site.is_c and statement.element.tag == "SgVariableDeclaration":
+            sizes = statement.element.xpath(".//SgArrayType/SgExprListExp/* | .//SgTypeString/*")
+            self._require_same_everywhere(
+                [a for size in sizes for a in self.facts.reads(Expr(size), statement)]
+            )
+        elif statement.element in self._shared or (not self.site.is_c and statement.declares):
             self._require_same_everywhere(accesses)
         elif not self._run_everywhere(statement, obstacles):
             stranger = self.variables.stranger(accesses)

@@ -103,15 +103,19 @@ class Variables:
 
     def stranger(self, accesses: Iterable[Access]) -> Access | None:
         """The first that only rank 0 can make."""
-        return next(
-            (access for access in accesses if self.of(access) is None and not _is_in_clause(access)), None
-        )
+        unsendable = (access for access in accesses if self.of(access) is None)
+        return next((access for access in unsendable if not self._needs_no_value(access)), None)
+
+    def _needs_no_value(self, access: Access) -> bool:
+        """Every rank has a C function's constant tables."""
+        is_table = self.site.is_c and "save" in access.symbol.flags and self.main.is_const(access.symbol)
+        return is_table or _is_in_clause(access)
 
     def use(self, accesses: Iterable[Access]) -> None:
         """Every rank is to make these."""
         for access in accesses:
             variable = self.of(access)
-            if _is_in_clause(access) and (variable is None or "implicit" in variable.symbol.flags):
+            if self._needs_no_value(access) and (variable is None or "implicit" in variable.symbol.flags):
                 continue
             if variable is None:
                 hint = (

@@ -42,6 +42,7 @@ _SPECIFICATIONS = frozenset(
     SgFortranIncludeLine""".split()
 )
 _UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
+_ATTRIBUTE_ARGUMENTS = re.compile(r"\w\s*\(([^()]*)\)")
 OWN_NAME = ("__func__", "__FUNCTION__", "__PRETTY_FUNCTION__")
 
 
@@ -155,6 +156,11 @@ class Body:
         expanded = None if line.tag == PRAGMA else self.program.expander.of_statement(line)
         texts = (None if loose and loose.is_directive else loose, expanded)
         written = re.findall(r"[A-Za-z_]\w*", line.get("code", "")) if line.tag == "XevVerbatim" else []
+        is_declaration = self.is_c and line.tag == "SgVariableDeclaration"
+        for attributes in (
+            line.xpath("(. | *)/@*[name()='specifiers' or name()='suffix']") if is_declaration else ()
+        ):
+            written += re.findall(r"[A-Za-z_]\w*", " ".join(_ATTRIBUTE_ARGUMENTS.findall(attributes)))
         return set(
             map(self.program.key, [*written, *(name for text in texts if text for name in text.names)])
         )

@@ -202,7 +202,7 @@ class FortranArrays(FortranScalars):
         is_passed = call is not None and self.program.callee(call, call) and not self._is_intrinsic(call[0])
         is_seen = name in _SEE_ADDRESSES or (is_passed and self.site.project.mentioning("is_contiguous"))
         if parent.tag == "SgPointerAssignOp":
-            pointer, bounds = parts_of(parent[0], self.body)[-1]
+            pointer, bounds = (parts_of(parent[0], self.body) or [(None, [])])[-1]
             is_seen = pointer is None or "contiguous" in pointer.flags or bool(bounds)
         if is_seen:
             message = f"this may count on {dummy.name} being contiguous, and its argument may have gaps"

@@ -7,7 +7,7 @@
 static double A[N][N], B[N][N];
 static const double w[3] = {.25,.5,.25};
 static void dump(double a[N][N]) { for (int i=0;i<N;i++) printf("%a\n", a[i][3]); }
-static double avg(double a, double b) { return (a+b)/2; }
+static double avg(double a, double b) { static const double by[] = {2, 4}; return (a+b)/by[a > 1]; }
 int main()
 {
   int i, j, t; double e;

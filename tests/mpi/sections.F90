@@ -60,7 +60,11 @@ program sections
         b(:, j) = 0.5*(b(:, j-1) + b(:, j+1))
       end do
     end do
-    a = 9*b/maxval(b)
+    block
+      real :: scaled(size(b, 1), size(b, 2))
+      scaled = 9*b/maxval(b)
+      a = scaled
+    end block
     where (a > 6)
       a = a - x(0)
       b = a

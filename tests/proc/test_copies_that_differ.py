@@ -93,6 +93,12 @@ STEPS = "int f(int n) { n++; return n; }"
             STEPS,
             "one nest",
         ),
+        (
+            "inline",
+            "f();",
+            "void own(int *p); void f(void) { int v __attribute__((cleanup(own))); }",
+            "hides",
+        ),
         ("clone", "f(-1);", "int g; void f(int n) { if (g) { int v[n]; } }", "no elements"),
     ],
 )
