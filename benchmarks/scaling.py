@@ -64,14 +64,15 @@ def ask(loop: Loop, site: Site):
 
 @rule("mine repeat", whole_program=True)
 def repeat(target: Region, project: Project, site: Site):
-    called = project.call_graph().callers
+    graph = project.call_graph()
+    called = filter(graph.callers, graph.procedures)
     loops = (loop for procedure in called for loop in procedure.body if isinstance(loop, Loop))
     return [replace(loop, [loop, site.at(loop).copy([loop])]) for loop in loops]
 """
 SCRIPT = """\
 def transform(file):
     if file.tree().xpath("//SgDivideOp"):
-        file.repeat("rules" + file.path.suffix)
+        file.apply("rules" + file.path.suffix)
     file.apply_directives()
 """
 CONFIGURATION = """\

@@ -249,12 +249,18 @@ class Facts(ProcedureFacts, Surroundings):
 
     def uses(self, symbol: Symbol, statements: Iterable[Statement]) -> Iterator[Element]:
         """Each place where the variable is named, or declared."""
-        program = self._program
+        return iter(self.uses_of([symbol], statements)[symbol])
+
+    def uses_of(
+        self, symbols: Iterable[Symbol], statements: Iterable[Statement]
+    ) -> dict[Symbol, list[Element]]:
+        """As `uses`, for several at once."""
+        found: dict[Symbol, list[Element]] = {symbol: [] for symbol in symbols}
         for statement in statements:
             for name in (*variables_in(statement.element), *statement.element.iter("SgInitializedName")):
-                spelling = name.get("name", "")
-                if program.symbol(spelling, name) is symbol:
-                    yield name
+                if (symbol := self._program.symbol(name.get("name", ""), name)) in found:
+                    found[symbol].append(name)
+        return found
 
     def declares(self, statement: Statement) -> bool:
         """As `Statement.declares`, but with macros expanded."""

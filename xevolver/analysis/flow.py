@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum, auto
 from functools import cached_property
-from itertools import chain, dropwhile
+from itertools import dropwhile
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access
 from xevolver.analysis.accesses import Accesses, nested_statements
@@ -19,6 +19,7 @@ LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForAllStatement", "SgForStatement", "S
 _SELECTS = ("SgSwitchStatement", "XevSelectType", "XevSelectRank")
 _ALWAYS_JUMP = ("SgGotoStatement", "SgArithmeticIfStatement", "SgAssignedGotoStatement")
 _JUMPERS = ("SgGotoStatement", "SgLabelRefExp", "SgSwitchStatement")
+_RUN_LENGTH = 32
 _UNNAMED = Symbol("a variable that no statement names")
 _STRAIGHT = {"SgExprStatement", "SgIfStmt", "SgFortranDo", "SgForStatement", "SgVariableDeclaration", COMMENT}
 
@@ -58,15 +59,29 @@ class Jump:
         return self.element.tag in ("SgContinueStmt", "SgBreakStmt") and not self.element.get("slabel")
 
 
-@dataclass
+@dataclass(eq=False)
 class _Footprint:
     """Of a statement that no jump leaves."""
 
     symbols: set[Symbol]
     is_straight: bool
     """Whether its end is surely reached."""
+    has_branches: bool
+    """Whether an #if parts it."""
     passes: dict[object, bool] = field(default_factory=dict)
     """For a variable, whether the old value is unread in it and may outlast it."""
+
+
+@dataclass
+class _Run:
+    """Neighbours with their footprints, which a search can pass in one step."""
+
+    members: dict[Element, _Footprint]
+    symbols: set[Symbol]
+    branch_lines: set[Element]
+    branches: object
+    """The procedure's table of them, from which those lines were taken."""
+    passes: dict[object, bool] = field(default_factory=dict)
 
 
 def _jumpers(code: Element) -> Iterator[Element]:
@@ -90,6 +105,8 @@ class Flow:
         self._known_reads: dict[tuple[Symbol, Position, Element | None], bool] = {}
         self._known_fates: dict[tuple[Symbol, Element, Element, _Fate], bool] = {}
         self._footprints: dict[Element, _Footprint | None] = accesses.table("footprints")
+        self._runs: dict[Element, _Run] = accesses.table("runs")
+        self._checked_runs: dict[Element, _Run | None] = {}
         self._texts: dict[Element, list[LooseCode]] = accesses.table("loose code")
         self.body = next(self.unit.iterfind(f"SgFunctionDefinition/{BLOCK}"), self.unit)
 
@@ -246,28 +263,69 @@ class Flow:
             return None  # Summing up the rest of an else-if chain at each arm would be quadratic.
         if holder.tag in _SELECTS and not self.program.is_c:
             return None
-        last, footprints = None, self._footprints
         names = {symbol, EVERYTHING, OUTSIDE if self.aliasing.is_reachable(symbol) else symbol}
-        branches = self.branches.get(given)
-        for statement in chain([first], first.itersiblings()):
-            if statement in entered:
-                break
-            if statement not in footprints:
-                if statement.tag == PRAGMA:
+        last, passed = None, dict[Element, _Footprint]()
+        statement: Element | None = first
+        while statement is not None and statement not in entered:
+            if statement in self._runs and (run := self._run_from(statement)):
+                passed = {}
+                if run.members.keys().isdisjoint(entered) and self._passes_run(symbol, names, run, given):
+                    last = next(reversed(run.members))
+                    statement = last.getnext()
                     continue
-                footprints[statement] = self._footprint(statement)
-            if (footprint := footprints[statement]) is None:
-                break
-            asked = _UNNAMED if names.isdisjoint(footprint.symbols) else symbol
-            if asked is symbol or not footprint.is_straight:
-                if (asked, branches) not in footprint.passes:
-                    footprint.passes[asked, branches] = self._passes(asked, statement, given)
-                if not footprint.passes[asked, branches]:
+            if statement.tag != PRAGMA:
+                if statement not in self._footprints:
+                    self._footprints[statement] = self._footprint(statement)
+                footprint = self._footprints[statement]
+                if footprint is None or not self._passes(symbol, names, statement, footprint, given):
                     break
-            last = statement
+                last, passed[statement] = statement, footprint
+                if len(passed) == _RUN_LENGTH:
+                    self._keep_run(passed)
+                    passed = {}
+            statement = statement.getnext()
         return last
 
-    def _passes(self, symbol: Symbol, statement: Element, given: Element) -> bool:
+    def _keep_run(self, members: dict[Element, _Footprint]) -> None:
+        symbols = {symbol for footprint in members.values() for symbol in footprint.symbols}
+        lines = (
+            {line for inner in nested_statements(members) for line in self.branches.get(inner, ())}
+            if self.branches
+            else set()
+        )
+        first = next(iter(members))
+        self._runs[first] = self._checked_runs[first] = _Run(members, symbols, lines, self.branches or None)
+
+    def _run_from(self, first: Element) -> _Run | None:
+        """A statement loses its footprint if it, or its neighbour, changes."""
+        if first not in self._checked_runs:
+            run = self._runs[first]
+            is_intact = list(map(self._footprints.get, run.members)) == list(run.members.values())
+            self._checked_runs[first] = run if is_intact and run.branches is (self.branches or None) else None
+        return self._checked_runs[first]
+
+    def _passes_run(self, symbol: Symbol, names: set[Symbol], run: _Run, given: Element) -> bool:
+        builds = tuple(line for line in self.branches.get(given, ()) if line in run.branch_lines)
+        if (key := (_UNNAMED if names.isdisjoint(run.symbols) else symbol, builds)) not in run.passes:
+            run.passes[key] = all(
+                self._passes(symbol, names, *member, given) for member in run.members.items()
+            )
+        return run.passes[key]
+
+    def _passes(
+        self, symbol: Symbol, names: set[Symbol], statement: Element, footprint: _Footprint, given: Element
+    ) -> bool:
+        """`names` holds the variable, and the unknown memory that it may be part of."""
+        if names.isdisjoint(footprint.symbols):
+            if footprint.is_straight:
+                return True
+            symbol = _UNNAMED
+        builds = self.branches.get(given) if footprint.has_branches else self.is_conditional(statement, given)
+        if (symbol, builds) not in footprint.passes:
+            footprint.passes[symbol, builds] = self._lasts_unread(symbol, statement, given)
+        return footprint.passes[symbol, builds]
+
+    def _lasts_unread(self, symbol: Symbol, statement: Element, given: Element) -> bool:
         lasts = False
         for fate in self._search(symbol, (statement, Point.START), (statement, Point.END), given=given):
             if fate is _Fate.READ:
@@ -283,9 +341,8 @@ class Flow:
         if any(loose.may_jump or loose.may_return for inner in inside for loose in self._loose(inner)):
             return None
         is_straight = not targets and all(inner.tag in _STRAIGHT for inner in inside)
-        return _Footprint(
-            {access.symbol for inner in inside for access in self.accesses.own(inner)}, is_straight
-        )
+        symbols = {access.symbol for inner in inside for access in self.accesses.own(inner)}
+        return _Footprint(symbols, is_straight, len(set(map(self.branches.get, inside))) > 1)
 
     def _search(
         self,
@@ -330,7 +387,7 @@ class Flow:
                     continue
             following = [found for found in self._successors(position, given) if found not in seen]
             seen.update(following)
-            pending += following
+            pending += reversed(following)  # A read in a body is found before all that follows is searched.
 
     def _may_meet(self, fate: _Fate, symbol: Symbol, statements: Sequence[Element]) -> bool:
         first, last = statements[0], statements[-1]

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from xevolver.engine.directives import Clause, parse_clauses
 from xevolver.tree.cpp import lines_beside
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.vocabulary import BEFORE, COMMENT, INSIDE, PRAGMA, Element
+
+Numbered = dict[str | None, list[Element]]
+"""The comments with xev directives that hang on one element, by their line numbers."""
 
 
 @dataclass(eq=False)
@@ -17,6 +21,8 @@ class Directive:
     """Without the sentinel, `begin` and `end`."""
     opens: bool
     closes: bool
+    lines: list[Element]
+    """The comments that print it, in Fortran."""
     closers: list["Directive"] = field(default_factory=list)
     """For a block, the directive after each of its parts."""
 
@@ -43,7 +49,7 @@ class Directive:
     def remove(self) -> None:
         for part in (self, *self.closers):
             _pass_on_lines(part.element)
-            for line in (*comment_lines(part.element), part.element):
+            for line in (*_lines_of(part.element), part.element):
                 remove_line(line)
 
 
@@ -79,19 +85,43 @@ def source_lines(pragma: Element) -> set[str]:
     )
 
 
-def comment_lines(pragma: Element) -> list[Element]:
-    """The comments that print a Fortran directive. They hang on the statements around it, or on its block."""
-    numbers = source_lines(pragma)
-    holders = [next(pragma.iterancestors())] if numbers else []
-    for siblings in (pragma.itersiblings(), pragma.itersiblings(preceding=True)) if numbers else ():
-        nearest = next((sibling for sibling in siblings if sibling.tag not in (PRAGMA, COMMENT)), None)
-        holders += [] if nearest is None else [nearest]
-    lines = (line for holder in holders for line in holder.iterchildren(COMMENT))
-    return [line for line in lines if line.get("line") in numbers and "$xev" in (line.text or "").lower()]
+def _lines_of(pragma: Element) -> list[Element]:
+    """As `comment_lines`, for one directive, wherever they hang by now."""
+    before = takewhile(lambda sibling: sibling.tag in (PRAGMA, COMMENT), pragma.itersiblings(preceding=True))
+    return _lines_in_run([pragma, *before][-1], _numbered(pragma.getparent()))[pragma]
 
 
-def _read(pragma: Element, origin: Location | None, as_typed: bool) -> Directive:
-    lines = comment_lines(pragma)
+def _numbered(holder: Element | None) -> Numbered:
+    found: Numbered = {}
+    for line in () if holder is None else holder.iterchildren(COMMENT):
+        if "$xev" in (line.text or "").lower():
+            found.setdefault(line.get("line"), []).append(line)
+    return found
+
+
+def _lines_in_run(first: Element, of_block: Numbered) -> dict[Element, list[Element]]:
+    """For the directives between two statements."""
+    run = [first, *takewhile(lambda sibling: sibling.tag in (PRAGMA, COMMENT), first.itersiblings())]
+    earlier = (sibling for sibling in first.itersiblings(preceding=True) if sibling.tag != COMMENT)
+    holders = of_block, _numbered(run[-1].getnext()), _numbered(next(earlier, None))
+    numbers = {pragma: sorted(source_lines(pragma), key=int) for pragma in run if pragma.tag == PRAGMA}
+    return {
+        pragma: [line for holder in holders for number in own for line in holder.get(number, ())]
+        for pragma, own in numbers.items()
+    }
+
+
+def comment_lines(block: Element) -> dict[Element, list[Element]]:
+    """The comments that print each Fortran directive. They hang on the statements around it, or the block."""
+    found: dict[Element, list[Element]] = {}
+    own = _numbered(block)
+    for pragma in block.iterchildren(PRAGMA):
+        if pragma not in found:
+            found |= _lines_in_run(pragma, own)
+    return found
+
+
+def _read(pragma: Element, lines: list[Element], origin: Location | None, as_typed: bool) -> Directive:
     location = locate(lines[0]) if lines else locate(pragma) if pragma.get("line") or not origin else origin
     try:
         _, *clauses = parse_clauses(pragma[0].get("pragma", ""))
@@ -100,7 +130,7 @@ def _read(pragma: Element, origin: Location | None, as_typed: bool) -> Directive
         raise
     words = ["" if clause.arguments else clause.typed if as_typed else clause.name for clause in clauses]
     kept = [clause for clause, word in zip(clauses, words, strict=True) if word not in ("begin", "end")]
-    return Directive(pragma, location, kept, "begin" in words, "end" in words)
+    return Directive(pragma, location, kept, "begin" in words, "end" in words, lines)
 
 
 def directives_of(block: Element, origin: Location | None = None, as_typed: bool = False) -> list[Directive]:
@@ -110,10 +140,10 @@ def directives_of(block: Element, origin: Location | None = None, as_typed: bool
     """
     found: list[Directive] = []
     open_blocks: list[Directive] = []
-    for pragma in block.iterchildren(PRAGMA):
+    for pragma, lines in comment_lines(block).items():
         if len(pragma) == 0 or pragma[0].get("pragma", "").lstrip()[:3].lower() != "xev":
             continue
-        directive = _read(pragma, origin, as_typed)
+        directive = _read(pragma, lines, origin, as_typed)
         if not directive.closes:
             found.append(directive)
             open_blocks += [directive] * directive.opens

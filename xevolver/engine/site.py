@@ -265,11 +265,7 @@ class Site:
         twins: dict[Element, Element] = {}
         for original, twin in zip(statements, statements_of(block), strict=True):
             twins.update(zip(original.element.iter(), twin.iter(), strict=False))
-        for symbol, value in (values or {}).items():
-            for use in self.facts.uses(symbol, statements):
-                if use not in (replacing or ()):
-                    self._require_uncaptured(value, symbol, use, twins)
-                    self._substitute(use, twins[use], value)
+        self._substitute_all(statements, values or {}, replacing or {}, twins)
         for old, new in (replacing or {}).items():
             if old in twins:
                 self._replace(twins[old], new, twins)
@@ -298,10 +294,7 @@ class Site:
         """As `copy`, for an expression of the tree."""
         holder = Expr.operation("SgUnaryAddOp", expression).element
         twins = dict(zip(expression.element.iter(), holder[0].iter(), strict=True))
-        for symbol, value in values.items():
-            for use in self.facts.uses(symbol, [Statement(expression.element)]):
-                if use not in replacing:
-                    self._substitute(use, twins[use], value)
+        self._substitute_all([Statement(expression.element)], values, replacing, twins)
         for old in twins.keys() & replacing.keys():
             self._replace(twins[old], replacing[old], twins)
         return Expr(holder[0])
@@ -316,7 +309,24 @@ class Site:
                 message = f"a declaration hides the {name} that would stand for {symbol.name}"
                 raise Refusal(message, use, "rename it")
 
-    def _substitute(self, use: Element, twin: Element, value: Expr) -> None:
+    def _substitute_all(
+        self,
+        code: Sequence[Statement],
+        values: Mapping[Symbol, Expr],
+        but: Container[Element],
+        twins: Mapping[Element, Element],
+    ) -> None:
+        if not values:
+            return
+        lines = (statement_of(inner.element) for statement in code for inner in statement.walk())
+        has_macros = any(map(self.program.expander.of_statement, lines))
+        for symbol, uses in self.facts.uses_of(values, code).items():
+            for use in uses:
+                if use not in but:
+                    self._require_uncaptured(values[symbol], symbol, use, twins)
+                    self._substitute(use, twins[use], values[symbol], has_macros)
+
+    def _substitute(self, use: Element, twin: Element, value: Expr, has_macros: bool) -> None:
         key = self.program.key
         if value.name:
             if key(value.name) != key(use.get("name", "")):
@@ -328,7 +338,7 @@ class Site:
         for name in own.element.iter("SgVarRefExp"):  # Keep each use's letter case.
             if key(name.get("name", "")) == key(use.get("name", "")):
                 name.set("name", use.get("name", ""))
-        if self._expansions(statement_of(use)) and self._is_beside_macro(use):
+        if has_macros and self._expansions(statement_of(use)) and self._is_beside_macro(use):
             twin.set("paren", "1")
         substitute(twin, own, lambda folded: self._writer.in_kind(folded, Expr(use), use))
 

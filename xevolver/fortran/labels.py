@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
-from lxml.etree import XPath
+from lxml.etree import XPath, tostring
 
 from xevolver.fortran.sentinels import sentinel
 from xevolver.tree.cpp import lines_beside
@@ -36,10 +36,15 @@ def label_of(statement: Element) -> str:
     return statement.get(label_attribute(statement), "").lstrip("0")
 
 
+def _may_have_label(code: Element) -> bool:
+    """Or a construct's name. This is several times quicker than looking at each element."""
+    return b"abel" in tostring(code)
+
+
 def definitions(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
     """Each label that these statements, or any inside them, carry."""
     for element in elements:
-        for node in _LABELLED(element):
+        for node in _LABELLED(element) if _may_have_label(element) else ():
             ends = ("ellabel",) if node.tag in LOOPS and node.get("end") != "1" else ("ellabel", "elabel")
             for label in (label_of(node), *(node.get(name) for name in ends)):
                 if label:
@@ -72,7 +77,7 @@ def references(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
 
 
 def construct_names(elements: Iterable[Element]) -> set[str]:
-    found = (node for element in elements for node in element.iter())
+    found = (node for element in filter(_may_have_label, elements) for node in element.iter())
     return {node.get("slabel", "").lower() for node in found if node.tag not in _NAME_USERS} - {""}
 
 

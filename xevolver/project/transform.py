@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from xevolver.engine.apply import Applier
 from xevolver.engine.finding import Finding
-from xevolver.engine.placed import Directive, comment_lines, directives_in
+from xevolver.engine.placed import Directive, blocks_with_directives, comment_lines, directives_in
 from xevolver.engine.registry import Registry
 from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.engine.steps import Planner
@@ -215,7 +215,12 @@ def _inert(root: Element) -> set[Element]:
 
 
 def _require_placed_directives(root: Element, source: Source) -> None:
-    placed = {line for pragma in root.iter(PRAGMA) for line in comment_lines(pragma)}
+    placed = {
+        line
+        for block in blocks_with_directives(root)
+        for own in comment_lines(block).values()
+        for line in own
+    }
     for comment in root.iter(COMMENT):
         if comment not in placed and source.is_directive(comment):
             hint = "put it on a line of its own, before a whole statement"

@@ -15,7 +15,7 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.legacy import is_type
 from xevolver.tree.program import Program
-from xevolver.tree.vocabulary import BLOCK, COMMENT, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, Element
 
 _MOST_COPIES = 10_000
 _ONLY_IN_LISTS = {"SgActualArgumentExpression": "a keyword argument", "SgSubscriptExpression": "a range"}
@@ -33,6 +33,8 @@ class Builder:
         """The first copy of each caught item."""
         self.movable: Collection[Element] = ()
         """The holes that take the caught code itself."""
+        self.moving: dict[Element, Element] = {}
+        """Each stand-in for an expression that is to move. lxml goes through all that it moves, each time."""
         self.written: list[Element] = []
         """The elements that the destination spells out."""
 
@@ -100,7 +102,12 @@ class Builder:
         copies = [self._fitted(copy, hole, parent, bindings) for copy in copies]
         if len(copies) != 1 and str(parent.tag).endswith("Op"):
             raise XevError(f"{hole.get('var')} has caught {len(copies)} items, where one must stand")
-        parent.extend(copies)
+        is_plain = hole.get("place") == "exp" and next(hole.iterancestors(HOLE), None) is None
+        for copy in copies:
+            if is_plain and hole in self.movable and copy in originals and is_expression(copy):
+                self.moving[SubElement(parent, NULL)] = copy
+            else:
+                parent.append(copy)
         if not isinstance(caught, str):
             self.placed.append((hole, [copy for copy in copies if copy.tag != COMMENT], bindings))
 

@@ -68,7 +68,8 @@ def _check_destination(rule: Element, binders: list[Element]) -> None:
     source, destination = rule
     rules = next(rule.iterancestors())
     bound = {mark.get("var", ""): mark for mark in binders}
-    callers = (hole for hole in rules.iter(HOLE) if rule.get("mode") and hole.get("mode") == rule.get("mode"))
+    mode = rule.get("mode")
+    callers = [hole for hole in rules.iter(HOLE) if hole.get("mode") == mode] if mode else []
     passed = {str(pair.arguments[0]) for hole in callers for pair in parameters_of(hole)}
     passed |= {name.lower() for name in passed}
     if rules.get("clean") and rule.get("kind") != "stmt" and not (rule.get("mode") or rule.get("context")):

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from lxml import etree
 
 from xevolver.engine.directives import Argument, Clause, Code, Word, parse_clauses
-from xevolver.engine.placed import Directive, blocks_with_directives, comment_lines, directives_of
+from xevolver.engine.placed import Directive, blocks_with_directives, directives_of
 from xevolver.tree.cpp import lines_beside
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
@@ -78,7 +78,7 @@ def _fold_block(block: Element, parts: list[Directive], program: Program, as_typ
     marks: dict[Element, tuple[Directive, Element]] = {}
     kept: dict[Element, list[Element]] = {}
     for part in parts:
-        lines = [] if program.is_c else comment_lines(part.element)
+        lines = [] if program.is_c else part.lines
         clauses = _clause_list(part, program, as_typed)
         marks[lines[0] if lines else part.element] = part, clauses
         kept[clauses] = [part.element, *lines]

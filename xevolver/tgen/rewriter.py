@@ -176,7 +176,7 @@ class Rewriter:
         elif rule.kind == "exp" and len(block) != 1:
             raise XevError(f"it has made {len(block)} expressions in place of one")
         elif rule.kind == "exp" and first.get("paren"):
-            block[0].set("paren", "1")
+            builder.moving.get(block[0], block[0]).set("paren", "1")
         if seams and self.extracts is not None:
             self._extract(block, builder)
             return builder
@@ -185,6 +185,9 @@ class Rewriter:
             new = hang([*new, following])[:-1]
         for item in new:
             first.addprevious(item)
+        for stand_in, item in builder.moving.items():
+            stand_in.addnext(item)
+            next(stand_in.iterancestors()).remove(stand_in)
         for item in old:
             parent.remove(item)
         return builder

@@ -9,6 +9,7 @@ from xevolver.tgen.folded import CLAUSE, CLAUSES, CODE, DIRECTIVE, TERMS
 from xevolver.tgen.matcher import is_expression, is_independent
 from xevolver.tgen.shapes import HOLE, LISTS, SLOT, Shapes, is_default_stride
 from xevolver.tgen.values import read
+from xevolver.tree.expr import duplicate
 from xevolver.tree.vocabulary import COMMENT, Element
 
 CALLS = ("SgFunctionCallExp", "SgPntrArrRefExp")
@@ -20,13 +21,38 @@ def _word(clause: Element) -> str | None:
     return None if clause.tag == HOLE or clause.find(SLOT) is not None else clause.get("name")
 
 
+def _without_idle_tail(rule: Element) -> Element:
+    """A list that ends both sides takes all the rest only to put it back, where it is visited anyway."""
+    source, destination = rule[0], rule.find("dst")
+    if rule.get("kind") != "stmt" or destination is None or len(source) < 2 or not len(destination):
+        return rule
+    tails = source[-1], destination[-1]
+    name = tails[0].get("var", "")
+    uses = [
+        value for inner in rule.iter() for value in inner.values() if value == name or f"'{name}'" in value
+    ]
+    is_idle = (
+        all(tail.tag == HOLE and tail.get("list") and tail.get("var") == name for tail in tails)
+        and len(uses) == len(tails)
+        and not any(tail.get(option) for tail in tails for option in ("cond", "norec", "mode"))
+        and not (source[-2].get("list") or rule.get("ctxdef") or rule.get("cancel"))
+        and not next(rule.iterancestors()).get("clean")
+    )
+    if not is_idle:
+        return rule
+    shorter = duplicate(rule)
+    for side in (shorter[0], *shorter.iterchildren("dst")):
+        del side[-1]
+    return shorter
+
+
 class Rule:
     def __init__(self, element: Element, shapes: Shapes) -> None:
-        self.shapes = shapes
+        self.shapes, self.place = shapes, place_of(element)
+        element = _without_idle_tail(element)
         self.source, self.destination = element[0], element.find("dst")
         self.kind, self.mode = element.get("kind", ""), element.get("mode", "")
         self.message = element.get("message")
-        self.place = place_of(element)
         self.context = read(text) if (text := element.get("context")) else None
         self.needs = set(names_in(element, "context"))
         self.turns_on, self.turns_off = (frozenset(names_in(element, name)) for name in ("ctxdef", "cancel"))

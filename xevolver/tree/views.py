@@ -193,10 +193,13 @@ class AnyLoop(Statement):
 
     def with_body(self, body: Iterable[Statement]) -> Self:
         """A copy that keeps this loop's spelling, comments, label and name."""
-        element = duplicate(self.element)
-        old, new = next(element.iterchildren(BLOCK)), block_of(body)
+        element, old, new = (
+            node(str(self.element.tag), **dict(self.element.items())),
+            self.block,
+            block_of(body),
+        )
         new.attrib.update(old.attrib)
-        element.replace(old, new)
+        element.extend([new if part is old else duplicate(part) for part in self.element])
         return type(self)(element, self.place)
 
 

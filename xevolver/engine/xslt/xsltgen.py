@@ -101,11 +101,14 @@ class _Reader:
     def __init__(self, data: bytes, path: str) -> None:
         self.text = data.decode("utf-8-sig", "replace")
         self.path = path
-        self.start = 0
+        self.directive = ""
+        """The one whose definition is being read."""
 
     def _error(self, cause: str, key: str) -> XevError:
         """Located at the key, sought from the start of its definition."""
-        position = max(self.text.find(json.dumps(key, ensure_ascii=False), self.start), self.start)
+        position = 0
+        for word in (self.directive, key):
+            position = max(self.text.find(json.dumps(word, ensure_ascii=False), position), position)
         return XevError(cause, self._location(position))
 
     def _location(self, position: int) -> Location:
@@ -124,7 +127,7 @@ class _Reader:
         return [self._definition(directive, root[directive]) for directive in sorted(root)]
 
     def _definition(self, directive: str, value: Any) -> _Definition:
-        self.start = max(self.text.find(json.dumps(directive, ensure_ascii=False)), 0)
+        self.directive = directive
         texts: dict[str, str] = {}
         steps: list[tuple[str, dict[str, str]]] = []
         for key, item in self._items(value, f"the definition of {directive}", directive):
