@@ -275,8 +275,8 @@ def cost(row: Row, count: int) -> tuple[int, Cost | str]:
 
 
 def measured(row: Row) -> str:
-    size = max(2, round(row.job.size * row.scale))
-    (_, small), (_, large), (lines, larger) = (cost(row, count) for count in (1, size, 10 * size))
+    size = max(3, round(row.job.size * row.scale))
+    (_, small), (_, large), (lines, larger) = (cost(row, count) for count in (2, size, 10 * size))
     cells = [row.job.name, row.language.name, f"{10 * size:,} {row.shape}", f"{lines:,}"]
     cells += (f"{own.seconds:.2f}" if isinstance(own, Cost) else own for own in (small, large, larger))
     if isinstance(large, Cost) and isinstance(larger, Cost):

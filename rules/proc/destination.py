@@ -27,6 +27,10 @@ _NEED_MEMBERS = ("SgDotExp", "SgArrowExp", INDEXED, "SgPointerDerefExp", "SgAddO
 _STATIC = "3"
 
 
+def _macro_lines(code: Element) -> Iterator[Element]:
+    return (line for line in code.iter(COMMENT) if re.search(r"#\s*(define|undef|include)", line.text or ""))
+
+
 class Destination:
     """A calling procedure, or the place of a new one."""
 
@@ -58,13 +62,14 @@ class Destination:
                 )
 
     def _text_between(self, other: Element) -> str:
-        """The cpp lines between the two procedures."""
-        tops = list(self.program.root[0])
-        first, last = sorted(tops.index(outermost(element)) for element in (self.unit, other))
-        lines = (line for top in tops[first : last + 1] for line in top.iter(COMMENT))
-        own = {line for line in tops[first].iterchildren(COMMENT) if line.get("pos") == "2"}
-        own |= {line for line in tops[last].iterchildren(COMMENT) if line.get("pos") == "3"}
-        return "\n".join(line.text or "" for line in lines if line not in own)
+        """The lines between the two procedures that may give or take macros."""
+        tops = self.program.root[0]
+        first, last = sorted(map(outermost, (self.unit, other)), key=tops.index)
+        own = {line for line in first.iterchildren(COMMENT) if line.get("pos") == "2"}
+        own |= {line for line in last.iterchildren(COMMENT) if line.get("pos") == "3"}
+        span = range(tops.index(first), tops.index(last) + 1)
+        lines = (line for line in self.program.memory.listed(tops, _macro_lines) if line not in own)
+        return "\n".join(line.text or "" for line in lines if tops.index(outermost(line)) in span)
 
     def _hidden(self, body: Body, name: str, at: Element) -> Refusal:
         return Refusal(f"{body.name} uses {name}, which another {name} hides here", at, "rename one of them")
@@ -90,12 +95,13 @@ class CDestination(Destination):
         is_later = body.file is self.file and not self._is_earlier(body.element)
         if is_later and re.search(r"#\s*include", self._text_between(body.element)):
             raise Refusal(f"an #include stands between here and {body.name}", at, "move it to the top")
-        hiding = set() if self.is_new else _tags_in(self.unit) - _tags_in(body.element)
-        for use in body.element.iter("SgClassType", "SgEnumType"):
+        tagged = list(body.element.iter("SgClassType", "SgEnumType"))
+        hiding = set() if self.is_new or not tagged else _tags_in(self.unit) - _tags_in(body.element)
+        for use in tagged:
             if name_of(use) in hiding:
                 raise self._hidden(body, name_of(use), at)
-        is_packed = any(re.search(r"#\s*pragma\s+pack", file.text) for file in (body.file, self.file))
-        if is_packed and _tags_in(body.element):
+        packings = (re.search(r"#\s*pragma\s+pack", file.text) for file in (body.file, self.file))
+        if _tags_in(body.element) and any(packings):
             raise Refusal(f"a `#pragma pack` may apply to the types of {body.name}", at)
         tags = (
             tag

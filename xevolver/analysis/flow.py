@@ -116,8 +116,7 @@ class Flow:
 
     @cached_property
     def _all_jumps(self) -> list[Element]:
-        has_any = self.program.memory.holds(self.body, _jumpers)
-        return [statement_of(reference) for reference in _jumpers(self.body)] if has_any else []
+        return list(map(statement_of, self.program.memory.listed(self.body, _jumpers)))
 
     @cached_property
     def _entries(self) -> dict[Element, list[Element]]:

@@ -7,6 +7,7 @@ restated over a wide counter.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from xevolver.analysis.facts import Facts
 from xevolver.analysis.flow import JumpKind
@@ -261,9 +262,13 @@ class Ranges:
         key = self._program.key
         indices = {key(loop.index.name)}
         offsets = {key(name.get("name", "")) for name in variables_in(loop.bounds[0].element)}
-        offsets -= {
-            access.symbol.name for access in self._facts.accesses([_outermost(loop)]) if access.replaces
-        }
+
+        @cache
+        def varying() -> set[str]:
+            return {
+                access.symbol.name for access in self._facts.accesses([_outermost(loop)]) if access.replaces
+            }
+
         for access in self._facts.accesses(loop):
             for subscript in access.subscripts:
                 names = {key(name.get("name", "")) for name in variables_in(subscript)}
@@ -271,7 +276,8 @@ class Ranges:
                 is_term = any(
                     key(atom.name) in indices or atom.element.tag == "SgMultiplyOp" for atom in atoms
                 )
-                if names & indices and is_term and (len(names) == 1 or not names & offsets):
+                taken_off = names & offsets if len(names) > 1 else set()
+                if names & indices and is_term and (not taken_off or taken_off <= varying()):
                     return True
         return False
 

@@ -53,6 +53,18 @@ class _Witness(Survey):
         return True
 
 
+class _Listing(Survey):
+    def __init__(self, holder: Element, find: Finder) -> None:
+        self._find, self._has_lost = find, False
+        self.found = list(find(holder))
+
+    def leave(self, old: Sequence[Element]) -> None:
+        self._has_lost = any(True for code in old for _ in self._find(code))
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        return not self._has_lost and not any(True for code in (*old, *new) for _ in self._find(code))
+
+
 class Memory:
     """It keeps nothing unless it is on. Only whoever reports every change to the tree may turn it on."""
 
@@ -138,6 +150,10 @@ class Memory:
     def holds(self, holder: Element, find: Finder) -> bool:
         """Whether there is anything to find in it."""
         return self.survey(holder, find, lambda: _Witness(holder, find)).is_there()
+
+    def listed(self, holder: Element, find: Finder) -> Sequence[Element]:
+        """All that there is to find in it. It is sought anew when a change touches one."""
+        return self.survey(holder, (_Listing, find), lambda: _Listing(holder, find)).found
 
     # Reports.
 
