@@ -59,6 +59,7 @@ int main(int argc, char **argv) {
         "int (*p)[m] = malloc(n * sizeof *p); if (p) fill(n, m, p, 3); a[0][0] = p[1][4]; free(p);",
         "int (*p)[m] = (int (*)[m])calloc(n * m, sizeof(int)); fill(n, m, p, 3); a[0][0] = p[1][3];",
         "int (*p)[M]; if ((p = malloc(sizeof(int[N][M]))) != NULL) fill(N, M, p, 2); a[0][0] = p[2][3];",
+        "block = malloc(sizeof *block); *block = one; a[0][0] = block->cell[2][1]; free(block);\n"
         "int v[n][m]; fill(n, m, v, 2); a[0][0] = v[1][4];",
         "{ int a[2][2] = {{1, 2}, {3, 4}}; putchar(48 + a[0][1]); }",
     ],
@@ -93,6 +94,8 @@ def test_a_padded_row_is_still_a_row(workspace):
         ("int c[N][M] = {1, 2}; n = corner(c) + corner(a);", "storage order"),
         ("int (*f)(int (*)[M]) = corner; corner(a);", "callers"),
         ("fwrite(block, sizeof one, 1, stdout);", "laid bare"),
+        ("block = malloc(sizeof(int) * (1 + N * M));", "counts on the layout"),
+        ("memset(block, 0, 24);", "counts on the layout"),
         ("Block two = {1, {{1, 2}}};", "may set cell"),
         ("union { Block b; int i[13]; } u;", "union"),
         ("\n#define AT(i, j) a[i][j]\nAT(1, 2) = 0;", "macro AT"),

@@ -1,6 +1,6 @@
 """C's variables and members across files, and how pointers to them pass from one name to another."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from functools import cache
 
 from xevolver.api import Element, Expr, Layers, Procedure, Refusal, Site, Symbol, is_member
@@ -289,9 +289,25 @@ class CNames(Names):
             for value, destination in self._conversions(root):
                 types = {record_key(self.layers(value).record), destination}
                 is_fresh = is_null(value) or self.library_name(value) in SIZES
+                if destination in holders and self.library_name(uncast(value)) in SIZES:
+                    self._require_whole_objects(uncast(value), holders)
                 if len(types) > 1 and not types.isdisjoint(holders) and not is_fresh:
                     message = f"{member.name} is laid bare, as {self.text(value)} is taken as another type"
                     raise Refusal(message, value)
+
+            for call in (c for c in root.iter("SgFunctionCallExp") if name_of(c[0]) in BYTEWISE):
+                if record_key(self.layers(uncast(call[1][0])).record) in holders:
+                    self._require_whole_objects(call, holders)
+
+    def _require_whole_objects(self, call: Element, holders: Container[Hashable]) -> None:
+        """Its size is not added up by hand. One that is in a variable is taken to come from `sizeof`."""
+        parts = [part for size in call[1][SIZES.get(name_of(call[0]), 2) :] for part in size.iter()]
+        measured = [record_key(self.layers(part).record) for part in parts if part.tag == "SgSizeOfOp"]
+        names = (self.lookup(name_of(part), part) for part in parts if part.tag == "SgVarRefExp")
+        is_kept = not measured and any(not name.flags & {"parameter", "macro"} for name in names)
+        if not is_kept and not any(key in holders for key in measured):
+            hint = "write the size as `n * sizeof *p`"
+            raise Refusal(f"the size in this {name_of(call[0])} counts on the layout", call, hint)
 
     def _conversions(self, root: Element) -> Iterator[tuple[Element, Hashable]]:
         """Each value that is given to something, and the structure that that is or points to."""
@@ -322,7 +338,7 @@ class CNames(Names):
         name, given = self.library_name(call), list(call[1])
         if name in BYTEWISE[1:]:
             yield uncast(given[1]), record_key(self.layers(uncast(given[0])).record)
-        elif name not in ("free", "realloc", "memset", "assert"):
+        elif name not in ("free", "memset", "assert", *SIZES):
             for argument in given:
                 takers = (p.definition for p, _ in self.receivers(call, argument) if p.definition is not None)
                 yield from (
