@@ -2,6 +2,8 @@
 
 from xevolver.api import Element, Expr, Loop, Refusal, Sharing, Site, Statement
 
+from ..loop.work import is_innermost
+
 
 def atomic_statements(loop: Loop, sharing: Sharing, site: Site) -> dict[Statement, str]:
     """Each with the kind of its directive."""
@@ -14,7 +16,7 @@ def _array_updates(loop: Loop, sharing: Sharing, site: Site) -> dict[Statement, 
     for access in site.facts.accesses(loop):
         if not access.writes or access.symbol.shape is None or access.symbol not in sharing.reductions:
             continue
-        has_better_loop = site.is_automatic and len(list(loop.loops())) > 1
+        has_better_loop = site.is_automatic and not is_innermost(loop)
         if has_better_loop or access.is_hidden or not _is_atomic_form(access.statement, access.element, site):
             raise Refusal(f"several iterations may update one element of {access.variable.name}", access)
         updates[Statement(access.statement)] = "atomic update"

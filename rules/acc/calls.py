@@ -46,9 +46,10 @@ class Call:
         argument = self.arguments.get(use.datum.root)
         if argument is not None and may_pass_gaps(argument, self.statement, self.site):
             return False
-        if argument is not None and use.gapped == [use.datum.prefix(1)] and not translated:
-            return True
-        return any(one.gapped or (one.datum and use.gapped == [use.datum.prefix(1)]) for one in translated)
+        is_only_dummy = argument is not None and use.gapped == [use.datum.prefix(1)]
+        if is_only_dummy:
+            return all(one.datum for one in translated)
+        return any(one.gapped for one in translated)
 
     def _of_use(self, use: Use, with_globals: bool) -> Iterator[Use]:
         datum = use.datum

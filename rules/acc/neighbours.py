@@ -63,15 +63,17 @@ class Neighbours:
             has_size = "open" not in block.storage.flags and _can_watch(block, sizes)
             if around and (has_size or self._try_extent(block, stores)):
                 watched[block] = None
-            elif self.site.is_c or "dummy" in block.root.flags:
-                # Fortran lets no other name change a dummy argument's elements.
-                self.entangled |= {
-                    (block, d) for d in around if self.site.is_c or "dummy" not in d.root.flags
-                }
+            else:
+                self.entangled |= {(block, datum) for datum in around if not self._is_protected(datum)}
         self.spans = doubtful(map(region.piece, (*kept, *watched)), region.first, self.site)
         """What the region tests for overlap."""
-        self.gapped = [region.piece(datum) for datum in (*kept, *others) if datum.may_have_gaps]
+        tested = dict.fromkeys((*kept, *others, *watched))
+        self.gapped = [region.piece(datum) for datum in tested if datum.may_have_gaps]
         """What it tests for gaps."""
+
+    def _is_protected(self, datum: Datum) -> bool:
+        """Fortran lets no other name change a dummy argument's elements."""
+        return not self.site.is_c and "dummy" in datum.root.flags and not datum.is_indirect
 
     def _kept_around(self, block: Datum, stores: Sequence[Use]) -> Iterator[Datum]:
         """Those that the stores may land in, though by the language's rules they change no element in use."""

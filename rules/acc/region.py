@@ -37,7 +37,7 @@ class DataRegion:
         """Host code at the end, before which the data leaves the device."""
         self.all_uses = distinct(use for uses in self.uses.values() for use in uses)
         self.exits = list(self._exits())
-        self.swaps = list(_swaps(statements, site)) if site.is_c else []
+        self.swaps = list(_swaps(self.statements, site)) if site.is_c else []
         self._is_fixed = cache(self._find_if_fixed)
         self._reshaping = [use for use in self.all_uses if use.reshapes]
         self.probe = cache(lambda datum: probe(datum, first, site))
@@ -63,14 +63,10 @@ class DataRegion:
         return [use for inner in statement.walk() for use in self.uses.get(inner.element, ())]
 
     @cached_property
-    def kernel_uses(self) -> list[Use]:
-        """Those on the device that are seen, and have a name."""
-        return [use for use in self.all_uses if use.on_device and not use.is_unseen and use.datum]
-
-    @cached_property
     def on_device(self) -> dict[Datum, None]:
         """The blocks that kernels use, with those that hold them."""
-        data = (use.datum for use in self.kernel_uses if use.datum and not use.is_value)
+        uses = (use for use in self.all_uses if use.on_device and not use.is_unseen and not use.is_value)
+        data = (use.datum for use in uses if use.datum)
         return dict.fromkeys(block for datum in data for block in datum.blocks)
 
     @cached_property

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from xevolver.api import AnyLoop, Loop, Refusal, Sharing, Site, Statement, Strides
 
-from ..loop.work import constant_trips
+from ..loop.work import constant_trips, is_innermost
 
 _FEW_TRIPS = 8
 
@@ -34,7 +34,7 @@ class Scheduler:
         """Neighbouring lanes should touch neighbouring elements."""
         band = [self.outer]
         # With a `lastprivate`, one lane must know that it has the very last iteration.
-        if self.sharing.lastprivate or len(list(self.outer.loops())) == 1:
+        if self.sharing.lastprivate or is_innermost(self.outer):
             return Schedule(band)
         while inner := self._collapsible(band):
             band.append(inner)

@@ -1,9 +1,10 @@
 """Which memory a statement touches on the host and which on the device, in its callees too."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from xevolver.api import Access, Element, Expr, Loop, Procedure, Site, Statement
+from xevolver.api import Access, Element, Expr, Loop, Procedure, Refusal, Site, Statement
 
 from .address_tests import is_bookkeeping, is_test_for_gaps
 from .calls import Call, callee_name, value_of
@@ -101,6 +102,7 @@ class Uses:
             block = use.block or use.datum
             extent = extents.get(designator(block, site)) if block and extents else None
             uses.append(replace(use, on_host=is_scalar, on_device=True, reshapes=False, extent=extent))
+        uses += () if site.is_c else self._also_sent(accesses, kernel)
         if condition := condition_of(directive):
             references = (access.reference for access in accesses if access.reference is not None)
             # A region tests for the gaps of the variables that it sees.
@@ -109,6 +111,20 @@ class Uses:
         ends = dict.fromkeys(end for extent in extents.values() for end in (extent.first, extent.size))
         bounds = [*kernel.bounds, *map(site.expression, ends)]
         return [*uses, *self._plain([read for bound in bounds for read in facts.reads(bound, kernel)])]
+
+    def _also_sent(self, accesses: Sequence[Access], kernel: Loop) -> Iterator[Use]:
+        """Fortran arrays whose bounds alone are asked for, and the members of whole structures."""
+        found: dict[Datum, bool] = {}
+        for access in accesses:
+            datum = None if is_in_directive(access) else accessed_datum(access, self.site)
+            if datum and not asks_only_status(access):
+                with suppress(Refusal):  # A kernel that was written by hand may have a recursive type.
+                    found |= {one: found.get(one, False) or access.writes for one in datum.descendants()}
+            elif datum and datum.storage.bounds and "open" not in datum.storage.flags:
+                found.setdefault(datum, False)
+        for datum, writes in found.items():
+            access = replace(probe(datum, kernel, self.site), writes=writes)
+            yield Use(access, datum, on_host=False, on_device=True)
 
     def _extents_near(self, kernel: Statement) -> dict[str, Extent]:
         """From its own directive, and from those just before it that attach members."""

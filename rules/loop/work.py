@@ -19,6 +19,11 @@ def constant_trips(loop: Loop, site: Site) -> int | None:
     return None if span is None or not range.step.value else max(span // range.step.value + 1, 0)
 
 
+def is_innermost(loop: Loop) -> bool:
+    """Whether it holds no other counted loop."""
+    return len(list(loop.loops())) == 1
+
+
 def is_short(loop: Loop, site: Site) -> bool:
     """The compiler unrolls an innermost loop that is so short, which then counts as a statement."""
     trips = (constant_trips(inner, site) for inner in loop.loops())

@@ -4,7 +4,7 @@ from xevolver.api import Loop, Refusal, Rewrite, Site, rule
 
 from ..loop.band import Band, depth_of, nested_loops
 from ..loop.collapse import collapse
-from ..loop.work import constant_trips
+from ..loop.work import constant_trips, is_innermost
 from .lines import hints_on
 from .spelling import VECTOR_LENGTH, Kind
 
@@ -31,7 +31,7 @@ def collapse_short(outer: Loop, site: Site, *, below: int = 32) -> Rewrite:
 
 def _no_gain(loops: list[Loop], below: int, site: Site) -> str:
     inner = [constant_trips(loop, site) or VECTOR_LENGTH for loop in loops[1:]]
-    if not inner or len([*loops[-1].loops()]) > 1:
+    if not inner or not is_innermost(loops[-1]):
         return "it needs nested counted loops, down to an innermost one"
     if inner[-1] >= below or prod(inner) >= VECTOR_LENGTH:
         return "the loops inside are not known to be short"

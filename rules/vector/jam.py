@@ -2,7 +2,7 @@ from xevolver.api import Loop, Refusal, Rewrite, Site, rule
 
 from ..loop.band import depth_of
 from ..loop.unroll_jam import require_jammable
-from ..loop.work import constant_trips
+from ..loop.work import constant_trips, is_innermost
 from .lines import hinted, topics_on
 from .reuse import reused_arrays
 from .spelling import Compiler, Hint, Kind
@@ -28,9 +28,7 @@ def jam(loop: Loop, compiler: str, site: Site, factor: int = 4) -> Rewrite:
 
 def _gains(loop: Loop, factor: int, site: Site) -> bool:
     """Whether it is just outside a vector loop, whose copies would share loads."""
-    inner = [
-        statement for statement in loop.body if isinstance(statement, Loop) and len([*statement.loops()]) == 1
-    ]
+    inner = [statement for statement in loop.body if isinstance(statement, Loop) and is_innermost(statement)]
     if depth_of(loop) != 2 or site.facts.directives(loop).lines or site.facts.count_obstacle(loop):
         return False
     trips = constant_trips(loop, site)

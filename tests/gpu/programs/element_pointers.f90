@@ -41,6 +41,19 @@ program element_pointers
       t(k) = t(k) + p(k)
     end do
   end do
+  ! A procedure on the device reaches a member that has gaps.
+  c(2)%w => x(1:100:9)
+  !$xev acc data
+  do step = 1, 2
+    !$xev acc parallel
+    do k = 1, 30
+      t(k) = t(k) + 1
+    end do
+    !$xev acc parallel force
+    do k = 1, 30
+      t(k) = t(k) + second(c(k))
+    end do
+  end do
   ! The pointers of the other elements are undefined, so nothing may look at them.
   allocate (spare(10))
   do k = 1, 3
@@ -56,6 +69,11 @@ program element_pointers
   end do
   print *, t
 contains
+  pure real function second(one)
+    type(cell), intent(in) :: one
+    second = one%w(2)
+  end function
+
   subroutine gather
     !$xev acc parallel force
     do k = 1, 30

@@ -53,6 +53,15 @@ contains
     end do
   end subroutine
 
+  subroutine count(a)
+    real :: a(:)
+    integer :: i
+    !$xev acc parallel
+    do i = 1, size(a)
+      y(i) = y(i) + size(a)
+    end do
+  end subroutine
+
   subroutine local(k)
     integer :: k, i
     real, pointer :: p(:)
@@ -101,6 +110,7 @@ program gaps
     call add(x(1:80:step), y(1:20))
     call add(y(1:10), g(step, :))
     call local(step)
+    call count(x(1:80:step))
     associate (row => g(step, :), column => g(:, step + 4))
       !$xev acc parallel
       do i = 1, 10
