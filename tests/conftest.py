@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,7 @@ QUICK_LINK = ["-fuse-ld=gold"] if shutil.which("ld.gold") else []
 CHECKED = ["-O0", "-w", "-fopenmp", "-fopenacc", "-foffload=disable", "-ffp-contract=off", *QUICK_LINK]
 FORTRAN = ["gfortran", *CHECKED, "-fcheck=all", "-ftrapv"]
 C = ["gcc", *CHECKED, "-fsanitize=undefined", "-fno-sanitize-recover", "-lm"]
+_ORIGINALS = {}
 
 
 @dataclass
@@ -56,6 +58,17 @@ class Workspace:
             assert done.returncode == 0, done.stderr.decode(errors="replace")
         return done.stdout
 
+    def printed_by_original(self, names, *flags):
+        """Many tests give one program other directives. It is built once, if these are all of its files."""
+        paths = list(map(Path, names))
+        codes = [re.sub(rb"(?m)^ *(!\$|#pragma )xev .*", b"", path.read_bytes()) for path in paths]
+        included = re.findall(rb"(?i)include *([^ <].*)", b"\n".join(codes))
+        is_whole = set(included) <= {b'"%s"' % os.fsencode(path.name) for path in paths}
+        key = *paths, *codes, *flags
+        if key not in _ORIGINALS or not is_whole:
+            _ORIGINALS[key] = self.printed(*(path for path in paths if path.suffix != ".h"), *flags)
+        return _ORIGINALS[key]
+
     def transformed(self, name, *options, builds=((),)):
         """The output's text, once it has been seen to print what the source prints."""
         result = self.drive("dst", "-t", name, *options)
@@ -66,7 +79,7 @@ class Workspace:
         """The same, for a source that has been transformed into dst/."""
         output = Path("dst", Path(name).name)
         for flags in builds:
-            expected = self.printed(name, *flags)
+            expected = self.printed_by_original([name], *flags)
             assert expected
             assert self.printed(output, *flags) == expected, output.read_text(errors="replace")
         return output.read_text(errors="replace")

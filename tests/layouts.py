@@ -21,11 +21,9 @@ def compared(workspace, text, **holes):
     assert result.exit_code == 0, result.stderr
     outputs = [name.replace("src/", "dst/") for name in names]
     new = "".join(map(workspace.read, outputs))
+    before = workspace.printed_by_original(names)
     try:
-        before, after = (
-            workspace.printed(*(name for name in files if not name.endswith(".h")))
-            for files in (names, outputs)
-        )
+        after = workspace.printed(*(name for name in outputs if not name.endswith(".h")))
     except AssertionError as error:
         error.add_note(new)
         raise
