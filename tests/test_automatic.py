@@ -49,10 +49,7 @@ def solver(workspace, **directives):
 
 def test_auto_does_what_is_safe_and_says_why_not_the_rest(workspace):
     output = workspace.transformed(solver(workspace), *AUTO)
-    assert (
-        "!$omp parallel do private(i)\n    do j = 1, m\n      !$omp simd\n      do i = 1, n\n        a(i"
-        in output
-    )
+    assert "!$omp parallel do private(i)\n    do j = 1, m\n      do i = 1, n\n        a(i, j) = sin" in output
     assert "do j = 2, m\n        if (2501 <= n) then\n          !$omp parallel do simd\n" in output
     assert "reduction" not in output
     summary = workspace.drive("dst", "-t", "solver.f90", *AUTO).stderr
@@ -67,9 +64,9 @@ def test_auto_does_what_is_safe_and_says_why_not_the_rest(workspace):
 
 def test_a_system_may_let_sums_change_their_order(workspace):
     workspace.write("xev.toml", "[system.cpu]\nreassociate = true\nauto = true\n")
-    assert "!$omp parallel do private(i) reduction(+:total)" in workspace.transformed(
-        solver(workspace), "--system", "cpu"
-    )
+    output = workspace.transformed(solver(workspace), "--system", "cpu")
+    assert "!$omp parallel do private(i) reduction(+:total)" in output
+    assert "!$omp simd\n      do i = 1, n\n        a(i, j) = sin" in output
 
 
 def test_kernel_takes_only_its_own_nest(workspace):

@@ -9,7 +9,7 @@ from xevolver.api import Element, Expr, Loop, Refusal, Rewrite, Sharing, Site, S
 
 from ..loop.guards import guard
 from ..loop.work import constant_trips
-from ..omp.clauses import data_clauses
+from ..omp.clauses import data_clauses, keeping_extremes, or_old_loop
 from .address_tests import AddressTests
 from .atomics import atomic_statements
 from .dialect import Dialect
@@ -67,11 +67,12 @@ class Kernel:
         kernel = tests.around(placed([*transfers.entering(members), directed, *leaving], site), packed)
 
         statements = [*aliases.before, *last.before, *aliases.associated(kernel), *last.after, *aliases.after]
+        statements = keeping_extremes(statements, sharing, site)
         # With no trip, the way to a member need not exist.
         statements = self._guarded(statements, needs_trip=bool(aliases or members or last.after))
         if site.ranges.leaves_index(loop):
             statements.append(assignment(loop.index, site.ranges.final(site.ranges.of(loop))))
-        return [statements, tests.edits]
+        return [or_old_loop(statements, loop, sharing, site), tests.edits]
 
     def _address_tests(self, footprint: Footprint) -> AddressTests:
         site, pieces = self.site, footprint.pieces()

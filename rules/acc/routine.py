@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from xevolver.api import (
     Procedure,
@@ -38,12 +39,36 @@ def routine(procedure: Procedure, site: Site, callee: str = "") -> Rewrite:
         return _after_declaration(procedure, callee, text, site)
     if not site.is_c:
         return _in_specification(procedure, text, site)
+    announced = None if dialect.is_openmp else _announced(callee or procedure.name, procedure, site)
     if callee:
-        return _at_top(procedure, text, site)
+        return announced
     ending = site.directed(procedure, "omp end declare target").pragmas[-1:] if dialect.is_openmp else ()
     for pragma in ending:
         del pragma[1:]
-    return [site.directed(procedure, text), *map(Statement, ending)]
+    return [site.directed(procedure, text), *map(Statement, ending), announced]
+
+
+def _announced(name: str, last: Procedure, site: Site) -> Rewrite:
+    """A C file must know that a function is for the device before any of its code uses it."""
+    dialect, file = Dialect(site), site.program.root[0]
+    text = dialect.spell("named routine", [name])
+    if site.key(text) in map(site.key, site.facts.threading_lines(Statement(file))):
+        return None
+    earlier = [view(top) for top in takewhile(lambda top: top is not last.element, file)]
+    word = re.compile(rf"\b{re.escape(name)}\b")
+    naming = [
+        top
+        for top in earlier
+        if word.search(" ".join(top.element.xpath(".//@name | self::XevUnparsed/@text")))
+    ]
+    if prototypes := [top for top in naming if isinstance(top, Procedure) and top.name == name]:
+        unmarked = (p for p in prototypes if not any(map(is_routine_mark, site.facts.threading_lines(p))))
+        return [
+            replace(prototype, site.directed(prototype, dialect.spell("routine"))) for prototype in unmarked
+        ]
+    if naming:  # A header declares it.
+        return replace(naming[0], _at_top(naming[0], text, site))
+    return None if last.name == name else _at_top(last, text, site)
 
 
 def _after_declaration(procedure: Procedure, callee: str, text: str, site: Site) -> Rewrite:
@@ -74,7 +99,7 @@ def _in_specification(procedure: Procedure, text: str, site: Site, new: Sequence
     return replace(statements[start], site.directed(statements[start], text))
 
 
-def _at_top(function: Statement, text: str, site: Site) -> Rewrite:
+def _at_top(function: Statement, text: str, site: Site) -> Statement:
     """Before a C function, and before the pragma that must be next to it."""
     new = site.directed(function, text)
     return type(new)(new.element, new.origin, [new.pragmas[-1], *new.pragmas[:-1]])

@@ -75,7 +75,8 @@ class Scheduler:
             arrays = [s for s in (*found.private, *found.reductions) if s.shape is not None]
             has_large = any(s in found.reductions or not facts.element_count(s) for s in arrays)
             is_plain = not (found.lastprivate or found.repeated_stores or self.site.ranges.leaves_index(loop))
-            return found if is_plain and not has_large else None
+            has_own_extreme = not {*found.tested_extremes, *found.maybe_nan} <= self.sharing.reductions.keys()
+            return found if is_plain and not has_large and not has_own_extreme else None
         return None
 
     def _collapsible(self, band: Sequence[Loop]) -> Loop | None:

@@ -75,21 +75,23 @@ def keeping_extremes(statements: list[Statement], sharing: Sharing, site: Site) 
 def completed(
     loop: Loop, new: Statement, sharing: Sharing, site: Site, tests: Sequence[Expr] = ()
 ) -> list[Statement]:
-    """The loop with its directive, and what makes it leave its variables as the old one did.
-
-    Where one of the `tests` fails, the old loop runs instead.
-    """
+    """The loop with its directive, and what makes it leave its variables as the old one did."""
     range = site.ranges.of(loop)
     statements = keeping_extremes([new], sharing, site)
-    tests = [
-        *tests,
-        *(sharing.names[symbol].compared("==", sharing.names[symbol]) for symbol in sharing.maybe_nan),
-    ]
     # OpenMP does not say what a loop with no trips leaves in a lastprivate variable.
     if sharing.lastprivate and (is_entered := site.ranges.is_entered(range)) is not True:
         statements = [branch(is_entered, statements)] if is_entered else []
     if site.ranges.leaves_index(loop):
         statements.append(assignment(loop.index, site.ranges.final(range)))
+    return or_old_loop(statements, loop, sharing, site, tests)
+
+
+def or_old_loop(
+    statements: list[Statement], loop: Loop, sharing: Sharing, site: Site, tests: Sequence[Expr] = ()
+) -> list[Statement]:
+    """The old loop runs instead where one of the `tests` fails, or `fmax` or `fmin` starts from NaN."""
+    starts = (sharing.names[symbol] for symbol in sharing.maybe_nan)
+    tests = [*tests, *(start.compared("==", start) for start in starts)]
     if not tests:
         return statements
     old = [statement.as_leftover() for statement in site.copy([loop])]

@@ -1,6 +1,6 @@
 import re
 
-from xevolver.api import Loop, Refusal, Rewrite, Site, Strides, rule
+from xevolver.api import Expr, Loop, Refusal, Rewrite, Site, Strides, rule
 
 from ..loop import checks
 from ..loop.work import constant_trips
@@ -8,6 +8,7 @@ from .clauses import completed, data_clauses, own_directive
 
 _THREADED = re.compile(r"(?i)omp parallel ?(do|for)(?! ?simd)")
 _TEAM = re.compile(r"(?i)omp.*\b(parallel|task|teams)")
+_TRANSCENDENTAL = re.compile(r"(?i)sin|cos|tan|exp|log|pow|erf|hypot|cbrt|gamma|bessel")
 _FEWEST_TRIPS = 8
 
 
@@ -55,5 +56,15 @@ def _suits_lanes(loop: Loop, site: Site) -> bool:
     trips = constant_trips(loop, site)
     if site.facts.count_obstacle(loop) or (trips is not None and trips < _FEWEST_TRIPS):
         return False
+    if not site.facts.may_reassociate and _uses_math_library(loop, site):
+        return False
     kinds = [stride.kind for stride in Strides(loop, site).all()]
     return "irregular" not in kinds and kinds.count("contiguous") > kinds.count("strided")
+
+
+def _uses_math_library(loop: Loop, site: Site) -> bool:
+    """Its vector versions round differently."""
+    facts = site.facts
+    names = (name for statement in loop.walk() for name in facts.called_names(statement))
+    exponents = (Expr(power[1]) for power in loop.element.iter("SgExponentiationOp"))
+    return any(map(_TRANSCENDENTAL.search, names)) or not all(facts.integer_type(e, loop) for e in exponents)
