@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from xevolver.analysis.dependence import is_satisfiable
+from xevolver.analysis.integer_sets import is_satisfiable
 from xevolver.engine.attempt import attempt
 from xevolver.engine.directives import parse_clauses
 from xevolver.engine.registry import Registry

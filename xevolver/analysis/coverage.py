@@ -1,17 +1,16 @@
 """Whether stores that are sure to run give a read its element earlier in one iteration: a recurrence."""
 
-import re
 from collections.abc import Sequence
 
 from xevolver.analysis.access import Access
 from xevolver.analysis.affine import Instance
 from xevolver.analysis.dependence import Dependences
+from xevolver.analysis.integer_sets import implies
 from xevolver.analysis.polynomial import TRUE, Polynomial
 from xevolver.tree.expr import Expr
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import BLOCK, Element
 
-_MOST_OPERATIONS = 200_000
 _MOST_STORES = 8
 
 
@@ -26,7 +25,7 @@ def is_covered(read: Access, stores: Sequence[Access], earlier: Sequence[Access]
     cases = [case for case in found if case]
     lows = _lower_bounds(read, len(element), nest.space.program.is_c)
     in_bounds = (f"{term} >= {low}" for term, low in zip(element, lows, strict=True) if low is not None)
-    return bool(cases) and _implies(" and ".join([TRUE, *instance.constraints, *in_bounds]), cases)
+    return bool(cases) and implies(" and ".join([TRUE, *instance.constraints, *in_bounds]), cases)
 
 
 def _lower_bounds(read: Access, rank: int, is_c: bool) -> list[int | None]:
@@ -84,20 +83,3 @@ def _is_exact(loop: object, nest: Dependences) -> bool:
     range = loop.range_of([sealed(bound) for bound in loop.bounds])
     terms = (instance.term(bound.element, loop.element) for bound in (range.start, range.stop))
     return all(term and term.is_affine for term in terms)
-
-
-def _implies(given: str, cases: Sequence[str]) -> bool:
-    import islpy
-
-    def variables(pattern: str, text: str) -> str:
-        return ", ".join(dict.fromkeys(re.findall(pattern, text)))
-
-    names = variables(r"[ps]\d+", " ".join(["s0", given, *cases]))
-    stores = " or ".join(f"exists ({variables(r't[0-9]+', case)} : {case})" for case in cases)
-    context = islpy.Context()
-    context.set_max_operations(_MOST_OPERATIONS)
-    try:
-        reads, covered = (islpy.Set(f"{{ [{names}] : {text} }}", context) for text in (given, stores))
-        return reads.is_subset(covered)
-    except islpy.Error:
-        return False

@@ -1,6 +1,5 @@
 """Dependences between the iterations of a loop nest, decided exactly by isl where subscripts are affine."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -12,36 +11,15 @@ from xevolver.analysis.access import Access
 from xevolver.analysis.affine import Instance, Space
 from xevolver.analysis.aliasing import Aliasing, Sieve
 from xevolver.analysis.flow import LOOPS
+from xevolver.analysis.integer_sets import is_satisfiable, variables
 from xevolver.analysis.polynomial import TRUE, Polynomial
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
-_MOST_OPERATIONS = 100_000
 _MOST_BLOCKS = 64
 """Accesses to one variable under more tests than this are taken to run always, or all pairs would differ."""
 _RELATIONS = {"<": ">", "=": "=", ">": "<", "!": "!="}
 """From a direction to how the distance compares with zero."""
-
-
-def _variables(constraints: str) -> str:
-    return ", ".join(dict.fromkeys(re.findall(r"[pst]\d+", constraints)))
-
-
-@lru_cache(maxsize=1 << 14)
-def is_satisfiable(constraints: str) -> bool:
-    """Running out of work counts as yes."""
-    import islpy  # Takes a while, and most runs ask nothing of it.
-
-    context = islpy.DEFAULT_CONTEXT
-    context.reset_operations()
-    context.set_max_operations(_MOST_OPERATIONS)
-    names = _variables(constraints)
-    try:
-        return not islpy.Set.read_from_str(context, f"{{ [{names}] : {constraints} }}").is_empty()
-    except islpy.Error:
-        return True
-    finally:
-        context.set_max_operations(0)
 
 
 def _in_sink(text: str) -> str:
@@ -119,7 +97,7 @@ class Dependence:
         named += (f"y{n} = {_in_sink(str(term))}" for n, term in enumerate(sinks))
         constraints = " and ".join([*conflict.domain, *conflict.equalities, *named])
         xs, ys = (", ".join(f"{c}{n}" for n in range(len(t))) for c, t in (("x", sources), ("y", sinks)))
-        return f"{{ [{xs}] -> [{ys}] : exists ({_variables(constraints)} : {constraints}) }}"
+        return f"{{ [{xs}] -> [{ys}] : exists ({variables(constraints)} : {constraints}) }}"
 
 
 class DependenceGroup(NamedTuple):

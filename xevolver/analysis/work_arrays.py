@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from xevolver.analysis.access import Access
 from xevolver.analysis.coverage import is_covered
-from xevolver.analysis.dependence import Dependences, is_satisfiable
+from xevolver.analysis.dependence import Dependences
+from xevolver.analysis.integer_sets import is_satisfiable
 from xevolver.analysis.polynomial import Polynomial
 from xevolver.tree.expr import Expr
 from xevolver.tree.linear import Linear, shape_of

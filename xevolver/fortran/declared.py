@@ -9,25 +9,28 @@ from string import ascii_lowercase
 from xevolver.fortran.lexical import names_in
 from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.sentinels import conditional_code
+from xevolver.tree.cpp import comment_type
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import (
     AFTER,
     ATTRIBUTE_KEYWORDS,
     COMMENT,
-    INTENTS,
+    CPP_OPENERS,
+    INTENT_NAMES,
     ORDINAL_MODIFIERS,
     PRAGMA,
     SPECIFICATIONS,
     UNPARSED,
     VERBATIM,
+    CommentType,
     Element,
     TypeModifier,
 )
 
 _INCLUDE = re.compile(r"""#\s*include\w*\s*["<]([^">]*)""")
 _TYPE_WORD = re.compile(r"\s*(integer|real|double|complex|logical|character)\b", re.I)
-_MERE_COMMENTS = ("3", "5")
-_NESTING = {"10": 1, "11": 1, "12": 1, "16": -1}
+_BLANK = CommentType.BLANK
+_NESTING: dict[int, int] = {**dict.fromkeys(CPP_OPENERS, 1), CommentType.ENDIF: -1}
 _CLASSES = {
     "SgTypeInt": "integer",
     "SgTypeFloat": "real",
@@ -35,7 +38,6 @@ _CLASSES = {
     "SgTypeBool": "logical",
     "SgTypeComplex": "complex",
 }
-_INTENT_NAMES = {code: name for name, code in INTENTS.items()}
 _BIT_NAMES = [(int(bit), name.lower()) for name, bit in TypeModifier.__members__.items() if name != "DEFAULT"]
 _MODIFIERS = ("type_modifier", "attributes", *{name for name, _ in ORDINAL_MODIFIERS.values()})
 _NOT_EXECUTABLE = SPECIFICATIONS | {COMMENT, PRAGMA, "SgEntryStatement", "SgFortranIncludeLine", VERBATIM}
@@ -181,8 +183,8 @@ class Declarations:
             after = 0
             if in_specification:
                 for line in [statement] if tag == COMMENT else statement.iterchildren(COMMENT):
-                    type = line.get("type", "")
-                    if type in _MERE_COMMENTS and "$" not in (line.text or ""):
+                    type = comment_type(line)
+                    if type <= _BLANK and "$" not in (line.text or ""):
                         continue
                     change = _NESTING.get(type, 0)
                     after += change * (line.get("pos") == AFTER)
@@ -205,7 +207,7 @@ class Declarations:
 
     def _comment(self, line: Element) -> None:
         text = line.text or ""
-        if line.get("type") == "6":
+        if comment_type(line) == CommentType.INCLUDE:
             self._include(included_name(text))
         elif "$" in text and (code := conditional_code(text)):
             if use := re.match(r"\s*use\b[\s,]*(?:\w*\s*::\s*)?(\w+)", code, re.I):
@@ -346,7 +348,7 @@ class Declarations:
         else:
             self.saves_all |= keyword == "save" and not items
             for item in items:
-                self._shaped(item).flags.add(_INTENT_NAMES.get(statement.get("intent", ""), keyword))
+                self._shaped(item).flags.add(INTENT_NAMES.get(statement.get("intent", ""), keyword))
 
     def _implicit(self, statement: Element) -> None:
         ranges = statement.findall("SgInitializedName")

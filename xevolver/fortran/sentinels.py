@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from xevolver.tree.vocabulary import CommentType
+from xevolver.tree.vocabulary import CPP_TYPES, CommentType
 
 _SENTINEL = re.compile(
     r"(?:\s*!|[c*])(?:\$(?P<name>[a-z]+)|(?P<vendor>[a-z]{2,4})\$|(?P<bare>[cv]dir|ocl)\b|(?<=^c)(?P<sx>dir)\s)",
@@ -13,8 +13,6 @@ _SENTINEL = re.compile(
 _CONDITIONAL = re.compile(r"(?:\s*!|[c*])\$(?=[\s\d&]|$)|[d](?=[\s\d])", re.I)
 _CPP = re.compile(r"\s*#\s*(\w*)")
 _DEAD = re.compile(r"\s*#\s*if\s+0\s*(?:/\*.*|//.*)?$")
-_CPP_TYPES = {name.lower(): member for name, member in CommentType.__members__.items() if member > 5}
-_CPP_TYPES |= {"elifdef": CommentType.ELIF, "elifndef": CommentType.ELIF}
 _NOT_DIRECTIVES = frozenset({"id", "header", "log", "revision", "date", "author", "source"})
 
 
@@ -47,7 +45,7 @@ def conditional_code(comment: str) -> str | None:
 
 def cpp_type(line: str) -> CommentType | None:
     match = _CPP.match(line)
-    return _CPP_TYPES.get(match[1], CommentType.OTHER) if match else None
+    return CPP_TYPES.get(match[1], CommentType.OTHER) if match else None
 
 
 def opens_dead_text(line: str) -> bool:

@@ -12,11 +12,21 @@ from xevolver.fortran.snippets import parse_snippet
 from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name
 from xevolver.fortran.write.neighbours import is_upper_case
 from xevolver.fortran.write.statements import Speller
-from xevolver.tree.cpp import branches_of
+from xevolver.tree.cpp import branches_of, comment_type
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import variables_in
 from xevolver.tree.memory import Memory, Survey
-from xevolver.tree.vocabulary import AFTER, BLOCK, COMMENT, PRAGMA, PROCEDURES, SPECIFICATIONS, Element
+from xevolver.tree.vocabulary import (
+    AFTER,
+    BLOCK,
+    COMMENT,
+    CPP_BRANCHES,
+    PRAGMA,
+    PROCEDURES,
+    SPECIFICATIONS,
+    CommentType,
+    Element,
+)
 from xevolver.tree.writer import Fresh
 
 _DESIGNATORS = ("SgVarRefExp", "SgPntrArrRefExp", "SgDotExp")
@@ -149,7 +159,7 @@ def _anchor(block: Element, unit: Scope) -> Element | None:
         leading.append(statement)
     typed = [statement for statement in leading if statement.tag == "SgVariableDeclaration"]
     has_unseen = any(
-        c.get("type") == "6" or conditional_code(c.text or "")
+        comment_type(c) == CommentType.INCLUDE or conditional_code(c.text or "")
         for s in statements[: len(leading) + 1]
         for c in s.iterchildren(COMMENT)
     )
@@ -166,4 +176,4 @@ def _anchor(block: Element, unit: Scope) -> Element | None:
     branches = branches_of(leading)
     closers = [comment for comment in anchor.iterchildren(COMMENT) if comment.get("pos") == AFTER]
     last = closers[-1] if closers else anchor
-    return None if branches[last] or last.get("type") in ("14", "15") else anchor
+    return None if branches[last] or comment_type(last) in CPP_BRANCHES else anchor

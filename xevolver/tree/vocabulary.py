@@ -110,6 +110,7 @@ ATTRIBUTE_STATEMENTS = {
 """The `kind` of an SgAttributeSpecificationStatement, by keyword."""
 ATTRIBUTE_KEYWORDS = {kind: keyword for keyword, kind in ATTRIBUTE_STATEMENTS.items()}
 INTENTS = {"in": "600", "out": "601", "inout": "602"}
+INTENT_NAMES = {code: name for name, code in INTENTS.items()}
 
 
 class TypeModifier(IntFlag):
@@ -164,6 +165,11 @@ class CommentType(IntEnum):
     IDENT = 27
 
 
+CPP_TYPES = {
+    type.name.lower(): type for type in CommentType if CommentType.BLANK < type != CommentType.SKIPPED
+}
+CPP_TYPES |= dict.fromkeys(("elifdef", "elifndef"), CommentType.ELIF)
+"""By the word after `#`."""
 CPP_OPENERS = frozenset({CommentType.IF, CommentType.IFDEF, CommentType.IFNDEF})
 CPP_BRANCHES = frozenset({CommentType.ELSE, CommentType.ELIF})
 

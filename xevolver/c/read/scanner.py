@@ -14,7 +14,7 @@ from xevolver.c.read.conditionals import Line, Skipped, skipped_branches
 from xevolver.c.read.tokens import BLANK, COMMENT, NOTE, mark_of, spaced_tokens
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.text import BLANKS, escape_attribute
-from xevolver.tree.vocabulary import CommentType
+from xevolver.tree.vocabulary import CPP_TYPES, CommentType
 
 _TO_LINE_END = rf"(?:{BLANK}*+(?=\n|\Z))?"
 _LINE_END = re.compile(_TO_LINE_END)
@@ -24,11 +24,6 @@ _ANY_NOTE = re.compile(NOTE, re.S)
 _DIRECTIVE_WORD = re.compile(rf"\#(?:{BLANK}|/\*.*?\*/)*(\w*)", re.S)
 _CONDITIONAL = re.compile(r"#\s*(?:if|el|endif|[/\\])")
 """What may be the start of a conditional's line."""
-_DIRECTIVE_TYPES = {
-    **{word: CommentType[word.upper()] for word in "include include_next define undef line error".split()},
-    **{word: CommentType[word.upper()] for word in "ifdef ifndef if else elif endif warning ident".split()},
-    **dict.fromkeys(("elifdef", "elifndef"), CommentType.ELIF),
-}
 LINE_COMMENT = 2
 """ROSE's type for `//`."""
 PRAGMA_NOTE = 0
@@ -47,7 +42,7 @@ def note_type(text: str) -> int:
     if text[0] == "/":
         return CommentType.C_COMMENT if text[1] == "*" else LINE_COMMENT
     word = _DIRECTIVE_WORD.match(text)
-    return _DIRECTIVE_TYPES.get(word[1], CommentType.OTHER) if word and word[1] != "pragma" else PRAGMA_NOTE
+    return CPP_TYPES.get(word[1], CommentType.OTHER) if word and word[1] != "pragma" else PRAGMA_NOTE
 
 
 class Scanner:

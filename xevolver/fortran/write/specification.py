@@ -5,9 +5,8 @@ from collections.abc import Callable
 from xevolver.fortran.declared import attribute_words, statement_list, unwrap_type
 from xevolver.fortran.lexical import quote
 from xevolver.fortran.write.expressions import ExpressionSpeller, parts, required, string_literal, unknown
-from xevolver.tree.vocabulary import ATTRIBUTE_KEYWORDS, INTENTS, Element
+from xevolver.tree.vocabulary import ATTRIBUTE_KEYWORDS, INTENT_NAMES, INTENTS, Element
 
-_INTENT_NAMES = {code: name for name, code in INTENTS.items()}
 _ATTRIBUTE_ORDER = """public private protected abstract extends bind parameter dimension allocatable pointer
     in out inout optional value save target volatile asynchronous external intrinsic""".split()
 _UNIT_WORDS = {"1": "function", "2": "subroutine", "3": "block data", "4": "procedure"}
@@ -122,7 +121,7 @@ class SpecificationSpeller(ExpressionSpeller):
             return f"{self.word('parameter')} ({items})"
         head = self._binding(node) if keyword == "bind" else self.word(keyword)
         if keyword in ("intent", "attributes"):
-            head += self.word(f"({node.get('attributes') or _INTENT_NAMES[required(node, 'intent')]})")
+            head += self.word(f"({node.get('attributes') or INTENT_NAMES[required(node, 'intent')]})")
         return f"{head}{' ::' * bool(node.get('colons'))} {items}" if items else head
 
     def _use(self, node: Element) -> str:
