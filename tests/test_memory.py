@@ -123,6 +123,10 @@ CASES = {
         fortran(do("entered"), put("goto 10"), do("entered", "10 a(i) = 0")),
         "01",
     ),
+    "label_before_a_read.f90": (
+        fortran(do("entered", "goto 10"), put("x = m", "10 x = 0"), do("live(m)"), "if (x > 0) goto 10"),
+        "11",
+    ),
     "changed_callee.c": (
         "int g, x;\nvoid h(void) {\n"
         + c_put("g++;", "{ }")

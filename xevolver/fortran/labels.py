@@ -1,7 +1,7 @@
 """Statement labels and construct names: where they are defined and used, and how to give a copy its own."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 
 from lxml.etree import XPath, tostring
@@ -9,6 +9,7 @@ from lxml.etree import XPath, tostring
 from xevolver.fortran.sentinels import sentinel
 from xevolver.tree.cpp import lines_beside
 from xevolver.tree.expr import duplicate
+from xevolver.tree.memory import Memory, Survey
 from xevolver.tree.vocabulary import (
     AFTER,
     ATTRIBUTE_STATEMENTS,
@@ -51,10 +52,27 @@ def definitions(elements: Iterable[Element]) -> Iterator[tuple[str, Element]]:
                     yield label, node
 
 
+class _OwnLabels(Survey):
+    def __init__(self, unit: Element) -> None:
+        self._unit = unit
+        self.holders: dict[str, list[Element]] = {}
+        self.enter([], [unit])
+
+    def enter(self, old: Sequence[Element], new: Sequence[Element]) -> bool:
+        for label, node in definitions(old):
+            self.holders[label] = [holder for holder in self.holders.get(label, ()) if holder is not node]
+        for label, node in definitions(new):
+            unit = next((n for n in (node, *node.iterancestors()) if n.tag in PROCEDURES), self._unit)
+            if unit is self._unit:
+                self.holders.setdefault(label, []).append(node)
+        return True
+
+
 class Index:
     """Each program unit's own labels. It must be cleared when statements are replaced."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
         self._units: dict[Element, dict[str, list[Element]]] = {}
 
     def clear(self) -> None:
@@ -62,10 +80,7 @@ class Index:
 
     def of(self, unit: Element) -> dict[str, list[Element]]:
         if unit not in self._units:
-            self._units[unit] = {}
-            for label, node in definitions([unit]):
-                if next((n for n in (node, *node.iterancestors()) if n.tag in PROCEDURES), unit) is unit:
-                    self._units[unit].setdefault(label, []).append(node)
+            self._units[unit] = self._memory.survey(unit, _OwnLabels, lambda: _OwnLabels(unit)).holders
         return self._units[unit]
 
 

@@ -33,7 +33,7 @@ class FortranWriter(Writer):
         self.root = scopes.root
         self.hidden = hidden
         self.fixed = Form.of_tree(self.root).fixed
-        self.label_index = labels.Index()
+        self.label_index = labels.Index(memory)
         self._label_sources: dict[Element, Callable[[str], str]] = {}
 
     def source(self, original: bytes) -> bytes:
