@@ -32,8 +32,9 @@ def bound_to(jump: Element, word: str) -> Element | None:
     return next(jump.iterancestors(*LOOPS, TEXT, *[SWITCH] * (word == "break")), None)
 
 
-def is_conditional(statement: Element, within: Element) -> bool:
-    return bool(branches_of([within]).get(statement))
+def is_conditional(statement: Element, within: Element, site: Site) -> bool:
+    branches = site.program.memory.answer((branches_of, within), within, lambda: branches_of([within]))
+    return bool(branches.get(statement))
 
 
 def obstacle(statements: Sequence[Statement], site: Site) -> tuple[Statement, str] | None:

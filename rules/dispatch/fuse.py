@@ -51,14 +51,14 @@ def _handler(machine: Interpreter, opcode: Expr) -> list[Element]:
     arms = machine.arms[machine.arms.index(cases[text(opcode)]) :]
     arms = arms[: next((n for n, arm in enumerate(arms, 1) if _ends_in_jump(arm, machine)), None)]
     for arm in arms:
-        if is_conditional(arm, machine.switch.element):
+        if is_conditional(arm, machine.switch.element, machine.site):
             raise Refusal(f"an #if decides what {text(opcode)} does", arm, "fuse another pair")
     return arms
 
 
 def _ends_in_jump(arm: Element, machine: Interpreter) -> bool:
     last = last_of(body_of(arm))
-    if last is None or is_conditional(last.element, machine.switch.element):
+    if last is None or is_conditional(last.element, machine.switch.element, machine.site):
         return False
     return last.element.tag in ("SgGotoStatement", "SgReturnStmt") or bool(jump_word(last, machine.site))
 

@@ -106,7 +106,11 @@ class Interpreter:
             raise Refusal("the loop has no switch directly in its body", self.loop, hint)
         switch = max(found, key=lambda statement: len(statement.blocks[0]))
         element = switch.element
-        if element[0].tag == TEXT or is_conditional(element, self.loop.block) or self._has_lines(element):
+        if (
+            element[0].tag == TEXT
+            or is_conditional(element, self.loop.block, self.site)
+            or self._has_lines(element)
+        ):
             raise Refusal("a macro or an #if hides what the switch selects by", switch)
         return switch
 
@@ -237,7 +241,7 @@ class Interpreter:
         """For a last handler that runs off the end of the switch."""
         last = body_of(self.arms[-1])[-1:]
         is_last = self.switch.blocks[0][-1].element is self.arms[-1]
-        if not (last and is_last) or is_conditional(last[0].element, self.switch.element):
+        if not (last and is_last) or is_conditional(last[0].element, self.switch.element, self.site):
             return None
         return Exit(None, "break", last[0]) if self._can_go_round("break", last[0].element) else None
 
@@ -252,7 +256,7 @@ class Interpreter:
         for block in jump.iterancestors():
             outer = next(block.iterancestors())
             is_last = block.tag == BLOCK and Statement(block).blocks[0][-1].element is place
-            if not (is_last and outer.tag == BLOCK) or is_conditional(jump, block):
+            if not (is_last and outer.tag == BLOCK) or is_conditional(jump, block, self.site):
                 break
             place = block
         return place

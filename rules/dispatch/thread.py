@@ -34,7 +34,7 @@ def thread(loop: AnyLoop, site: Site) -> Rewrite:
     arms = [
         arm
         for arm in machine.arms
-        if arm.tag == "SgCaseOptionStmt" and not is_conditional(arm, machine.switch.element)
+        if arm.tag == "SgCaseOptionStmt" and not is_conditional(arm, machine.switch.element, machine.site)
     ]
     exits = list(machine.exits())
     if not arms or not exits:

@@ -118,17 +118,19 @@ class Sieve:
         self._all, self._program = accesses, program
         self._positions: dict[object, list[int]] = {}
         for position, access in enumerate(accesses):
-            self._positions.setdefault(self._variable(access), []).append(position)
-
-    def _variable(self, access: Access) -> object:
-        return None if _may_stray(access) else self._program.linkage(access.symbol) or access.symbol
+            self._positions.setdefault(confinement(access, program), []).append(position)
 
     def near(self, access: Access) -> Sequence[Access]:
         """In their order."""
-        if (variable := self._variable(access)) is None:
+        if (variable := confinement(access, self._program)) is None:
             return self._all
         positions = [*self._positions.get(variable, ()), *self._positions.get(None, ())]
         return [self._all[position] for position in sorted(positions)]
+
+
+def confinement(access: Access, program: Program) -> object:
+    """The one variable that it stays within, or None. Accesses within different ones never overlap."""
+    return None if _may_stray(access) else program.linkage(access.symbol) or access.symbol
 
 
 def _may_stray(access: Access) -> bool:

@@ -7,6 +7,7 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from xevolver.analysis.access import ANY_TARGET, Access
+from xevolver.analysis.aliasing import confinement
 from xevolver.analysis.facts import Facts
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.program import Program
@@ -66,6 +67,7 @@ class Stretch:
 class TaskFinder:
     def __init__(self, facts: Facts, program: Program) -> None:
         self._facts, self._program = facts, program
+        self._variables: dict[tuple[Task, int], tuple[set[object], set[object]]] = {}
 
     def stretches(self, statements: Sequence[Statement]) -> list[Stretch]:
         found = [Stretch()]
@@ -212,7 +214,17 @@ class TaskFinder:
             ):
                 yield symbol
 
+    def _written_and_used(self, task: Task) -> tuple[set[object], set[object]]:
+        """Its variables, with None for any. A task may grow."""
+        if (key := (task, len(task.accesses))) not in self._variables:
+            found = [(confinement(access, self._program), access.writes) for access in task.accesses]
+            self._variables[key] = {own for own, writes in found if writes}, {own for own, _ in found}
+        return self._variables[key]
+
     def _conflict(self, earlier: Task, later: Task) -> Conflict | None:
+        (stored, used), (stores, uses) = self._written_and_used(earlier), self._written_and_used(later)
+        if None not in used and None not in uses and stored.isdisjoint(uses) and stores.isdisjoint(used):
+            return None
         pairs = (Conflict(*pair) for pair in product(earlier.accesses, later.accesses))
         writing = (pair for pair in pairs if pair.earlier.writes or pair.later.writes)
         return next((pair for pair in writing if self._facts.may_overlap(*pair)), None)

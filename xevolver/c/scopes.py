@@ -61,12 +61,13 @@ class Scopes:
         self.memory = memory
         self._tables: dict[Element, dict[str, list[Declared]]] = {}
         self._chain_heads: dict[Element, Element] = {}
+        self._in_arms: dict[Element, dict[str, list[Element]]] = {}
         self._in_headers: dict[str, list[Declared]] = {}
 
     def forget(self, changed: Element) -> None:
         """For when the statements around this one have changed."""
         is_local = next(changed.iterancestors("SgFunctionDefinition"), None) is not None
-        file, self._chain_heads = self.root[0], {}
+        file, self._chain_heads, self._in_arms = self.root[0], {}, {}
         self._tables = {file: self._tables[file]} if is_local and file in self._tables else {}
 
     @until_change
@@ -93,13 +94,21 @@ class Scopes:
             if found:
                 yield Binding(outer, found)
             if outer.tag in CASES:  # What is declared straight after a case lasts to the end of the switch.
-                arms = (arm.find(BLOCK) for arm in outer.itersiblings(*CASES, preceding=True))
-                for arm in (arm for arm in arms if arm is not None and name in self._table(arm)):
-                    yield Binding(arm, self._table(arm)[name])
+                for arm in reversed(self._arms_declaring(next(outer.iterancestors(), outer)).get(name, [])):
+                    if (case := next(arm.iterancestors())) is not outer and self._has_come(case, outer):
+                        yield Binding(arm, self._table(arm)[name])
         own = self._table(self.root[0]).get(name, [])
         included = self._included(name)
         if own or included:
             yield Binding(None, own + included)
+
+    def _arms_declaring(self, cases: Element) -> dict[str, list[Element]]:
+        if cases not in self._in_arms:
+            found = self._in_arms[cases] = {}
+            for arm in (arm for case in cases.iterchildren(*CASES) for arm in case.iterchildren(BLOCK)):
+                for name in self._table(arm):
+                    found.setdefault(name, []).append(arm)
+        return self._in_arms[cases]
 
     @until_change
     def _has_come(self, declaration: Element, statement: Element) -> bool:

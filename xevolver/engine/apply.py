@@ -48,20 +48,21 @@ class Applier:
     def tag_nests(self) -> None:
         tag_nests(self.program, self._plan)
 
-    def run(self) -> None:
+    def run(self, within: Element | None = None) -> None:
+        """The directives of the whole tree, or of one procedure."""
         with self._remembering:
             self._remember()
-            self._run_rounds()
+            self._run_rounds(self.program.root if within is None else within)
 
     def _remember(self) -> None:
         """Turn on the memory of what is now the program."""
         self._remembering.close()
         self._remembering.enter_context(self.program.memory.turned(on=True))
 
-    def _run_rounds(self) -> None:
+    def _run_rounds(self, within: Element) -> None:
         """Directives that a rule emits have their turn in the next round."""
         for round in range(MAX_ROUNDS + 1):
-            blocks = blocks_with_directives(self.program.root)
+            blocks = blocks_with_directives(within)
             blocks.sort(key=depth_of, reverse=True)
             stacks = [stack for block in blocks for stack in self._stacks(block)]
             if not stacks:

@@ -22,6 +22,7 @@ from xevolver.tree.diagnostics import Place, Refusal
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import Expr, duplicate, substitute, variables_in
 from xevolver.tree.linear import code_shape
+from xevolver.tree.memory import Finder
 from xevolver.tree.program import Program
 from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
@@ -35,7 +36,7 @@ from xevolver.tree.views import (
     statements_of,
     view,
 )
-from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, CommentType, Element
+from xevolver.tree.vocabulary import AFTER, BEFORE, COMMENT, PRAGMA, CommentType, Element
 from xevolver.tree.writer import Fresh
 
 Hole: TypeAlias = Expr | int | str | Statement | Region | Iterable[Statement]
@@ -52,6 +53,13 @@ class Label:
 
 def _views(block: Element) -> list[Statement]:
     return [view(element) for element in statements_of(block)]
+
+
+@cache
+def _pragmas_naming(word: str) -> Finder:
+    return lambda code: (
+        own for own in code.iter(PRAGMA) if len(own) and word in own[0].get("pragma", "").lower()
+    )
 
 
 class Site:
@@ -121,9 +129,12 @@ class Site:
 
     def clauses_around(self, name: str) -> list[str]:
         """The arguments of a clause, in the directives that enclose the target and are not yet applied."""
+        naming = self.program.memory.listed(self.program.root, _pragmas_naming(name))
+        blocks = {pragma.getparent() for pragma in naming}
         return [
             str(argument)
             for inner, block in pairwise((self._at, *self._at.iterancestors()))
+            if block in blocks
             for directive in directives_of(block)
             for clause in directive.clauses
             if clause.name == name and any(inner in part for part in directive.targets())

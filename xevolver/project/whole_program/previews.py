@@ -65,7 +65,7 @@ class Previews:
             if unit not in self._is_finished:
                 self._is_finished[unit] = False
                 visit = self._tuning.visitor(path) if self._tuning else None
-                Applier(program, self.planner, is_elsewhere, visit).run()
+                Applier(program, self.planner, is_elsewhere, visit).run(within=unit)
                 self._is_finished[unit] = True
         except XevError:
             return None
@@ -101,5 +101,6 @@ class Previews:
 
 
 def _definitions(program: Program, full_name: str) -> list[Procedure]:
-    units = map(Procedure, program.root.iter(*PROCEDURES))
+    name = full_name.rpartition("::")[2]
+    units = (Procedure(unit) for unit in program.root.iter(*PROCEDURES) if unit.get("name", "") == name)
     return [unit for unit in units if unit.has_body and unit.full_name == full_name]

@@ -34,8 +34,8 @@ class _SharedApplier(Applier):
         is_wanted = any(rule.is_whole_program for rule in rules_named_in(f"$xev {directive}", self.planner))
         return super()._plan(directive) if is_wanted else None
 
-    def run(self) -> None:
-        super().run()
+    def run(self, within: Element | None = None) -> None:
+        super().run(within)
         if self.file.is_edited:
             self._keep_edits()
 
