@@ -10,6 +10,11 @@ _FEW_TRIPS = 5
 
 
 def constant_trips(loop: Loop, site: Site) -> int | None:
+    question = constant_trips, site.facts, loop.element
+    return site.program.memory.answer(question, loop.element, lambda: _constant_trips(loop, site))
+
+
+def _constant_trips(loop: Loop, site: Site) -> int | None:
     if site.facts.count_obstacle(loop):
         return None
     range = site.ranges.of(loop)

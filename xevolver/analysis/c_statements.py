@@ -1,6 +1,7 @@
 """What one C statement's own line reads and writes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from xevolver.analysis.access import ANY_TARGET, FILES, OUTSIDE, Access, Part
 from xevolver.analysis.walker import Context, Walker
@@ -21,8 +22,7 @@ _UNEVALUATED = ("SgSizeOfOp", "SgAlignOfOp", "SgTypeOfType")
 _MACRO_VARIABLE = Symbol("a variable that only one macro sees", {"parameter"})
 
 
-@dataclass(frozen=True)
-class _Place:
+class _Place(NamedTuple):
     """The memory that a designator names."""
 
     symbol: Symbol
@@ -39,7 +39,7 @@ class _Place:
             subscript = make_node(NULL)
         parts = (*self.parts[:-1], last._replace(subscripts=(*(last.subscripts or ()), subscript)))
         is_known = not self.is_blurred and self.symbol is not ANY_TARGET
-        return replace(self, parts=parts if is_known else self.parts, type=self.type.inner, path="")
+        return _Place(self.symbol, parts if is_known else self.parts, self.type.inner, "", self.is_blurred)
 
 
 def _anywhere(type: CType, is_blurred: bool = False) -> _Place:
@@ -299,7 +299,7 @@ class CWalker(Walker):
         place = _Place(symbol, (Part(symbol.name),), holder.type).subscripted(index)
         is_record = subscript is None and place.type.kind == Kind.RECORD
         return (
-            replace(place, path=holder.path)
+            place._replace(path=holder.path)
             if is_record and next(address.iterancestors()).tag == "SgArrowExp"
             else place
         )

@@ -127,15 +127,15 @@ class Changes:
         types = []
         for bound in (loop.index.element, start, limit, amount):
             types.append(program.integer_type(bound, at[1]))
-            text, missing = program.writer.spell(bound), program.missing_fact(bound, at[1])
             if types[-1] is None:
+                text, missing = program.writer.spell(bound), program.missing_fact(bound, at[1])
                 return (
                     f"the type of {text} is in {missing}, which was not found"
                     if missing
                     else f"{text} is not an integer"
                 )
             if bound in (limit, amount) and not own.is_invariant(bound, at):
-                return f"{text} is evaluated on every trip, and may change"
+                return f"{program.writer.spell(bound)} is evaluated on every trip, and may change"
         is_unsigned = any(type and not type.is_signed for type in (types[0], types[2]))
         first, last = program.constant(start, at), program.constant(limit, at)
         rises = loop.range.sign > 0

@@ -127,8 +127,9 @@ class Variables:
 
     def is_taken(self, name: str, at: Element) -> bool:
         """Whether code that a rule brings here from elsewhere in the function may use the name."""
-        uses = at.xpath("ancestor::SgFunctionDeclaration//SgVarRefExp[@name = $name]", name=name)
-        return bool(uses or self.scopes.binding(name, at))
+        function = [at, *at.iterancestors("SgFunctionDeclaration")][-1]
+        names = self.scopes.memory.answer((_names_in, function), function, lambda: _names_in(function))
+        return (function is not at and name in names) or bool(self.scopes.binding(name, at))
 
     def origin(self, pointer: Symbol, at: Element) -> Element | None:
         """For one that is declared as `x + offset` or `&x[offset]`, a sum that it still equals."""
@@ -275,6 +276,10 @@ class Variables:
 
     def _is_conditional(self, statement: Element, home: Element) -> bool:
         return home.tag == BLOCK and bool(branches_in(home, self.scopes.memory).get(statement))
+
+
+def _names_in(code: Element) -> set[str | None]:
+    return {use.get("name") for use in code.iter("SgVarRefExp")}
 
 
 def _is_assigned(use: Element) -> bool:

@@ -140,8 +140,10 @@ class Ranges:
 
     def _as_stored(self, value: Expr, loop: Loop) -> Expr:
         """C converts a start or a step to the index's type: `int i = size - 1` is -1 for a size of 0."""
+        if not self._program.is_c or value.value is not None:
+            return value
         own, wanted = (self._program.integer_type(e.element, loop.block) for e in (value, loop.index))
-        if not self._program.is_c or not own or not wanted or value.value is not None:
+        if not own or not wanted:
             return value
         is_kept = own.is_signed == wanted.is_signed and (own.bytes or 0) <= (wanted.bytes or 0)
         return value if is_kept else self._program.writer.in_kind(value, loop.index, loop.block)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from xevolver.analysis.access import Access
 from xevolver.engine.site import Site
 from xevolver.tree.expr import Expr
-from xevolver.tree.views import Loop, view
+from xevolver.tree.views import Loop, Statement
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Strides:
         return any(
             read.symbol is self.index
             or (read.symbol not in self.held and self.facts.changes(self.loop, read))
-            for read in self.facts.reads(expression, view(access.statement))
+            for read in self.facts.reads(expression, Statement(access.statement))
         )
 
     def _rate(self, expression: Expr, access: Access) -> Expr | None:
