@@ -43,10 +43,12 @@ def _span(symbol: Symbol, old: Sequence[Statement], site: Site, guards: list[Exp
     holder = Access(symbol.holder or symbol, False, old[0].element, type_class="pointer")
     if (
         not accesses
+        or any(access.is_to_unknown_memory for access in accesses)
         or len(nests) < len(old)
         or (symbol.holder and any(site.facts.changes(n, holder) for n in nests))
     ):
-        raise Refusal(f"`version` cannot tell which memory {symbol.name} stands for", accesses[:1])
+        what = site.facts.describe(accesses[0]) if accesses else symbol.name
+        raise Refusal(f"`version` cannot tell which memory {what} stands for", accesses[:1])
     if symbol.holder is None:
         ends = [site.expression("&{name}", name=name), site.expression("&{name} + 1", name=name)]
     else:
