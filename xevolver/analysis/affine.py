@@ -81,8 +81,11 @@ class Instance:
         self.constraints: list[str] = list(outer.constraints) if outer else []
         self.orders: list[tuple[Polynomial, int]] = list(outer.orders) if outer else []
         """For each loop, a term that grows from each iteration to the next, and by how much."""
-        self.unordered: dict[str, Polynomial] = dict(outer.unordered) if outer else {}
-        """Where the step is unknown the order is a variable of its own. This gives the index for it."""
+        self.unordered: dict[str, tuple[Polynomial, Polynomial | None]] = (
+            dict(outer.unordered) if outer else {}
+        )
+        """Where the step is no constant the order is a variable of its own. This gives the index for it, and
+        the step if that is a parameter."""
         self._variables: int = outer._variables if outer else 0
 
     def _free(self) -> Polynomial:
@@ -115,8 +118,17 @@ class Instance:
             self.orders.append((index * (1 if step > 0 else -1), abs(step)))
             self._range(index, start, stop, step)
         else:
+            is_signed = self._is_signed(range.step.element, at) and self._is_signed(
+                loop.index.element, loop.block
+            )
+            stride = self.term(range.step.element, at) if is_signed else None
+            if stride and not (stride.is_affine and all(name.startswith("p") for name in stride.names)):
+                stride = None
             self.orders.append((self._free(), 1))
-            self.unordered[f"s{self._variables - 1}"] = index
+            self.unordered[f"s{self._variables - 1}"] = index, stride
+            if stride and start and start.is_affine:
+                gone = index - start
+                self.constraints.append(f"({stride} >= 0 and {gone} >= 0 or {stride} < 0 and {gone} <= 0)")
         self.indices[self.program.symbol(loop.index.name, at)] = at, index
 
     def _range(self, value: Polynomial, start: Polynomial | None, stop: Polynomial | None, step: int) -> None:

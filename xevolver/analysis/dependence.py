@@ -37,6 +37,17 @@ def _distance(order: Polynomial) -> Polynomial:
     return _gap(order, order) * -1
 
 
+def _stepping(trips: Polynomial, moved: Polynomial, step: Polynomial | None) -> str:
+    """How far an index moves in so many trips, where its step is no constant. It is not zero."""
+    cases = [f"{trips} != 0 and {moved} != 0"]
+    if step:
+        cases = [
+            f"{trips * later} > 0 and {step * up} > 0 and {moved * (later * up)} >= {step * up}"
+            for later, up in product((1, -1), repeat=2)
+        ]
+    return f"({' or '.join([f'{trips} = 0 and {moved} = 0', *cases])})"
+
+
 @dataclass(frozen=True)
 class Conflict:
     """When two accesses touch the same memory."""
@@ -69,7 +80,13 @@ class Conflict:
             asked.append(f"{distance} <= {within * stride}")
         # The subscripts alone often decide, and that answer serves statements under other bounds and tests.
         # Next come the constraints without cases, since each of those doubles isl's work.
-        convex = [constraint for constraint in self.domain if " or " not in constraint]
+        # Only the cases of an unknown step go with those, for the loops that are asked about.
+        steps = tuple(
+            f"({distance} = 0 and "
+            for way, (distance, _) in zip(directions, self.distances, strict=False)
+            if way != "*"
+        )
+        convex = [c for c in self.domain if " or " not in c or c.startswith(steps)]
         meeting = [TRUE, *self.equalities, *asked]
         return all(is_satisfiable(" and ".join([*known, *meeting])) for known in ((), convex, self.domain))
 
@@ -236,11 +253,10 @@ class Dependences:
         constraints = [TRUE, *source.constraints, *map(_in_sink, sink.constraints)]
         distances = tuple((_distance(order), stride) for order, stride in source.orders[: len(loops)])
         for loop, (distance, _), (term, _) in zip(loops, distances, source.orders, strict=False):
-            # The step may be unknown, but it is not zero.
             [((order,), _)] = term.terms
             if order in source.unordered and self._has_one_range(loop):
-                moved = _distance(source.unordered[order])
-                constraints.append(f"({distance} = 0 and {moved} = 0 or {distance} != 0 and {moved} != 0)")
+                index, step = source.unordered[order]
+                constraints.append(_stepping(distance, _distance(index), step))
         return tuple(constraints), distances
 
     def _has_one_range(self, loop: Loop) -> bool:
