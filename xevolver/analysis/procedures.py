@@ -109,7 +109,7 @@ class ProcedureFacts:
     def outlives_call(self, symbol: Symbol, procedure: Procedure) -> bool:
         """Whether it is a variable, or an array of constants, that a call of the procedure does not bring."""
         if symbol.flags & {"procedure", "type", "intrinsic", "result"} or (
-            "parameter" in symbol.flags and symbol.shape is None
+            self._program.is_named_constant(symbol) and symbol.shape is None
         ):
             return False
         home = self._program.declaring_element(symbol)

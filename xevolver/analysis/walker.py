@@ -72,7 +72,7 @@ class Walker(ABC):
 
     def record(self, access: Access) -> None:
         symbol = access.symbol
-        if "parameter" in symbol.flags:
+        if self.program.is_named_constant(symbol):
             return
         if self.program.may_be_macro(symbol):
             self.unknown(EVERYTHING, f"{symbol.name} may be a macro in {symbol.origin}, which was not found")

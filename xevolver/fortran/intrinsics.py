@@ -60,3 +60,5 @@ MODULE_NAMES: dict[str, tuple[str, ...]] = {
     "mpi_f08": ("mpi_", "pmpi_"),
 }
 """Modules that come without source, and how every name that their standards define begins."""
+
+MODULES_WITHOUT_VARIABLES = frozenset(MODULE_NAMES) - {"mpi", "mpi_f08"}

@@ -9,7 +9,7 @@ from xevolver.fortran import labels, openmp, types
 from xevolver.fortran.calls import callee_of, is_overloaded, is_pure, is_shared, parsed
 from xevolver.fortran.form import Form
 from xevolver.fortran.hidden import HiddenCode
-from xevolver.fortran.intrinsics import SUBROUTINES
+from xevolver.fortran.intrinsics import MODULES_WITHOUT_VARIABLES, SUBROUTINES
 from xevolver.fortran.library import Library
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.fortran.sentinels import sentinel
@@ -149,6 +149,10 @@ class FortranProgram(Program):
     @cached_property
     def _is_preprocessed(self) -> bool:
         return any(included_names(text) for text in self.hidden.files)
+
+    def is_named_constant(self, symbol: Symbol) -> bool:
+        is_standard = symbol.origin.removeprefix("module ") in MODULES_WITHOUT_VARIABLES
+        return super().is_named_constant(symbol) or (is_standard and "maybe" not in symbol.flags)
 
     def may_be_macro(self, symbol: Symbol) -> bool:
         return "maybe" in symbol.flags and symbol.origin.startswith("'") and self._is_preprocessed

@@ -178,6 +178,9 @@ class Program(ABC):
     def keeps_value(self, symbol: Symbol) -> bool:
         """Whether a local variable keeps its value from one call to the next."""
 
+    def is_named_constant(self, symbol: Symbol) -> bool:
+        return "parameter" in symbol.flags
+
     @abstractmethod
     def may_be_macro(self, symbol: Symbol) -> bool:
         """Whether a missing header could make the name stand for other code."""

@@ -1,4 +1,5 @@
 program kernels
+  use iso_fortran_env, only: int32, wide => int64
   implicit none
   integer, parameter :: n = 40, m = 30
   integer :: a(n, m), b(n, m), rows(m), bins(0:4), work(3), i, j, k, t, last, top
@@ -65,12 +66,29 @@ program kernels
     end do
     rows(j) = work(1) - work(2)*work(3)
   end do
+  call add_in_tiles(7)
+  call add_in_tiles(-7)
   call count_points(-2, -3)
   call count_points(2, 3)
   call shift(rows, line, 20)
   call shift(rows, line, 0)
   print *, rows, line
 contains
+  subroutine add_in_tiles(tile)
+    integer :: tile, pt, qt, p, q
+    !$xev acc parallel
+    do qt = 1, m, tile
+      do pt = 1, n, tile
+        do q = qt, min(m, qt + tile - 1)
+          do p = pt, min(n, pt + tile - 1)
+            b(p, q) = b(p, q) + int(int(p, wide)*q, kind=int32)
+          end do
+        end do
+      end do
+    end do
+    print *, sum(b)
+  end subroutine add_in_tiles
+
   subroutine count_points(across, down)
     integer :: across, down, points, p, q
     points = 0
