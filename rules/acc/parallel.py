@@ -31,6 +31,8 @@ def parallel(loop: Loop, site: Site, project: Project, *, extent: str = "") -> R
     schedule = scheduler.schedule()
     if site.is_automatic and scheduler.leaves_device_idle(schedule):
         return None
+    if site.is_automatic:
+        scheduler.require_more_than_a_line()
     requests = Callees(loop, site, project).requests()
     extents = ", ".join(filter(None, [*site.clauses_around("extent"), extent]))
     return [Kernel(schedule, sharing, site).build(extents), requests]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, partial
+from math import prod
 
-from xevolver.api import AnyLoop, Loop, Refusal, Sharing, Site, Statement, Strides
+from xevolver.api import AnyLoop, Expr, Loop, Refusal, Sharing, Site, Statement, Strides
 
 from ..loop.work import constant_trips, is_innermost
 
@@ -43,11 +44,41 @@ class Scheduler:
         return Schedule(band, vectors) if vectors else Schedule(band[: band.index(best) + 1])
 
     def leaves_device_idle(self, schedule: Schedule) -> bool:
-        """A few gangs, around loops that would each make a better kernel."""
-        inside = (inner for inner in schedule.band[-1].loops() if inner not in schedule.band)
-        return all(map(self._is_short, schedule.band)) and any(
-            not self._is_short(inner) and self.inner_sharing(inner) for inner in inside
-        )
+        """A few gangs, with too few lanes or around loops that would each make a better kernel."""
+        if not all(map(self._is_short, schedule.band)):
+            return False
+        inside = [inner for inner in schedule.band[-1].loops() if inner not in schedule.band]
+        is_narrow = prod(self.trips(loop) or 0 for loop in schedule.band) < _FEW_TRIPS
+        return is_narrow or any(not self._is_short(inner) and self.inner_sharing(inner) for inner in inside)
+
+    def require_more_than_a_line(self) -> None:
+        """A kernel for each line of a grid would be started, and copy the grid, thousands of times."""
+        facts, around = self.facts, list(self._long_loops_around())
+        if len(around) < 2 or sum(not self._is_short(loop) for loop in self.outer.loops()) > 1:
+            return
+        # The kernel may itself use only work arrays, which a loop beside it fills from the grid.
+        lines = [s for s in around[0].body if isinstance(s, Loop) and not self._is_short(s)]
+        for line in dict.fromkeys([self.outer, *lines]):
+            for access in facts.accesses(line):
+                at = Statement(access.statement)
+                read = [{r.symbol for r in facts.reads(Expr(part), at)} for part in access.subscripts]
+                fixed = [symbols for symbols in read if facts.symbol(line.index) not in symbols]
+                indices = [
+                    loop.index.name for loop in around if any(facts.symbol(loop.index) in s for s in fixed)
+                ]
+                if len(indices) > 1 and 1 < len(fixed) < len(read):
+                    each, array = " and ".join(indices), access.variable.name
+                    raise Refusal(
+                        f"it is parallel, but each {each} would start a kernel for one line of {array}",
+                        self.outer,
+                    )
+
+    def _long_loops_around(self) -> Iterator[Loop]:
+        loop = self.outer.enclosing_loop
+        while loop is not None:
+            if isinstance(loop, Loop) and not self._is_short(loop):
+                yield loop
+            loop = loop.enclosing_loop
 
     def _is_short(self, loop: Loop) -> bool:
         trips = self.trips(loop)

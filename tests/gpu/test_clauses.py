@@ -181,3 +181,40 @@ def test_a_region_with_no_kernel_in_sight_is_refused(workspace):
     assert "main.f90:4:1: error: cannot apply acc data: no kernel" in workspace.failure(
         "dst", "-t", "main.f90"
     )
+
+
+def test_auto_starts_no_kernel_for_a_line_of_a_grid_or_for_a_few_lanes(workspace):
+    workspace.write(
+        "sweep.f90",
+        """\
+        subroutine sweep(n, u, line, block, x)
+          real :: u(n, n, n), line(n), block(5, 5), x(5)
+          do k = 1, n
+            do j = 1, n
+              do i = 1, n
+                u(i, j, k) = u(i, j, k) + line(i)
+              end do
+              do i = 1, n
+                line(i) = line(i)/2
+              end do
+            end do
+          end do
+          do i = 1, 5
+            do j = 1, 5
+              x(i) = x(i) - block(i, j)
+            end do
+          end do
+          do k = 1, n
+            do j = 1, n
+              do i = 1, n
+                line(i) = line(i) + u(i, 1, 1)
+              end do
+              print *, line(1)
+            end do
+          end do
+        end
+        """,
+    )
+    result = workspace.drive("dst", "-t", "sweep.f90", "--system", "gpu", "--auto")
+    assert re.findall(r":(\d+): applied .*acc parallel", result.stderr) == ["20"]
+    assert "each j and k would start a kernel for one line of u" in result.stderr
