@@ -1,3 +1,3 @@
 """Source-to-source transformation of HPC codes. Rules import `xevolver.api`."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
