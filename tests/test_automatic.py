@@ -173,6 +173,22 @@ def test_threads_deep_in_a_nest_start_only_for_enough_work(workspace):
     assert output.count("!$omp parallel") == 2
 
 
+def test_work_test_names_only_what_exists_before_the_loop(workspace):
+    def nest(inner):
+        return f'puts("");\nfor (int j = 0; j < n; j++) {{\n{inner}\na[j][0]++;\n}}\n'
+
+    row = "for (int i = 0; i < {}; i++) a[j][i] += 1;"
+    nests = nest("extern int width;\n" + row.format("width"))
+    nests += nest(f"#ifdef EXTRA\n{row.format('extra')}\n#endif")
+    workspace.write(
+        "rows.c",
+        "#include <stdio.h>\ndouble a[300][300];\n#ifdef EXTRA\nint extra;\n#endif\nvoid add(int n) {\n"
+        f'for (int t = 0; t < 2; t++) {{ puts(""); for (int u = 0; u < 2; u++) {{\n{nests}}} }} }}\n'
+        'int width = 300;\nint main(void) { add(300); printf("%g\\n", a[7][0]); return 0; }\n',
+    )
+    assert workspace.transformed("rows.c", *AUTO).count("omp parallel") == 2
+
+
 def test_auto_needs_a_system(workspace):
     assert "--auto needs steps for the tag `kernel`" in workspace.failure(
         "dst", "-t", solver(workspace), "--auto"

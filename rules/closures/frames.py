@@ -45,7 +45,8 @@ class Frame:
         for use in (use for child in self.children for use in nest.uses[child]):
             if c.function_around(use) is owner:
                 self._mentions[_unit_of(use)].append(use)
-        self._is_late = not self._is_threaded() and all(map(self._can_fill_at, self._mentions))
+        is_plain = not self._is_threaded() and not self._has_parted_body()
+        self._is_late = is_plain and all(map(self._can_fill_at, self._mentions))
         may_copy = self._is_late and not self._may_resume() and not any(map(pairs.flow.is_stored, values))
 
         def named(entity: Element) -> str:
@@ -65,6 +66,12 @@ class Frame:
 
     def _is_threaded(self) -> bool:
         return any(re.match(r"\s*(omp|acc)\b", text) for text in self.owner.xpath(".//SgPragma/@pragma"))
+
+    def _has_parted_body(self) -> bool:
+        """Whether an #if chooses the one statement that an `if` or a loop governs."""
+        branches = self.nest.branches
+        bodies = self.owner.xpath(f".//{c.BLOCK}[@braces='0']/*[not(self::{c.LINE})]")
+        return any(branches.get(body, ()) != branches.get(parent(parent(body)), ()) for body in bodies)
 
     def _may_resume(self) -> bool:
         """After a longjmp, nothing would copy a value back."""

@@ -108,7 +108,7 @@ def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int:
     if (trips := constant_trips(loop, site)) is not None:
         return trips
     is_known = not facts.count_obstacle(loop) and all(
-        facts.is_invariant(bound, outer, loop) and (loop == outer or not facts.may_fail(bound, loop))
+        facts.is_invariant(bound, outer, loop) and (loop == outer or _can_precede(bound, loop, outer, site))
         for bound in loop.bounds
     )
     if not is_known or not site.ranges.has_room(loop):
@@ -118,14 +118,25 @@ def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int:
     return site.ranges.simplified(high - low + 1) / abs(range.step.value or 1)
 
 
+def _can_precede(value: Expr, inner: Statement, outer: Loop, site: Site) -> bool:
+    """Whether what a statement in the loop uses can be evaluated before the loop, in every build."""
+    facts = site.facts
+    declared = (symbol for statement in outer.walk() for symbol in facts.declared_by(statement))
+    return (
+        not facts.may_fail(value, inner)
+        and not facts.is_conditional(inner, outer)
+        and facts.means_the_same(value, inner.element, outer.element)
+        and {read.symbol for read in facts.reads(value, inner)}.isdisjoint(declared)
+    )
+
+
 def _extent(array: Access, dimension: int, outer: Loop, site: Site) -> Expr | int:
     symbol = array.symbol
     is_plain = len(array.parts) <= 1 and not array.is_hidden and symbol.shape is not None
     if (
         not is_plain
         or site.facts.element_count(symbol) == 0
-        or site.facts.may_fail(array.variable, outer)
-        or not site.facts.means_the_same(array.variable, array.statement, outer.element)
+        or not _can_precede(array.variable, Statement(array.statement), outer, site)
     ):
         return _USUAL_LENGTH
     try:

@@ -12,6 +12,7 @@ static void work(int n)
     unsigned bits = 64, odd = 5;
     int i, low = 900, top = -4, counts[7] = {1, 1, 1, 1, 1, 1, 1};
     int all = 1, any = 0;
+    _Bool parity = 1;
     double big = -7, error = 0;
 #pragma xev omp parallel
     for (i = 0; i != n; i++) {
@@ -24,11 +25,12 @@ static void work(int n)
         big = fmax(big, AT(i));
         all = all && x[i] < 0.99;
         any = i % 4000 == 3999 || any;
+        parity ^= x[i] > 0.5;
         if (fabs(AT(i)) > error)
             error = fabs(AT(i));
     }
     printf("%d %ld %u %u %d %d %d %d %a %a\n", i, total, bits, odd, low, top, counts[0], counts[4], big, error);
-    printf("%d %d\n", all, any);
+    printf("%d %d %d\n", all, any, parity);
 }
 
 /* They start as the caller says, which may be NaN or -0.0. */

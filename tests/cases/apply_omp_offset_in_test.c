@@ -3,6 +3,8 @@
 #include <stddef.h>
 #include <stdio.h>
 
+#define GAP 2 << 1 /* So the test below is `(k + 2) << 1 < n`. */
+
 static int a[40], b[40];
 
 static void work(size_t count, int n, int k)
@@ -17,6 +19,10 @@ static void work(size_t count, int n, int k)
 #pragma xev loop unroll(2)
     for (int j = 0; j + 4 <= n; j += 4)
         b[j] += a[j + 3];
+#pragma xev omp parallel
+    for (int j = 0; j < 4; j++)
+        for (int k = 0; k + GAP < n; k++)
+            b[j]++;
     printf("%zu", i);
     for (int j = 0; j < 40; j++)
         printf(" %d", b[j]);

@@ -69,6 +69,7 @@ APART = {
 
 OVERLAPPING = {
     "twice": ("", "shift(a, a);"),
+    "set in an assertion": ("#define NDEBUG\n#include <assert.h>", "b = a; assert(b = NEW); shift(a, b);"),
     "offset": ("", "shift(a + 2, a);"),
     "one call of two": ("", "shift(a, b); shift(b, b);"),
     "branch": ("", "if (argc) b = a; shift(a, b);"),

@@ -49,6 +49,7 @@ _IS_GREATER = {
     "SgLessThanOp": False,
     "SgLessOrEqualOp": False,
 }
+_TESTS = (*_IS_GREATER, *_EQUIVALENCES, "SgNotOp", "SgAndOp", "SgOrOp")
 _GIVE_INTEGERS = ("count", "int", "nint", "floor", "ceiling", "len_trim", "popcnt")
 _KEEP_TYPE = dict.fromkeys(("sum", "product", "maxval", "minval", "merge", "abs", "mod"), 1) | {
     "dot_product": 2,
@@ -129,6 +130,9 @@ class Reductions:
         if operator in ("&&", "||") and self.program.is_c:
             is_truth = write.type_class == "integer" or self._is_bool(write)
             return operator if is_truth and self._may_skip_nothing(references[0], value, at) else None
+        if operator == "^" and self.program.is_c and self._is_bool(write):
+            terms = value if update.tag == "SgAssignOp" else [value]
+            return operator if all(self._is_truth(term, at) for term in terms) else None
         is_truncated = write.type_class == "integer" and not self._is_integer(value, at)
         return None if is_truncated and operator not in ("&", "|", "^") else operator
 
@@ -151,7 +155,11 @@ class Reductions:
 
     def _is_bool(self, use: Access) -> bool:
         assert use.reference is not None
-        return self.program.writer.type_spelling(use.reference, use.statement) in ("_Bool", "bool")
+        return self._is_truth(use.reference, use.statement)
+
+    def _is_truth(self, value: Element, at: Element) -> bool:
+        """Whether a C value is 0 or 1."""
+        return value.tag in _TESTS or self.program.writer.type_spelling(value, at) in ("_Bool", "bool")
 
     def _may_skip_nothing(self, variable: Element, value: Element, at: Element) -> bool:
         """Whether the operands to its right can do no harm on the trips on which they are now skipped."""

@@ -1,13 +1,13 @@
 """Rules and analysis find every body in a block. The tree that users see has an unbraced body bare."""
 
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 from xevolver.c.read.digest import HEADER_CHILDREN, header_and_body
 from xevolver.c.write.bodies import is_declaration
-from xevolver.tree.cpp import in_source_order, lines_beside, unbalanced_line
+from xevolver.tree.cpp import branch_marks, in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.expr import node
 from xevolver.tree.views import directives_before, statements_of
-from xevolver.tree.vocabulary import BEFORE, BLOCK, CASES, Element
+from xevolver.tree.vocabulary import BEFORE, BLOCK, CASES, COMMENT, Element
 
 
 def wrap_bodies(code: Element) -> None:
@@ -56,7 +56,23 @@ def is_conditional_body(statement: Element) -> bool:
     lines = (
         line for held in (*directives_before(statement), statement) for line in lines_beside(held, BEFORE)
     )
-    return is_unbraced(statement.getparent()) and unbalanced_line(lines) is not None
+    return (is_unbraced(statement.getparent()) and unbalanced_line(lines) is not None) or _is_other_body(
+        statement
+    )
+
+
+def _is_other_body(statement: Element) -> bool:
+    """Whether it follows the #else of such an #if. The tree has it after the header's statement."""
+    pragmas = directives_before(statement)
+    previous = [*pragmas, statement][0].getprevious()
+    if previous is None or is_declaration(statement):
+        return False
+    code = dropwhile(lambda line: line is not previous, in_source_order([previous, *pragmas, statement]))
+    between = takewhile(lambda line: line is not statement, code)
+    marks = list(branch_marks([line for line in between if line.tag == COMMENT]).values())
+    if not marks or not all(marks[-1]):
+        return False
+    return sum(len(opens) - closes for closes, opens in marks) > 0 or is_conditional_body(previous)
 
 
 def is_unbraced(block: Element | None) -> bool:

@@ -30,6 +30,10 @@ def _made_plain(loop: Element, program: Program) -> Element | None:
         return None
     header, offset = found
     site, old = Site(program, loop, Assumptions()), loop[1][0]
+    if any(
+        program.expander.is_torn(term, old) for side in old for term in (side, *side.xpath("self::SgAddOp/*"))
+    ):
+        return None
     start, limit, offset = map(program.expander.sealed, (header.start, header.limit, offset))
     index, *others = types = [
         program.integer_type(e.element, loop[1]) for e in (header.index, start, limit, offset)

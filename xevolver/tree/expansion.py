@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from xevolver.tree.expr import Expr, own_parts
+from xevolver.tree.expr import Expr, duplicate, own_parts
 from xevolver.tree.macros import Macros, TooComplex
 from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
@@ -138,6 +138,20 @@ class Expander(ABC):
                     element.attrib.update({"paren": "1", "sealed": "1"})
                     return Expr(element)
         return expression
+
+    def is_torn(self, part: Element, whole: Element) -> bool:
+        """Whether a macro in this part of an expression would group otherwise if the part had brackets."""
+        if part.get("paren") or self.sealed(loose := Expr(part)) is loose:
+            return False
+        bracketed = duplicate(whole)
+        next(twin for own, twin in zip(whole.iter(), bracketed.iter(), strict=True) if own is part).set(
+            "paren", "1"
+        )
+        shown, meant = (
+            [[(node.tag, len(node)) for node in found.iter()] for found in self.of_expression(code) or ()]
+            for code in (whole, bracketed)
+        )
+        return shown != meant
 
     def _is_operand(self, expression: Expr) -> bool:
         """Whether expanding it adds no operator to the ones that it shows."""

@@ -180,6 +180,20 @@ static void scopes(int which)
     }
 }
 
+static void chosen_body(int wanted)
+{
+    int total = 0;
+    void add(int x) { total += x; }
+
+    if (wanted)
+#ifdef OTHER
+        add(1);
+#else
+        add(2);
+#endif
+    printf("%d\n", total);
+}
+
 #pragma xev proc lift
 int main(void)
 {
@@ -194,5 +208,7 @@ int main(void)
     macros();
     jumping();
     scopes(0);
+    chosen_body(0);
+    chosen_body(1);
     return 0;
 }

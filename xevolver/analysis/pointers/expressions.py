@@ -225,6 +225,9 @@ class Expressions(ABC):
     def _call(self, call: Element) -> Value:
         graph, at = self.graph, self.graph.at
         name = "" if is_own(call[0]) or len(call[0]) else call[0].get("name", "")
+        if name == "assert" and self._is_inert(name):  # NDEBUG removes it.
+            graph.maybe(partial(self._unordered, list(call[1])))
+            return UNKNOWN
         is_implicit = bool(name) and self.program.symbol(name, at).definition is None
         if not is_implicit and not (name and self.names.is_function(name, at)):
             return self._unseen(self._unordered([call[0], *call[1]]))
