@@ -237,6 +237,18 @@ def test_c(workspace):
         #pragma xev tgen end dst begin
           t = x; x = y; y = t;
         #pragma xev tgen end
+        #pragma xev tgen trans exp src(`square(x)`) dst(`x * x`)
+        #pragma xev tgen trans exp src(`x * 4`) dst(`4 * x`)
+        #pragma xev tgen src begin
+          while (x) { xev_exec(b); }
+        #pragma xev tgen end dst begin
+          again: if (x) { xev_exec(b); goto again; }
+        #pragma xev tgen end
+        #pragma xev tgen src begin
+          for (i = 0; i < 2; i++) { xev_exec(b); }
+        #pragma xev tgen end dst begin
+          i = 0; xev_exec(b); i = 1; xev_exec(b); i = 2;
+        #pragma xev tgen end
         }
         """,
     )
@@ -245,14 +257,18 @@ def test_c(workspace):
         """
         #include <stdio.h>
         #define SWAP(a, b) do { int s_ = a; a = b; b = s_; } while (0)
+        #define N K + 2
+        int square(int x) { return x * x; }
         int main(void) {
-          int k, K = 1, a[4];
+          int k, K = 1, a[4], v = 5;
           /* Fill. */
         #pragma xev down
           for (k = 0; k < 4; k++)
             a[k] = (k + k) * (k + K); /* kept */
           if (K) SWAP(a[0], a[3]); else K = 2;
-          printf("%d %d\\n", a[0], a[3]);
+          for (k = 0; k < 2; k++) { int v = a[k]; a[3] += v; }
+          while (v < 9) { v++; while (k < v) k += 3; }
+          printf("%d %d %d %d %d %d\\n", a[0], a[3], v, k, square(N), N * 4);
           return 0;
         }
         """,
@@ -260,6 +276,7 @@ def test_c(workspace):
     output = workspace.transformed("a.c", "-r", "r.c")
     for piece in ("/* Fill. */", "k = 4 - 1; k >= 0; k--", "(2 * k) * (k + K); /* kept */", "t = a[0];"):
         assert piece in output
+    assert "(N) * (N), N * 4" in output and "goto again2;" in output and "k = 1;" in output
 
 
 @pytest.mark.parametrize("type", ["real*8", "real(8)", "real, save ::"])

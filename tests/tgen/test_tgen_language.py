@@ -206,6 +206,19 @@ CASES = {
         "do i = 1, 9\nu = abs(i) + abs(n)\nend do",
         "do i = 1, 9\nu = abs(i) + n\nend do",
     ),
+    "named cycles in strips": (
+        S
+        + "@var(i_) exp\n"
+        + rule(f"!$xev strips\n{LOOP}", "do k = x, y, 4\n" + LOOP.replace("x, y", "k, k + 3") + "\nend do"),
+        "!$xev strips\nn: do i = 1, 8\nif (u) cycle n\ndo\ncycle n\nend do\nexit n\nend do n",
+        "n: do k = 1, 8, 4\nn2: do i = k, k + 3\nif (u) cycle\ndo\ncycle n2\nend do\n"
+        "exit n\nend do n2\nend do n",
+    ),
+    "label stays on its statement": (
+        rule("u = 1\nv = 2", "v = 2\nu = 1"),
+        "goto 5\nu = 1\n5 v = 2",
+        "goto 5\n5 v = 2\nu = 1",
+    ),
     "independent": (
         S + "@var(i_) exp cond(independent)\n" + rule(LOOP, "do i_ = y, x, -1\nb = xevtgen_var\nend do"),
         "real a(9)\ndo i = 2, 9\na(i) = i\nend do\ndo i = 2, 9\na(i) = a(i-1)\nend do",

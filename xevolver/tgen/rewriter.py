@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from xevolver.tgen.builder import Builder
 from xevolver.tgen.checks import parameters_of
 from xevolver.tgen.folded import hang
 from xevolver.tgen.fresh import FreshNames
 from xevolver.tgen.matcher import Match, Matcher
+from xevolver.tgen.meanings import bracket_macros, false_operand
 from xevolver.tgen.rules import CALLS, Rule
-from xevolver.tgen.seams import Seams, own_labels
+from xevolver.tgen.seams import Seams, own_c_labels, own_labels
 from xevolver.tgen.shapes import HOLE
 from xevolver.tgen.values import Bindings, Caught, compute, holds, variables_in, word_in
 from xevolver.tree.diagnostics import XevError, locate
@@ -55,6 +57,11 @@ class Rewriter:
         """For `clean`: what the rules have made."""
         self.fired: list[Rule] = []
         self.warnings: list[XevError] = []
+
+    @cached_property
+    def _has_loose_macro(self) -> bool:
+        """Asking at each level of a long sum would be quadratic."""
+        return self.program.expander.has_loose_macro(self.program.root)
 
     def run(self) -> None:
         waiting = [self._visit([self.program.root], Setting())] if self.rules else []
@@ -163,11 +170,15 @@ class Rewriter:
             cause = f"the rule at {rule.place.path}:{rule.place.line} is not applied across this cpp line"
             self.warnings.append(XevError(cause, locate(line)))
             return None
+        if self._has_loose_macro and (operand := false_operand(match, self.program.expander)) is not None:
+            cause = f"the rule at {rule.place.path}:{rule.place.line} is not applied: a macro lacks brackets"
+            self.warnings.append(XevError(cause, locate(operand)))
+            return None
         questions = self.matcher.questions
         builder, block = Builder(self.program, first, questions.word if questions else word_in), node(BLOCK)
         builder.movable = set() if first in outer.held else rule.movable
         if seams:
-            destination = destination if self.program.is_c else own_labels(destination, rule.source, first)
+            destination = (own_c_labels if self.program.is_c else own_labels)(destination, rule.source, first)
             bindings = {**bindings, **self.fresh.make(destination, bindings, old, block)}
         builder.fill(destination, block, bindings)
         self.fired.append(rule)
@@ -190,6 +201,8 @@ class Rewriter:
             next(stand_in.iterancestors()).remove(stand_in)
         for item in old:
             parent.remove(item)
+        if self._has_loose_macro:
+            bracket_macros(builder, self.program.expander)
         return builder
 
     def _extract(self, block: Element, builder: Builder) -> None:

@@ -5,10 +5,12 @@ from xevolver.fortran.sentinels import sentinel
 from xevolver.tgen.builder import Builder
 from xevolver.tgen.folded import DIRECTIVE, hang
 from xevolver.tgen.matcher import Match
-from xevolver.tgen.shapes import LISTS, is_jumped_to, unit_of
+from xevolver.tgen.meanings import aim_cycles, free_name, keep_scopes, words_in
+from xevolver.tgen.shapes import LISTS, SLOT, is_jumped_to, unit_of
 from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
+from xevolver.tree.linear import code_shape
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, INSIDE, CommentType, Element
 
 _JUMPS = ("SgBreakStmt", "SgContinueStmt")
@@ -36,11 +38,28 @@ def own_labels(destination: Element, source: Element, at: Element) -> Element:
     unit, copy = unit_of(at), duplicate(destination)
     taken = {label for label, _ in labels.definitions([unit])}
     fresh = labels.label_source(unit, added)
-    words = {word.lower() for word in unit.xpath(".//@slabel | .//@name")}
-    free = {
-        n: next(m for k in range(2, len(words) + 3) if (m := f"{n}{k}") not in words) for n in names & words
-    }
+    words = words_in(unit)
+    free = {name: free_name(name, words) for name in names & words}
     labels.rename([copy], {label: fresh(label) for label in sorted(added & taken)}, free)
+    return copy
+
+
+def own_c_labels(destination: Element, source: Element, at: Element) -> Element:
+    """The destination, with the labels that it adds made free in this function."""
+
+    def defined(code: Element) -> set[str]:
+        return {
+            label.get("slabel", "") for label in code.iter("SgLabelStatement") if label.find(SLOT) is None
+        }
+
+    added, unit = defined(destination) - defined(source), unit_of(at)
+    if not added:
+        return destination
+    copy = duplicate(destination)
+    for label in sorted(added & defined(unit)):
+        free = free_name(label, words_in(unit, copy))
+        for use in copy.iter("SgLabelStatement", "SgGotoStatement", "SgLabelRefExp"):
+            use.attrib.update({key: free for key in ("slabel", "name") if use.get(key) == label})
     return copy
 
 
@@ -100,7 +119,10 @@ class Seams:
                 lost.append(line)
         before = [_whole(line, BEFORE) for line in (*(x for x in self.before if x not in staying), *lost)]
         after = [_whole(line, AFTER) for line in self.after if line not in staying]
-        if not self.is_c:
+        if self.is_c:
+            keep_scopes(block, self.old, builder, builder.program)
+        else:
+            aim_cycles(block, self.old, builder)
             self._keep_labels(block, heirs)
         block[:] = hang([*before, *block, *after])
 
@@ -116,11 +138,13 @@ class Seams:
         return self.first in heirs and is_whole and any(sentinel(line.text or "") for line in self.before)
 
     def _heirs(self, builder: Builder) -> dict[Element, Element]:
-        """Each new statement takes after the first old one of its kind."""
+        """A new statement takes after a labelled old one that it repeats, or else the first of its kind."""
         heirs: dict[Element, Element] = {}
         free = [new for new in builder.written if next(new.iterancestors()).tag in LISTS]
-        for old in self.match.statements:
-            new = next((new for new in free if new.tag == old.tag and new.tag != DIRECTIVE), None)
+        twins = self._twins(free, builder)
+        for old in dict.fromkeys([*twins, *self.match.statements]):
+            alike = twins.get(old, free)
+            new = next((n for n in alike if n.tag == old.tag and n.tag != DIRECTIVE and n in free), None)
             if new is None or (
                 old.tag == "SgIfStmt" and any(old.get(n) != new.get(n) for n in ("end", "then"))
             ):
@@ -132,6 +156,16 @@ class Seams:
             if not self.is_c and old.get("slabel") and not new.get("slabel") and old.tag not in _JUMPS:
                 new.set("slabel", old.get("slabel", ""))
         return heirs
+
+    def _twins(self, new: list[Element], builder: Builder) -> dict[Element, list[Element]]:
+        """For the labelled statements but the first, whose label marks the start of them all."""
+        key = builder.program.key
+        found = {
+            old: [own for own in new if code_shape(own, key) == code_shape(old, key)]
+            for old in self.match.statements
+            if not self.is_c and old is not self.first and labels.label_of(old)
+        }
+        return {old: twins for old, twins in found.items() if twins}
 
     def _keep_labels(self, block: Element, heirs: dict[Element, Element]) -> None:
         label = labels.label_of(self.first)

@@ -125,41 +125,43 @@ class Expander(ABC):
             self._expressions[code] = parsed if found and len(parsed) == len(found) else None
         return self._expressions[code]
 
-    def sealed(self, expression: Expr) -> Expr:
-        """In brackets that nothing is folded into, if a macro in it may be more than one operand."""
-        for name in self.used_by(expression.element):
+    def has_loose_macro(self, code: Element) -> bool:
+        """Whether a macro in it may be more than one operand."""
+        for name in self.used_by(code):
             for macro in self.macros.definitions[name]:
                 body, count = "".join(macro.body.split()), 1
                 while count:
                     body, count = _INNERMOST_GROUP.subn("@", body)
                 is_argument = macro.body in (macro.parameters or ())
-                if not _ONE_OPERAND.fullmatch(body) or (is_argument and not self._is_operand(expression)):
-                    element = expression.copy()
-                    element.attrib.update({"paren": "1", "sealed": "1"})
-                    return Expr(element)
-        return expression
+                if not _ONE_OPERAND.fullmatch(body) or (is_argument and not self._is_operand(Expr(code))):
+                    return True
+        return False
+
+    def sealed(self, expression: Expr) -> Expr:
+        """In brackets that nothing is folded into, if it has such a macro."""
+        if not self.has_loose_macro(expression.element):
+            return expression
+        element = expression.copy()
+        element.attrib.update({"paren": "1", "sealed": "1"})
+        return Expr(element)
 
     def is_torn(self, part: Element, whole: Element) -> bool:
         """Whether a macro in this part of an expression would group otherwise if the part had brackets."""
-        if part.get("paren") or self.sealed(loose := Expr(part)) is loose:
+        if part.get("paren") or not self.has_loose_macro(part):
             return False
         bracketed = duplicate(whole)
-        next(twin for own, twin in zip(whole.iter(), bracketed.iter(), strict=True) if own is part).set(
-            "paren", "1"
-        )
+        dict(zip(whole.iter(), bracketed.iter(), strict=True))[part].set("paren", "1")
         shown, meant = (
             [[(node.tag, len(node)) for node in found.iter()] for found in self.of_expression(code) or ()]
             for code in (whole, bracketed)
         )
-        return shown != meant
+        return bool(meant) and shown != meant
 
     def _is_operand(self, expression: Expr) -> bool:
         """Whether expanding it adds no operator to the ones that it shows."""
         shown = sum(str(node.tag).endswith("Op") for node in expression.element.iter())
-        found = self.of_expression(expression.element)
         is_flat = expression.element.find(".//SgExprListExp") is None
-        return (
-            is_flat
-            and found is not None
-            and all(sum(str(n.tag).endswith("Op") for n in e.iter()) == shown for e in found)
+        found = self.of_expression(expression.element) if is_flat else None
+        return found is not None and all(
+            sum(str(n.tag).endswith("Op") for n in e.iter()) == shown for e in found
         )
