@@ -258,6 +258,7 @@ def test_c(workspace):
         #include <stdio.h>
         #define SWAP(a, b) do { int s_ = a; a = b; b = s_; } while (0)
         #define N K + 2
+        #define SHARE(x) 1000 / x
         int square(int x) { return x * x; }
         int main(void) {
           int k, K = 1, a[4], v = 5;
@@ -269,6 +270,7 @@ def test_c(workspace):
           for (k = 0; k < 2; k++) { int v = a[k]; a[3] += v; }
           while (v < 9) { v++; while (k < v) k += 3; }
           printf("%d %d %d %d %d %d\\n", a[0], a[3], v, k, square(N), N * 4);
+          printf("%d %d\\n", SHARE(square(v)), SHARE(v + v));
           return 0;
         }
         """,
@@ -276,6 +278,7 @@ def test_c(workspace):
     output = workspace.transformed("a.c", "-r", "r.c")
     for piece in ("/* Fill. */", "k = 4 - 1; k >= 0; k--", "(2 * k) * (k + K); /* kept */", "t = a[0];"):
         assert piece in output
+    assert "SHARE((v * v)), SHARE(v + v)" in output
     assert "(N) * (N), N * 4" in output and "goto again2;" in output and "k = 1;" in output
 
 

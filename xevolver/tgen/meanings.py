@@ -1,11 +1,12 @@
 """Caught code keeps its meaning in its new place: how its macros group, what it declares, where it cycles."""
 
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import count, islice, takewhile
 
 from xevolver.fortran import labels
 from xevolver.tgen.builder import Builder
 from xevolver.tgen.matcher import Match, is_expression
+from xevolver.tgen.rules import CALLS
 from xevolver.tgen.shapes import ENTITY, HOLE, unit_of
 from xevolver.tree.expansion import Expander
 from xevolver.tree.expr import node
@@ -23,10 +24,18 @@ def _is_torn(operand: Element, expander: Expander) -> bool:
     return expander.is_torn(operand, operation)
 
 
-def false_operand(match: Match, expander: Expander) -> Element | None:
-    """One such as N in `2*N`, where N is `m + 1`."""
+def is_torn_argument(argument: Element, expander: Expander) -> bool:
+    """As `a + b` is by `#define TWICE(x) 2*x`."""
+    listed, call = [*islice(argument.iterancestors(), 2), None, None][:2]
+    if listed is None or call is None or listed.tag != "SgExprListExp" or call.tag not in CALLS:
+        return False
+    return bool(expander.used_by(call[0])) and expander.is_torn(argument, call)
+
+
+def has_false_operand(match: Match, expander: Expander) -> bool:
+    """Such as N in `2*N`, where N is `m + 1`."""
     caught = (item for mark, items in match.caught if mark.tag == HOLE for item in items)
-    return next((item for item in caught if _is_torn(item, expander)), None)
+    return any(_is_torn(item, expander) for item in caught)
 
 
 def bracket_macros(builder: Builder, expander: Expander) -> None:

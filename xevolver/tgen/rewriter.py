@@ -9,7 +9,7 @@ from xevolver.tgen.checks import parameters_of
 from xevolver.tgen.folded import hang
 from xevolver.tgen.fresh import FreshNames
 from xevolver.tgen.matcher import Match, Matcher
-from xevolver.tgen.meanings import bracket_macros, false_operand
+from xevolver.tgen.meanings import bracket_macros, has_false_operand, is_torn_argument
 from xevolver.tgen.rules import CALLS, Rule
 from xevolver.tgen.seams import Seams, own_c_labels, own_labels
 from xevolver.tgen.shapes import HOLE
@@ -170,9 +170,12 @@ class Rewriter:
             cause = f"the rule at {rule.place.path}:{rule.place.line} is not applied across this cpp line"
             self.warnings.append(XevError(cause, locate(line)))
             return None
-        if self._has_loose_macro and (operand := false_operand(match, self.program.expander)) is not None:
+        expander = self.program.expander
+        if is_torn_argument(first, expander) or (
+            self._has_loose_macro and has_false_operand(match, expander)
+        ):
             cause = f"the rule at {rule.place.path}:{rule.place.line} is not applied: a macro lacks brackets"
-            self.warnings.append(XevError(cause, locate(operand)))
+            self.warnings.append(XevError(cause, locate(first)))
             return None
         questions = self.matcher.questions
         builder, block = Builder(self.program, first, questions.word if questions else word_in), node(BLOCK)
@@ -202,7 +205,9 @@ class Rewriter:
         for item in old:
             parent.remove(item)
         if self._has_loose_macro:
-            bracket_macros(builder, self.program.expander)
+            bracket_macros(builder, expander)
+        if rule.kind == "exp" and is_torn_argument(made := builder.moving.get(new[0], new[0]), expander):
+            made.set("paren", "1")
         return builder
 
     def _extract(self, block: Element, builder: Builder) -> None:

@@ -146,8 +146,9 @@ class Expander(ABC):
         return Expr(element)
 
     def is_torn(self, part: Element, whole: Element) -> bool:
-        """Whether a macro in this part of an expression would group otherwise if the part had brackets."""
-        if part.get("paren") or not self.has_loose_macro(part):
+        """Whether macros in or around this part of an expression would group otherwise, had it brackets."""
+        is_argument = next(part.iterancestors()).tag == "SgExprListExp" and self.used_by(whole[0])
+        if part.get("paren") or not (is_argument or self.has_loose_macro(part)):
             return False
         bracketed = duplicate(whole)
         dict(zip(whole.iter(), bracketed.iter(), strict=True))[part].set("paren", "1")
