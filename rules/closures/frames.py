@@ -8,8 +8,9 @@ it in a register on every other path. Otherwise its address goes in once, where 
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
 
-from xevolver.api import Element, Expr, LooseCode, Refusal, node, statement_of
+from xevolver.api import Element, Expr, LooseCode, Refusal, Statement, node, statement_of
 
 from ..layout.names import name_of, parent
 from . import syntax as c
@@ -20,6 +21,7 @@ from .pairs import PAIR, Pairs, any_code
 _TESTED = ("SgIfStmt", "SgWhileStmt", "SgDoWhileStmt", "SgForStatement")
 _CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
 _FRAMES = 2
+_STARTS_THREADS = re.compile(r"\s*(omp\s+(parallel|task|teams|target|(for\s+)?simd)|acc\s+(?!data))")
 
 
 def _statements(values: Iterable[Element]) -> list[Element]:
@@ -37,6 +39,8 @@ class Frame:
         needs = dict.fromkeys(need for child in self.children for need in nest.needs[child])
         self.has_link = any(home_of(need) is not owner for need in needs)
         variables = [need for need in needs if home_of(need) is owner and need.tag == c.ENTITY]
+        for variable in variables:
+            self._require_one_of(variable)
         values = [use for child in self.children for use in nest.uses[child] if not is_called(use)]
         passed = dict.fromkeys(self.sources.entities(use)[0] for use in values)
 
@@ -65,7 +69,20 @@ class Frame:
     # When it can be filled in.
 
     def _is_threaded(self) -> bool:
-        return any(re.match(r"\s*(omp|acc)\b", text) for text in self.owner.xpath(".//SgPragma/@pragma"))
+        pragmas, hidden = self.owner.xpath(".//SgPragma/@pragma"), self.sources.hidden(self.owner)
+        is_written = any(re.match(r"\s*(omp|acc)\b", text) for text in pragmas)
+        return is_written or any("_Pragma" in text for _, text in hidden)
+
+    def _holders(self, code: Element) -> Iterable[Element]:
+        return takewhile(lambda outer: outer is not self.owner, code.iterancestors())
+
+    def _require_one_of(self, variable: Element) -> None:
+        """The threads of a call share its frame."""
+        for pragma in (pragma for outer in self._holders(variable) for pragma in Statement(outer).pragmas):
+            if _STARTS_THREADS.match(pragma.xpath("string(SgPragma/@pragma)")):
+                message = f"each thread has its own {name_of(variable)}, which a nested function uses"
+                hint = "put the construct's body in a function, which may be a nested one"
+                raise Refusal(message, [variable, pragma], hint)
 
     def _has_parted_body(self) -> bool:
         """Whether an #if chooses the one statement that an `if` or a loop governs."""
@@ -89,6 +106,8 @@ class Frame:
         group = [unit] if is_test else c.group_of(unit)
         if any(part.find(".//SgStatementExpression") is not None for part in group):
             return False
+        if any(outer.tag == "SgStatementExpression" for outer in self._holders(unit)):
+            return False  # A statement after it might become the value.
         if any(
             re.search(r"\b(break|continue|goto)\b", t) for part in group for _, t in self.sources.hidden(part)
         ):

@@ -163,6 +163,7 @@ def test_closure_is_still_a_name(workspace):
         ("", "void g(int *p) { n++; } int k __attribute__((cleanup(g)));", "needs its environment"),
         ("", "void g(void) {\n#pragma omp parallel for\nfor (n = 0; n < 8; n++) ; }", "index of a parallel"),
         ("", "void g(void) {\n#pragma omp parallel private(n)\nn = 0; }", "a directive names n"),
+        ("", "\n#pragma omp parallel\n{ int t = 1; int g(void) { return t; } g(); }", "has its own t"),
         ("int v(int a, ...) { return a; }", "int (*g) closure (int, ...) = v;", "cannot be passed on"),
     ],
 )

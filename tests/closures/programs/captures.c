@@ -194,6 +194,15 @@ static void chosen_body(int wanted)
     printf("%d\n", total);
 }
 
+static void statement_value(void)
+{
+    int calls = 0;
+    int tenfold(int x) { return calls++, 10 * x; }
+
+    int value = __extension__ ({ tenfold(1); tenfold(4); });
+    printf("%d %d\n", value, calls);
+}
+
 #pragma xev proc lift
 int main(void)
 {
@@ -208,6 +217,7 @@ int main(void)
     macros();
     jumping();
     scopes(0);
+    statement_value();
     chosen_body(0);
     chosen_body(1);
     return 0;
