@@ -49,7 +49,10 @@ def solver(workspace, **directives):
 
 def test_auto_does_what_is_safe_and_says_why_not_the_rest(workspace):
     output = workspace.transformed(solver(workspace), *AUTO)
-    assert "!$omp parallel do private(i)\n    do j = 1, m\n      do i = 1, n\n        a(i, j) = sin" in output
+    assert (
+        "do private(i) if(parallel: 1.0*m*n > 227)\n    do j = 1, m\n      do i = 1, n\n        a(i, j) = sin"
+        in output
+    )
     assert "do j = 2, m\n        if (2501 <= n) then\n          !$omp parallel do simd\n" in output
     assert "reduction" not in output
     summary = workspace.drive("dst", "-t", "solver.f90", *AUTO).stderr
@@ -187,6 +190,18 @@ def test_work_test_names_only_what_exists_before_the_loop(workspace):
         'int width = 300;\nint main(void) { add(300); printf("%g\\n", a[7][0]); return 0; }\n',
     )
     assert workspace.transformed("rows.c", *AUTO).count("omp parallel") == 2
+
+
+@pytest.mark.parametrize(
+    ("bounds", "test"),
+    [("1, j - 1", "1.0*n*n > "), ("m, j + 1, -1", "1.0*n*m > "), ("1, counts(j)", None), ("1, 1000*j", None)],
+)
+def test_only_a_nest_that_is_surely_small_goes_without_threads(bounds, test, workspace):
+    nest = f"do j = 1, n\ndo i = {bounds}\na(i, j) = 0\nend do\nend do\n"
+    workspace.write("a.f90", f"subroutine s(a, counts, n, m)\ninteger :: a(m, n), counts(n)\n{nest}end\n")
+    assert workspace.drive("dst", "-t", "a.f90", *AUTO).exit_code == 0
+    [line] = [line for line in workspace.read("dst/a.f90").splitlines() if "omp parallel" in line]
+    assert f"if(parallel: {test}" in line if test else "if(" not in line
 
 
 def test_auto_needs_a_system(workspace):

@@ -4,7 +4,7 @@ from xevolver.api import Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement,
 
 from ..loop import checks
 from .clauses import completed, data_clauses, own_directive
-from .payoff import is_worth_threads, length_test, repeated_work_test
+from .payoff import is_repeated, is_worth_threads, work_test
 
 _SIMD = re.compile(r"(?i)omp simd")
 _MOST_COPIED_BYTES = 1 << 18
@@ -31,9 +31,10 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
     construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
     clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_schedule(loop, site)]
     tests = _stack_tests(loop, sharing, site)
-    if site.is_automatic and (enough := repeated_work_test(loop, site)):
-        tests.append(enough)
-    elif site.is_automatic and (enough := length_test(loop, site)):
+    enough = work_test(loop, site) if site.is_automatic else None
+    if enough and is_repeated(loop):
+        tests.append(enough)  # Even the team of one that an `if` clause starts would cost too much.
+    elif enough:
         clauses.append(f"if(parallel: {site.text(enough)})")
     new = site.directed(
         _with_atomic_stores(loop, sharing, site), " ".join([construct, *clauses]), replacing=True

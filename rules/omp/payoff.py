@@ -22,11 +22,13 @@ class _Work(NamedTuple):
 
     operations: int
     lengths: tuple[Expr, ...] = ()
+    is_guess: bool = False
+    """It may be far more."""
 
 
 def is_worth_threads(loop: Loop, site: Site) -> bool:
     work, trips = operations(loop, site), constant_trips(loop, site)
-    if work is not None and work < (_WORTH_THREADS if _is_repeated(loop) else _WORTH_A_TEST):
+    if work is not None and work < (_WORTH_THREADS if is_repeated(loop) else _WORTH_A_TEST):
         return False
     inner = loop.body[0] if len(loop.body) == 1 else None
     if trips is None or trips >= _FEW_TRIPS or not isinstance(inner, Loop):
@@ -40,7 +42,20 @@ def is_worth_threads(loop: Loop, site: Site) -> bool:
     return False
 
 
-def length_test(loop: Loop, site: Site) -> Expr | None:
+def work_test(loop: Loop, site: Site) -> Expr | None:
+    """That this run of the loop does enough. None if that is sure, or cannot be told beforehand."""
+    if test := _length_test(loop, site):
+        return test
+    work = _estimate([loop], loop, site)
+    if work is None or not work.lengths or work.operations >= _WORTH_THREADS:
+        return None
+    if work.is_guess and not is_repeated(loop):
+        return None
+    as_real = [site.expression("1.0")] * (len(work.lengths) > 1)  # A product of integers might overflow.
+    return reduce(mul, [*as_real, *work.lengths]).compared(">", _WORTH_THREADS // work.operations)
+
+
+def _length_test(loop: Loop, site: Site) -> Expr | None:
     """That it has enough trips, where the work of each is known."""
     range, each = site.ranges.of(loop), operations(loop.body, site)
     if each is None or each >= _WORTH_THREADS or not _has_modest_range(loop, site):
@@ -49,20 +64,7 @@ def length_test(loop: Loop, site: Site) -> Expr | None:
     return None if is_fixed else range.admits(site.ranges.value_at(range, _WORTH_THREADS // max(each, 1)))
 
 
-def repeated_work_test(loop: Loop, site: Site) -> Expr | None:
-    """For a loop deep in a nest, where even the team of one that an `if` clause starts costs too much."""
-    if not _is_repeated(loop):
-        return None
-    if test := length_test(loop, site):
-        return test
-    work = _estimate([loop], loop, site)
-    if work is None or not work.lengths or work.operations >= _WORTH_THREADS:
-        return None
-    as_real = [site.expression("1.0")] * (len(work.lengths) > 1)  # A product of integers might overflow.
-    return reduce(mul, [*as_real, *work.lengths]).compared(">", _WORTH_THREADS // work.operations)
-
-
-def _is_repeated(loop: Loop) -> bool:
+def is_repeated(loop: Loop) -> bool:
     """One loop around it is usually the time step."""
     return loop.enclosing_loop is not None and loop.enclosing_loop.enclosing_loop is not None
 
@@ -80,11 +82,12 @@ def _estimate(statements: Sequence[Statement], outer: Loop, site: Site) -> _Work
     texts = set(map(site.text, longest))
     if len(known) < len(parts) or any(site.text(n) not in texts for part in known for n in part.lengths):
         return None
-    return _Work(sum(part.operations for part in known if len(part.lengths) == len(longest)) or 1, longest)
+    most = sum(part.operations for part in known if len(part.lengths) == len(longest))
+    return _Work(most or 1, longest, any(part.is_guess for part in known))
 
 
 def _of_statement(statement: Statement, outer: Loop, site: Site) -> _Work | None:
-    lengths: Sequence[Expr | int] = ()
+    lengths: Sequence[Expr | int | None] = ()
     if statement.blocks:
         work = _estimate([inner for block in statement.blocks for inner in block], outer, site)
     else:
@@ -96,26 +99,40 @@ def _of_statement(statement: Statement, outer: Loop, site: Site) -> _Work | None
     elif isinstance(statement, AnyLoop):
         return None
     for length in lengths:
-        if work and isinstance(length, int):
-            work = _Work(work.operations * max(length, 1), work.lengths)
-        elif work and isinstance(length, Expr):
-            work = _Work(work.operations, (length, *work.lengths))
+        if work and isinstance(length, Expr):
+            work = work._replace(lengths=(length, *work.lengths))
+        elif work and isinstance(length, int):
+            work = work._replace(operations=work.operations * max(length, 1))
+        elif work:
+            work = _Work(work.operations * _USUAL_LENGTH, work.lengths, is_guess=True)
     return work
 
 
-def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int:
-    facts = site.facts
+def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int | None:
+    """Of a triangle's longest row."""
     if (trips := constant_trips(loop, site)) is not None:
         return trips
-    is_known = not facts.count_obstacle(loop) and all(
-        facts.is_invariant(bound, outer, loop) and (loop == outer or _can_precede(bound, loop, outer, site))
-        for bound in loop.bounds
-    )
-    if not is_known or not site.ranges.has_room(loop):
-        return _USUAL_LENGTH
+    low, high = (_end(loop, is_high, outer, site) for is_high in (False, True))
+    if low is None or high is None:
+        return None
+    return site.ranges.simplified(high - low + 1) / abs(site.ranges.of(loop).step.value or 1)
+
+
+def _end(loop: Loop, is_high: bool, outer: Loop, site: Site) -> Expr | None:
+    """About the least or the greatest value of its index, in terms that hold before the outer loop."""
+    facts = site.facts
+    if facts.count_obstacle(loop) or not site.ranges.has_room(loop):
+        return None
     range = site.ranges.of(loop)
-    low, high = (range.start, range.stop)[:: range.sign]
-    return site.ranges.simplified(high - low + 1) / abs(range.step.value or 1)
+    is_stop = is_high == (range.sign > 0)
+    end, written = range.stop if is_stop else range.start, loop.bounds[is_stop]
+    if facts.is_invariant(written, outer, loop):
+        return end if loop == outer or _can_precede(written, loop, outer, site) else None
+    for around in outer.loops():
+        gap = (site.ranges.linear(end) - site.ranges.linear(around.index)).expression().value
+        if gap is not None and abs(gap) < _FEW_TRIPS and around.element in loop.element.iterancestors():
+            return _end(around, is_high, outer, site)
+    return None
 
 
 def _can_precede(value: Expr, inner: Statement, outer: Loop, site: Site) -> bool:
@@ -130,7 +147,7 @@ def _can_precede(value: Expr, inner: Statement, outer: Loop, site: Site) -> bool
     )
 
 
-def _extent(array: Access, dimension: int, outer: Loop, site: Site) -> Expr | int:
+def _extent(array: Access, dimension: int, outer: Loop, site: Site) -> Expr | int | None:
     symbol = array.symbol
     is_plain = len(array.parts) <= 1 and not array.is_hidden and symbol.shape is not None
     if (
@@ -138,8 +155,8 @@ def _extent(array: Access, dimension: int, outer: Loop, site: Site) -> Expr | in
         or site.facts.element_count(symbol) == 0
         or not _can_precede(array.variable, Statement(array.statement), outer, site)
     ):
-        return _USUAL_LENGTH
+        return None
     try:
         return site.intrinsic("size", array.variable, dimension)
     except Refusal:
-        return _USUAL_LENGTH
+        return None

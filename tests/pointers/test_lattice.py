@@ -6,7 +6,7 @@ import pytest
 
 FILES = ["main.c", "lattice.c", "step.c"]
 AUTO = ["--auto", "--system", "cpu"]
-THREADS = "#pragma omp parallel for\n    for (int y = 0; y < ny; y++)"
+THREADS = "#pragma omp parallel for"
 
 
 @pytest.fixture(autouse=True)
