@@ -28,11 +28,8 @@ class Datum:
         return tuple(step.name for step in self.steps)
 
     def __str__(self) -> str:
-        return (
-            self.spelling
-            if len(self.steps) == 1
-            else f"the member {self.storage.name or '[]'} of {self.spelling}"
-        )
+        part = f"the member {self.storage.name}" if self.storage.name else "each row"
+        return self.spelling if len(self.steps) == 1 else f"{part} of {self.spelling}"
 
     def prefix(self, length: int) -> "Datum":
         return Datum(self.root, self.steps[:length], self.spelling)

@@ -218,3 +218,24 @@ def test_auto_starts_no_kernel_for_a_line_of_a_grid_or_for_a_few_lanes(workspace
     result = workspace.drive("dst", "-t", "sweep.f90", "--system", "gpu", "--auto")
     assert re.findall(r":(\d+): applied .*acc parallel", result.stderr) == ["20"]
     assert "each j and k would start a kernel for one line of u" in result.stderr
+
+
+def test_a_kernel_does_not_hide_from_the_next_that_its_pointers_are_apart(workspace):
+    path = workspace.write(
+        "copy.c",
+        """
+        #include <stdio.h>
+        static void twice(int n, int *a, int *b) {
+        #pragma xev acc parallel
+            for (int i = 0; i < n; i++) a[i] = b[i] + i;
+        #pragma xev acc parallel
+            for (int i = 0; i < n; i++) b[i] = a[n - 1 - i];
+        }
+        int main(void) {
+            int a[64] = {0}, b[64] = {0};
+            twice(64, a, b);
+            printf("%d\\n", b[1]);
+        }
+        """,
+    )
+    assert workspace.transformed(path.name, "--system", "gpu").count("acc parallel loop") == 2

@@ -36,6 +36,8 @@ from xevolver.tree.vocabulary import COMMENT, Element
 _NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 _DESIGNATORS = (*_NAMES, "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _TESTS = frozenset({*RELATIONS.values(), "SgNotOp"})
+_OVERLAP_TESTS = "xev_spans_"
+"""The functions that an earlier kernel has brought into the file. They only compare addresses."""
 _MOST_ELEMENTS = 16
 """Those of an array that constant subscripts tell apart."""
 
@@ -232,6 +234,8 @@ class Expressions(ABC):
         if not is_implicit and not (name and self.names.is_function(name, at)):
             return self._unseen(self._unordered([call[0], *call[1]]))
         arguments = self._unordered(list(call[1]))
+        if name.startswith(_OVERLAP_TESTS):
+            return UNKNOWN
         if self.names.is_library(name, at):
             return self._library(name.removeprefix("__builtin_"), call, arguments)
         self.function.calls.add(name)
