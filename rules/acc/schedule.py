@@ -7,7 +7,7 @@ from math import prod
 
 from xevolver.api import AnyLoop, Expr, Loop, Refusal, Sharing, Site, Statement, Strides
 
-from ..loop.work import constant_trips, is_innermost
+from ..loop.work import constant_trips, is_innermost, without_terminal
 
 _FEW_TRIPS = 8
 
@@ -111,7 +111,7 @@ class Scheduler:
         return None
 
     def _collapsible(self, band: Sequence[Loop]) -> Loop | None:
-        facts, body = self.facts, band[-1].body
+        facts, body = self.facts, without_terminal(band[-1])
         inner = body[0] if len(body) == 1 else None
         if not isinstance(inner, Loop) or facts.is_conditional(inner, self.outer):
             return None

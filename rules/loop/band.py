@@ -21,6 +21,7 @@ from . import checks
 from .body import Body
 from .guards import guard
 from .pieces import spans
+from .work import without_terminal
 
 
 def depth_of(loop: Loop) -> int:
@@ -73,7 +74,7 @@ class Band:
         if any(first <= position <= last and first != last for first, last in spans(loop, facts)):
             raise Refusal("a declaration or a jump ties this loop to the statements around it", inner)
         self.leading.append(body[:position])
-        self.trailing.append(body[position + 1 :])
+        self.trailing.append(without_terminal(loop)[position + 1 :])
 
     def _require_known_range(self, loop: Loop, outer_indices: list[Symbol]) -> None:
         for bound in loop.bounds:

@@ -24,6 +24,13 @@ def _constant_trips(loop: Loop, site: Site) -> int | None:
     return None if span is None or not range.step.value else max(span // range.step.value + 1, 0)
 
 
+def without_terminal(loop: Loop) -> list[Statement]:
+    """Its body, less a closing CONTINUE on which no comment hangs."""
+    body = loop.body
+    is_closed = body and body[-1].element.tag == "SgLabelStatement" and not len(body[-1].element)
+    return body[:-1] if is_closed else body
+
+
 def is_innermost(loop: Loop) -> bool:
     """Whether it holds no other counted loop."""
     return len(list(loop.loops())) == 1

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from xevolver.api import Access, AnyLoop, Expr, Loop, Refusal, Site, Statement
 
-from ..loop.work import array_operand, constant_trips, operations, operations_per_element, spanned_dimensions
+from ..loop.work import (
+    array_operand,
+    constant_trips,
+    operations,
+    operations_per_element,
+    spanned_dimensions,
+    without_terminal,
+)
 
 _WORTH_THREADS = 10_000
 """Operations that take about as long as starting and joining a team."""
@@ -30,7 +37,8 @@ def is_worth_threads(loop: Loop, site: Site) -> bool:
     work, trips = operations(loop, site), constant_trips(loop, site)
     if work is not None and work < (_WORTH_THREADS if is_repeated(loop) else _WORTH_A_TEST):
         return False
-    inner = loop.body[0] if len(loop.body) == 1 else None
+    body = without_terminal(loop)
+    inner = body[0] if len(body) == 1 else None
     if trips is None or trips >= _FEW_TRIPS or not isinstance(inner, Loop):
         return True
     if not is_worth_threads(inner, site):

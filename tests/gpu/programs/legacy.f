@@ -24,8 +24,17 @@ C$XEV END
       SUBROUTINE PRESS
       PARAMETER (N=20)
       COMMON /FIELD/ IU(N,N), IV(N,N), IP(N,N)
+C expect: COLLAPSE(2) COPYIN(IU, IV) COPYOUT(IP)
 C$XEV KERNEL
-      DO 10 J=1,N
-      DO 10 I=1,N
-   10 IP(I,J)=MOD(IU(I,J)+2*IV(I,J),17)
+      DO 20 I=1,N
+        DO 10 J=1,N
+          IP(I,J)=MOD(IU(I,J)+2*IV(I,J),17)
+   10   CONTINUE
+   20 CONTINUE
+C$XEV KERNEL
+      DO 40 J=1,N
+        DO 30 I=1,N
+          IP(I,J)=IP(I,J)+I
+   30   CONTINUE
+   40 CONTINUE
       END
