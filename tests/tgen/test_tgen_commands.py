@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from by_example import LOOP_INV, program, rule, squeezed, swap
 from lxml import etree
@@ -197,10 +199,20 @@ def test_fresh_names_are_declared(workspace):
     rules = "@var(x, y) exp\n@var(t) exp fresh(x)\n" + rule("call swap(x, y)", "t = x\nx = y\ny = t")
     workspace.write("r.f90", program(rules))
     code = "implicit none\nreal(8) :: t = 0.1d0, u = 2\ninteger :: i = 3, j = 4\n"
-    code += "call swap(t, u)\ncall swap(i, j)\n"
+    code += "call swap(t, u)\n!$omp parallel num_threads(1)\ncall swap(i, j)\n"
+    code += "5 call swap(i, j)\nif (i == 3) goto 5\n!$omp end parallel\n"
     workspace.write("a.f90", program(code + "print '(f3.1, l2, 2i2)', t, u == 0.1d0, i, j"))
     assert workspace.drive("dst", "-r", "r.f90", "-t", "a.f90").exit_code == 0
     assert workspace.printed("dst/a.f90") == b"2.0 T 4 3\n"
+    assert squeezed(workspace.read("dst/a.f90")).count("endblock") == 2
+
+
+def test_threads_must_not_share_a_fresh_name(workspace):
+    loop = "do i = 1, 9\n{}\nend do"
+    rules = "@var(x, y) exp\n@var(t) exp fresh(x)\n" + rule(loop.format("x = y"), loop.format("t = y\nx = t"))
+    workspace.write("r.f90", program(rules))
+    workspace.write("a.f90", program("real a(9)\n!$omp parallel do\n" + loop.format("a(i) = i")))
+    assert "would share the new t" in workspace.failure("dst", "-r", "r.f90", "-t", "a.f90")
 
 
 def test_included_stylesheet_and_message(workspace):
@@ -267,6 +279,15 @@ def test_c(workspace):
           for (k = 0; k < 4; k++)
             a[k] = (k + k) * (k + K); /* kept */
           if (K) SWAP(a[0], a[3]); else K = 2;
+        #pragma omp parallel num_threads(2)
+        #pragma omp single
+          SWAP(a[1], a[2]);
+          if (!K)
+        #ifdef OTHER
+            SWAP(a[0], a[1]);
+        #else
+            SWAP(a[0], a[2]);
+        #endif
           for (k = 0; k < 2; k++) { int v = a[k]; a[3] += v; }
           while (v < 9) { v++; while (k < v) k += 3; }
           printf("%d %d %d %d %d %d\\n", a[0], a[3], v, k, square(N), N * 4);
@@ -275,9 +296,10 @@ def test_c(workspace):
         }
         """,
     )
-    output = workspace.transformed("a.c", "-r", "r.c")
+    output = workspace.transformed("a.c", "-r", "r.c", builds=[(), ("-DOTHER",)])
     for piece in ("/* Fill. */", "k = 4 - 1; k >= 0; k--", "(2 * k) * (k + K); /* kept */", "t = a[0];"):
         assert piece in output
+    assert re.search(r"omp single\s+\{", output)
     assert "SHARE((v * v)), SHARE(v + v)" in output
     assert "(N) * (N), N * 4" in output and "goto again2;" in output and "k = 1;" in output
 

@@ -219,6 +219,11 @@ CASES = {
         "goto 5\nu = 1\n5 v = 2",
         "goto 5\n5 v = 2\nu = 1",
     ),
+    "region holds all the new code": (
+        X + rule("x = y + 1", "x = y\nx = x + 1"),
+        "!$omp critical\nu = v + 1\n!$omp end critical",
+        "!$omp critical\nu = v\nu = u + 1\n!$omp end critical",
+    ),
     "independent": (
         S + "@var(i_) exp cond(independent)\n" + rule(LOOP, "do i_ = y, x, -1\nb = xevtgen_var\nend do"),
         "real a(9)\ndo i = 2, 9\na(i) = i\nend do\ndo i = 2, 9\na(i) = a(i-1)\nend do",
@@ -283,6 +288,11 @@ def test_mistake_is_reported_at_its_line(workspace, rules, line, cause):
             S + rule("do\n@stmt(b)\nend do", "@stmt(b)"),
             "n: do\nexit n\nend do n",
             "construct n would be lost",
+        ),
+        (
+            S + rule(LOOP, f"{LOOP}\n{LOOP}"),
+            "!$omp do\ndo i_ = 1, 2\nu = 1\nend do",
+            "several loops of one that threads share",
         ),
         (rule("u = 1\nv = 2", "call f"), "goto 5\nu = 1\n5 v = 2", "label 5 would be lost"),
     ],

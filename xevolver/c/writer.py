@@ -183,6 +183,9 @@ class CWriter(Writer):
         declares = any(map(self.variables.scopes.declares, statements_of(block)))
         return node(BLOCK, block) if declares else block
 
+    def is_lone_body(self, statement: Element) -> bool:
+        return pragmas.governs_one_statement(statement) or is_conditional_body(statement)
+
     def landing(self, at: Element) -> tuple[Element, Element]:
         label = self.fresh_name("skip", at)
         return node("SgGotoStatement", slabel=label), node("SgLabelStatement", slabel=label)
@@ -209,8 +212,9 @@ class CWriter(Writer):
             declare_first(block)
         pragmas.restore_barriers(old[0], block)
         pragmas.make_room(old[0], block)
-        is_one = pragmas.governs_one_statement(old[0]) or is_conditional_body(old[0])
-        if is_one and (len(statements_of(block)) != 1 or any(map(pragmas.stands_alone, block))):
+        if self.is_lone_body(old[0]) and (
+            len(statements_of(block)) != 1 or any(map(pragmas.stands_alone, block))
+        ):
             inner = node(BLOCK)
             inner[:] = block[:]
             block.append(inner)

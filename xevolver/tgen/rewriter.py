@@ -165,7 +165,7 @@ class Rewriter:
         outer: Setting,
     ) -> Builder | None:
         first, parent = old[0], next(old[0].iterancestors())
-        seams = Seams(old, match, self.program.is_c) if rule.kind == "stmt" else None
+        seams = Seams(old, match, self.program) if rule.kind == "stmt" else None
         if seams and (line := seams.obstacle()) is not None:
             cause = f"the rule at {rule.place.path}:{rule.place.line} is not applied across this cpp line"
             self.warnings.append(XevError(cause, locate(line)))

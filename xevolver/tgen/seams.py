@@ -1,5 +1,7 @@
 """What replaced statements hand on to the new ones: their spelling, comments, labels and names."""
 
+import re
+
 from xevolver.fortran import labels
 from xevolver.fortran.sentinels import sentinel
 from xevolver.tgen.builder import Builder
@@ -11,9 +13,12 @@ from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbal
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.linear import code_shape
+from xevolver.tree.program import Program
+from xevolver.tree.views import directives_before
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, INSIDE, CommentType, Element
 
 _JUMPS = ("SgBreakStmt", "SgContinueStmt")
+_WORKSHARING = re.compile(r"(?i)omp ?(do|for)")
 _INHERITED = ("line", "depth", "text", "end_text", "end_name", "bare_end")
 
 
@@ -64,10 +69,11 @@ def own_c_labels(destination: Element, source: Element, at: Element) -> Element:
 
 
 class Seams:
-    def __init__(self, old: list[Element], match: Match, is_c: bool) -> None:
+    def __init__(self, old: list[Element], match: Match, program: Program) -> None:
         self.old = old
         self.match = match
-        self.is_c = is_c
+        self.is_c = program.is_c
+        self.is_lone_body = program.writer.is_lone_body(old[0]) and not program.loop_directives(old[0]).lines
         self.runs = [items for mark, items in match.caught if mark.get("place") == "stmt" and items]
         self.caught = {item for items in self.runs for item in items}
         self.closing = {r[-1]: _last_lines(r) for r in self.runs if r[-1] not in old}
@@ -87,6 +93,8 @@ class Seams:
 
     def obstacle(self) -> Element | None:
         """A cpp line that code would cross."""
+        if self.is_lone_body and self.first is not self.old[-1]:
+            return self.first
         for items in self.runs:
             lines = in_source_order([*items, *self.closing.get(items[-1], [])])
             if (line := unbalanced_line(line for line in lines if line.tag == COMMENT)) is not None:
@@ -95,6 +103,7 @@ class Seams:
 
     def join(self, block: Element, builder: Builder) -> None:
         """Complete the block that replaces the old statements."""
+        self._require_shared_work(block, builder)
         heirs = self._heirs(builder)
         lost: list[Element] = []
         for items in self.runs:
@@ -104,7 +113,7 @@ class Seams:
             for line in map(duplicate, ending) if copy is not None else ():
                 line.set("pos", AFTER)
                 builder.used[items[-1]].append(line)
-        staying = self.inner + (self.before + self.after if self._is_annotated(heirs) else [])
+        staying = self.inner + (self._annotations(builder.program) if self._is_annotated(heirs) else [])
         for line in staying:
             owner = next(line.iterancestors())
             if (
@@ -124,7 +133,19 @@ class Seams:
         else:
             aim_cycles(block, self.old, builder)
             self._keep_labels(block, heirs)
+        if self.is_lone_body and sum(item.tag != COMMENT for item in block) != 1:
+            block[:] = [node(BLOCK, *block)]
         block[:] = hang([*before, *block, *after])
+
+    def _require_shared_work(self, block: Element, builder: Builder) -> None:
+        """An `omp do` goes to one new loop, and every thread of its region would run all of another."""
+        loops = [new for new in block if new.tag == self.first.tag]
+        own = builder.program.loop_directives(self.first) if len(loops) > 1 else None
+        if own and any(map(_WORKSHARING.match, own.spellings)):
+            beside = builder.program.threading_in([*directives_before(self.first), *self.after])
+            if not any("parallel" in directive.lower() for directive in beside):
+                hint = "give the loop a parallel region of its own, or use a shipped rule"
+                raise XevError("it makes several loops of one that threads share", hint=hint)
 
     def _heir_of_block(self, block: Element, heirs: dict[Element, Element]) -> Element | None:
         owner = block.getparent()
@@ -136,6 +157,13 @@ class Seams:
         """An OpenMP line, or the like, must stay on its statement."""
         is_whole = self.first is self.old[-1] and unbalanced_line(self.before + self.after) is None
         return self.first in heirs and is_whole and any(sentinel(line.text or "") for line in self.before)
+
+    def _annotations(self, program: Program) -> list[Element]:
+        """But a region such as `omp critical` holds all the new code, unless its threads share this loop."""
+        lines, own = self.before + self.after, program.loop_directives(self.first)
+        regions = program.threading_in([line for line in lines if line not in own.lines])
+        is_region = regions and not own.shares_work and not any("atomic" in r.lower() for r in regions)
+        return [line for line in lines if line in own.lines or not is_region]
 
     def _heirs(self, builder: Builder) -> dict[Element, Element]:
         """A new statement takes after a labelled old one that it repeats, or else the first of its kind."""

@@ -106,6 +106,10 @@ class Writer(ABC):
     def scoped(self, block: Element) -> Element:
         """A block that may be spliced in beside other code, since what it declares stays its own."""
 
+    def is_lone_body(self, statement: Element) -> bool:
+        """Whether a pragma, or a header beyond an #if, governs it and would miss a second statement."""
+        return False
+
     # Jumps and directives.
 
     @abstractmethod
