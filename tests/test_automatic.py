@@ -204,6 +204,14 @@ def test_only_a_nest_that_is_surely_small_goes_without_threads(bounds, test, wor
     assert f"if(parallel: {test}" in line if test else "if(" not in line
 
 
+def test_a_step_that_only_the_run_tells_counts_in_the_test_for_threads(workspace):
+    loop = "do i = first, last, step\na(i) = a(i) + i\nend do\n"
+    calls = "call s(1, 20000, 2)\ncall s(20000, 1, -3)\ncall s(1, 9, 4)\nprint *, sum(a)\n"
+    inner = f"subroutine s(first, last, step)\ninteger :: first, last, step, i\n{loop}end subroutine\n"
+    workspace.write("a.f90", f"integer :: a(20000) = 0\n{calls}contains\n{inner}end\n")
+    assert "if(parallel: (1.0*last - first)/step + 1 > " in workspace.transformed("a.f90", *AUTO)
+
+
 def test_auto_needs_a_system(workspace):
     assert "--auto needs steps for the tag `kernel`" in workspace.failure(
         "dst", "-t", solver(workspace), "--auto"

@@ -120,10 +120,15 @@ def _trips(loop: Loop, outer: Loop, site: Site) -> Expr | int | None:
     """Of a triangle's longest row."""
     if (trips := constant_trips(loop, site)) is not None:
         return trips
+    range = site.ranges.of(loop)
+    if loop == outer and range.step.value is None:
+        types = (site.facts.integer_type(bound, loop) for bound in loop.bounds)
+        if all(type and type.is_signed for type in types):
+            return (site.expression("1.0") * range.stop - range.start) / range.step + 1
     low, high = (_end(loop, is_high, outer, site) for is_high in (False, True))
     if low is None or high is None:
         return None
-    return site.ranges.simplified(high - low + 1) / abs(site.ranges.of(loop).step.value or 1)
+    return site.ranges.simplified(high - low + 1) / abs(range.step.value or 1)
 
 
 def _end(loop: Loop, is_high: bool, outer: Loop, site: Site) -> Expr | None:
