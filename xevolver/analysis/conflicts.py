@@ -24,6 +24,8 @@ def conflict(first: Access, second: Access, message: str, hint: str) -> Refusal:
         hint = "assume(pure(f)) vouches for a procedure; -I finds modules and included files"
     elif first.symbol is not second.symbol:
         return Overlap(message, first, second)
+    elif first.replaces and first.symbol.shape is None and "target" in first.symbol.flags:
+        hint = f"a pointer might reach {first.symbol.name}, so it is no temporary; use a new variable"
     elif first.symbol.shape is None and first.type_class == "real" and not first.subscripts:
         hint += "; `reassociate` lets a real sum change its order"
     return Refusal(message, [first, second], hint)
