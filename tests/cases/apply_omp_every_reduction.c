@@ -25,7 +25,7 @@ static void work(int n)
         big = fmax(big, AT(i));
         all = all && x[i] < 0.99;
         any = i % 4000 == 3999 || any;
-        parity ^= x[i] > 0.5;
+        parity = parity ^ (x[i] > 0.5) ^ (i & 1);
         if (fabs(AT(i)) > error)
             error = fabs(AT(i));
     }

@@ -131,8 +131,7 @@ class Reductions:
             is_truth = write.type_class == "integer" or self._is_bool(write)
             return operator if is_truth and self._may_skip_nothing(references[0], value, at) else None
         if operator == "^" and self.program.is_c and self._is_bool(write):
-            terms = value if update.tag == "SgAssignOp" else [value]
-            return operator if all(self._is_truth(term, at) for term in terms) else None
+            return operator if self._is_truth(value, at) else None
         is_truncated = write.type_class == "integer" and not self._is_integer(value, at)
         return None if is_truncated and operator not in ("&", "|", "^") else operator
 
@@ -159,7 +158,10 @@ class Reductions:
 
     def _is_truth(self, value: Element, at: Element) -> bool:
         """Whether a C value is 0 or 1."""
-        return value.tag in _TESTS or self.program.writer.type_spelling(value, at) in ("_Bool", "bool")
+        if value.tag in ("SgBitAndOp", "SgBitOrOp", "SgBitXorOp"):
+            return (any if value.tag == "SgBitAndOp" else all)(self._is_truth(term, at) for term in value)
+        is_plain = value.tag in _TESTS or (value.tag == "SgIntVal" and value.get("value") == "1")
+        return is_plain or self.program.writer.type_spelling(value, at) in ("_Bool", "bool")
 
     def _may_skip_nothing(self, variable: Element, value: Element, at: Element) -> bool:
         """Whether the operands to its right can do no harm on the trips on which they are now skipped."""
