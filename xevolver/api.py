@@ -22,7 +22,17 @@ from xevolver.engine.versioning import versioned
 from xevolver.tree.cpp import branches_of
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expansion import LooseCode
-from xevolver.tree.expr import Expr, is_member, is_subscript, node
+from xevolver.tree.expr import (
+    Expr,
+    duplicate,
+    is_inside,
+    is_member,
+    is_subscript,
+    name_of,
+    node,
+    parent_of,
+    uncast,
+)
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Layers, Program
@@ -42,11 +52,48 @@ from xevolver.tree.views import (
     assignment,
     branch,
     statement_of,
+    statements_of,
     view,
 )
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import (
+    AFTER,
+    BEFORE,
+    BLOCK,
+    CALL,
+    CASES,
+    COMMENT,
+    ENTITY,
+    INDEXED,
+    INSIDE,
+    NAMES,
+    NULL,
+    PRAGMA,
+    PROCEDURES,
+    SELECTIONS,
+    SUBSCRIPTED,
+    TRIPLET,
+    VERBATIM,
+    Element,
+)
 
 __all__ = [
+    "AFTER",
+    "BEFORE",
+    "BLOCK",
+    "CALL",
+    "CASES",
+    "COMMENT",
+    "ENTITY",
+    "INDEXED",
+    "INSIDE",
+    "NAMES",
+    "NULL",
+    "PRAGMA",
+    "PROCEDURES",
+    "SELECTIONS",
+    "SUBSCRIPTED",
+    "TRIPLET",
+    "VERBATIM",
     "Access",
     "AnyLoop",
     "Assignment",
@@ -100,14 +147,20 @@ __all__ = [
     "branch",
     "branches_of",
     "conflict",
+    "duplicate",
     "insert",
+    "is_inside",
     "is_member",
     "is_subscript",
+    "name_of",
     "node",
+    "parent_of",
     "replace",
     "request",
     "rule",
     "statement_of",
+    "statements_of",
+    "uncast",
     "versioned",
     "view",
 ]

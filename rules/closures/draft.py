@@ -3,9 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
-from xevolver.api import Edit, Element, Statement, branches_of, insert, replace
+from xevolver.api import (
+    BLOCK,
+    COMMENT,
+    VERBATIM,
+    Edit,
+    Element,
+    Statement,
+    branches_of,
+    duplicate,
+    insert,
+    parent_of,
+    replace,
+)
 
-from ..layout.names import parent
 from . import syntax as c
 
 Change = Callable[[Element], Element | None]
@@ -13,7 +24,7 @@ Change = Callable[[Element], Element | None]
 
 
 def _lines(statement: Element, position: str) -> list[Element]:
-    return list(statement.xpath(f"{c.LINE}[@pos='{position}' and not(@trailing) and not(@within)]"))
+    return list(statement.xpath(f"{COMMENT}[@pos='{position}' and not(@trailing) and not(@within)]"))
 
 
 def _spaced(statement: Element) -> Statement:
@@ -35,7 +46,7 @@ class Draft:
         self._changes[element].append(change)
 
     def put(self, element: Element, new: Element) -> None:
-        self.change(element, lambda _: c.copy_of(new))
+        self.change(element, lambda _: duplicate(new))
 
     def set(self, element: Element, **attributes: str | None) -> None:
         def changed(twin: Element) -> Element:
@@ -53,7 +64,7 @@ class Draft:
 
     def start(self, block: Element, statements: Sequence[Element]) -> None:
         def started(twin: Element) -> Element:
-            labels = twin.xpath(f"{c.TEXT}[starts-with(@code, '__label__')]")
+            labels = twin.xpath(f"{VERBATIM}[starts-with(@code, '__label__')]")
             position = twin.index(labels[-1]) + 1 if labels else 0
             twin[position:position] = statements
             return twin
@@ -85,7 +96,7 @@ class Draft:
             yield insert([_spaced(new) for _, new in found], "after", Statement(top))
 
     def _changed(self, top: Element) -> Element:
-        whole = c.copy_of(top)
+        whole = duplicate(top)
         for original, twin in reversed(list(zip(top.iter(), whole.iter(), strict=True))):
             self._add_neighbours(twin, self._before.get(original, []), self._after.get(original, []))
             for change in self._changes.get(original, ()):
@@ -117,7 +128,7 @@ def _exchanged(twin: Element, change: Change) -> Element:
     if new is not None:
         holder.insert(position, new)
         return new
-    if following is not None and holder.tag == c.BLOCK and not twin.attrib.pop("joined", ""):
+    if following is not None and holder.tag == BLOCK and not twin.attrib.pop("joined", ""):
         following.attrib.pop("joined", "")
     for line in reversed(_lines(twin, "2") + _lines(twin, "3")):
         if int(line.get("type", "0")) > 5 and line.get("line"):  # The source's cpp lines do not move.
@@ -136,9 +147,9 @@ class Once:
     def get(self, key: object, at: Element, make: Callable[[], str]) -> str:
         """Ask in the order of the source."""
         top = c.top_of(at)
-        if parent(top) not in self._branches:
-            self._branches[parent(top)] = branches_of([parent(top)])
-        branches, made = self._branches[parent(top)].get(top, ()), self._made[parent(top), key]
+        if parent_of(top) not in self._branches:
+            self._branches[parent_of(top)] = branches_of([parent_of(top)])
+        branches, made = self._branches[parent_of(top)].get(top, ()), self._made[parent_of(top), key]
         if not any(branches[: len(known)] == known for known, _ in made):
             made.append((branches, make()))
         return next(name for known, name in made if branches[: len(known)] == known)

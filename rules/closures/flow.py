@@ -11,11 +11,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import pairwise
 
-from xevolver.api import Element, Refusal
+from xevolver.api import CALL, COMMENT, ENTITY, NAMES, Element, Refusal, name_of, parent_of, uncast
 
-from ..layout.c.syntax import ARRAY, EQUALITIES, is_null, uncast
+from ..layout.c.syntax import ARRAY, EQUALITIES, is_null
 from ..layout.completeness import has_main, left_out
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .sources import Sources, Typed, has_linkage, words_in
 
@@ -190,14 +189,14 @@ class Flow:
             self._join_shapes(one, other, other)
         elif one.tag == other.tag == c.TAGGED[0]:
             self._join(Typed(one), Typed(other), other)
-        elif one.tag == other.tag and one.tag in (c.ENTITY, c.TYPEDEF):
+        elif one.tag == other.tag and one.tag in (ENTITY, c.TYPEDEF):
             self._join(self.sources.of_variable(one), self.sources.of_variable(other), other)
 
     def _visit(self, element: Element) -> None:
         sources, tag = self.sources, element.tag
-        if tag in c.NAMES:
+        if tag in NAMES:
             self._name(element)
-        elif tag == c.CALL:
+        elif tag == CALL:
             self._call(element)
         elif tag == "SgAssignOp":
             self._move(sources.type_of(element[0]), element[1], self._stored)
@@ -208,11 +207,11 @@ class Flow:
                 self._move(sources.type_of(element), choice)
         elif tag == "SgCastExp" and element[-1].tag != "SgTypeVoid":
             self._move(sources.type_of(element), element[0])
-        elif tag == "SgReturnStmt" and len(element) and element[0].tag != c.LINE:
+        elif tag == "SgReturnStmt" and len(element) and element[0].tag != COMMENT:
             function = c.function_around(element)
             assert function is not None
             self._move(sources.typed(c.written_type(function)), element[0], self._stored)
-        elif tag == c.ENTITY and "Initializer" in str(element[0].tag):
+        elif tag == ENTITY and "Initializer" in str(element[0].tag):
             self._initialise(c.written_type(element), [element[0]])
         elif tag == "SgCompoundLiteralExp":
             self._initialise(c.written_type(element[0]), [element[0]])
@@ -231,7 +230,7 @@ class Flow:
 
     def _move(self, to: Typed | None, value: Element, noted: set[Element] | None = None) -> None:
         source = uncast(value)
-        if is_null(value) or (source.tag == c.CALL and name_of(source[0]) in _MEMORY):
+        if is_null(value) or (source.tag == CALL and name_of(source[0]) in _MEMORY):
             return
         self._join(to, self.sources.type_of(value), value)
         if to and noted is not None:
@@ -287,13 +286,13 @@ class Flow:
         given = sources.type_of(item[0])
         is_whole = item[0].tag == "SgStringVal" and sources.typed(resolved).depth == 1 and not fields
         is_whole |= bool(fields and given and not given.depth and sources.fields(given.core) == fields)
-        if is_aggregate and not is_whole and parent(item).tag != c.ENTITY:
+        if is_aggregate and not is_whole and parent_of(item).tag != ENTITY:
             self._fill(resolved, items, is_braced=False)
         else:
             self._move(sources.typed(type), items.pop(0)[0], self._stored)
 
     def _fill(self, type: Element, items: list[Element], is_braced: bool) -> None:
-        fields = [f if f.tag != c.ENTITY else c.written_type(f) for f in self.sources.fields(type)]
+        fields = [f if f.tag != ENTITY else c.written_type(f) for f in self.sources.fields(type)]
         if type.tag == ARRAY:
             size = None if is_braced or len(type) < 2 else self.sources.program(type).constant(type[1], type)
             fields = [type[0]] * (len(items) if size is None else min(size, len(items)))
@@ -365,7 +364,7 @@ class Flow:
 
     def _changed_entities(self) -> Iterator[Element]:
         for file in self.sources.project.files:
-            for entity in file.code.element.iter(c.ENTITY, c.FUNCTION, c.TYPEDEF):
+            for entity in file.code.element.iter(ENTITY, c.FUNCTION, c.TYPEDEF):
                 if name_of(entity) and any(
                     map(self.is_closure, self._reached(entity, through_records=False))
                 ):
@@ -374,7 +373,7 @@ class Flow:
     def _require_parsed(self, entities: set[Element]) -> None:
         """No closure may be used where its type cannot be followed."""
         sources, names = self.sources, set(map(name_of, entities))
-        members = {name_of(e) for e in entities if parent(parent(e)).tag == "SgClassDefinition"}
+        members = {name_of(e) for e in entities if parent_of(parent_of(e)).tag == "SgClassDefinition"}
         for file in sources.project.files:
             for at, text in sources.hidden(file.code.element):
                 for word in sorted(words_in(text) & names):

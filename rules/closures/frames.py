@@ -10,16 +10,29 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import takewhile
 
-from xevolver.api import Element, Expr, LooseCode, Refusal, Statement, node, statement_of
+from xevolver.api import (
+    BLOCK,
+    CASES,
+    COMMENT,
+    ENTITY,
+    Element,
+    Expr,
+    LooseCode,
+    Refusal,
+    Statement,
+    duplicate,
+    name_of,
+    node,
+    parent_of,
+    statement_of,
+)
 
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .members import Member, is_written, member_for
 from .nests import Nest, home_of, is_called
 from .pairs import PAIR, Pairs, any_code
 
 _TESTED = ("SgIfStmt", "SgWhileStmt", "SgDoWhileStmt", "SgForStatement")
-_CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
 _FRAMES = 2
 _STARTS_THREADS = re.compile(r"\s*(omp\s+(parallel|task|teams|target|(for\s+)?simd)|acc\s+(?!data))")
 
@@ -38,7 +51,7 @@ class Frame:
         self._own = own
         needs = dict.fromkeys(need for child in self.children for need in nest.needs[child])
         self.has_link = any(home_of(need) is not owner for need in needs)
-        variables = [need for need in needs if home_of(need) is owner and need.tag == c.ENTITY]
+        variables = [need for need in needs if home_of(need) is owner and need.tag == ENTITY]
         for variable in variables:
             self._require_one_of(variable)
         values = [use for child in self.children for use in nest.uses[child] if not is_called(use)]
@@ -87,8 +100,8 @@ class Frame:
     def _has_parted_body(self) -> bool:
         """Whether an #if chooses the one statement that an `if` or a loop governs."""
         branches = self.nest.branches
-        bodies = self.owner.xpath(f".//{c.BLOCK}[@braces='0']/*[not(self::{c.LINE})]")
-        return any(branches.get(body, ()) != branches.get(parent(parent(body)), ()) for body in bodies)
+        bodies = self.owner.xpath(f".//{BLOCK}[@braces='0']/*[not(self::{COMMENT})]")
+        return any(branches.get(body, ()) != branches.get(parent_of(parent_of(body)), ()) for body in bodies)
 
     def _may_resume(self) -> bool:
         """After a longjmp, nothing would copy a value back."""
@@ -100,7 +113,7 @@ class Frame:
         return list(dict.fromkeys(needs))
 
     def _can_fill_at(self, unit: Element) -> bool:
-        is_test = unit.tag == "SgExprStatement" and parent(unit).tag in _TESTED
+        is_test = unit.tag == "SgExprStatement" and parent_of(unit).tag in _TESTED
         if unit.tag not in ("SgExprStatement", "SgReturnStmt", c.VARIABLES):
             return False
         group = [unit] if is_test else c.group_of(unit)
@@ -114,12 +127,12 @@ class Frame:
             return False
         loose = self.sources.program(unit).expander.of_statement(statement_of(unit))
         if isinstance(loose, LooseCode) or (
-            not is_test and parent(unit).get("braces") == "0" and self._spills(unit)
+            not is_test and parent_of(unit).get("braces") == "0" and self._spills(unit)
         ):
             return False
-        variables = [n for n in self._needs(unit) if n.tag == c.ENTITY and home_of(n) is self.owner]
+        variables = [n for n in self._needs(unit) if n.tag == ENTITY and home_of(n) is self.owner]
         return all(
-            parent(v) not in group and all(self.sources.lookup(name_of(v), part) == [v] for part in group)
+            parent_of(v) not in group and all(self.sources.lookup(name_of(v), part) == [v] for part in group)
             for v in variables
         )
 
@@ -144,7 +157,7 @@ class Frame:
         self.draft.start(c.body_of(self.owner), [c.declaration(self._own, c.struct(self.tag))])
         for member in self.members.values():
             if not member.is_value and c.storage_of(member.entity):  # A register has no address.
-                holder = member.entity if c.is_parameter(member.entity) else parent(member.entity)
+                holder = member.entity if c.is_parameter(member.entity) else parent_of(member.entity)
                 self.draft.set(holder, storage_modifier=None)
 
     def _pair(self, function: Element) -> list[Element]:
@@ -160,14 +173,14 @@ class Frame:
         members = [self.members[need] for need in needs if need in self.members]
         before = [store for member in members for store in member.stores(self.variable)]
         before += (store for need in needs if need in self.closures for store in self._pair(need))
-        is_test = parent(unit).tag in _TESTED
+        is_test = parent_of(unit).tag in _TESTED
         inside = {element for part in ([unit] if is_test else c.group_of(unit)) for element in part.iter()}
         after = []
         for member in (m for m in members if m.is_value and self._may_change(m, inside)):
             held = c.member(self.variable, member.name)
             for use in inside.intersection(self.nest.uses[member.entity]):
                 self.draft.put(use, held)
-            after.append(c.assign(c.variable(name_of(member.entity)), c.copy_of(held)))
+            after.append(c.assign(c.variable(name_of(member.entity)), duplicate(held)))
         if is_test:
             self._around_test(unit[0], before, after)
         else:
@@ -197,13 +210,13 @@ class Frame:
         """Returns what is done on entry."""
         at_entry = [store for function in self.closures for store in self._pair(function)]
         for entity, member in self.members.items():
-            stores, declaration = member.stores(self.variable), parent(entity)
+            stores, declaration = member.stores(self.variable), parent_of(entity)
             if c.is_parameter(entity):
                 at_entry += stores
                 continue
             self._require_passed(entity)
-            if parent(declaration).tag == "SgForInitStatement":
-                body = next(parent(parent(declaration)).iterchildren(c.BLOCK))
+            if parent_of(declaration).tag == "SgForInitStatement":
+                body = next(parent_of(parent_of(declaration)).iterchildren(BLOCK))
                 self.draft.start(body, _statements(stores))
             else:
                 self.draft.surround(declaration, [], _statements(stores))
@@ -211,7 +224,7 @@ class Frame:
 
     def _require_passed(self, entity: Element) -> None:
         """Control must pass its declaration before it reaches a nested function."""
-        declaration, holder = parent(entity), parent(parent(entity))
+        declaration, holder = parent_of(entity), parent_of(parent_of(entity))
         later = holder.itersiblings() if holder.tag == "SgForInitStatement" else declaration.itersiblings()
         scope = {element for statement in later for element in statement.iter()}
         labels = {label.get("slabel") for label in scope if label.tag == "SgLabelStatement"}
@@ -220,7 +233,7 @@ class Frame:
             j for j in jumps if j.get("slabel") in labels and (j not in scope or j.tag != "SgGotoStatement")
         ]
         found += (
-            e for e in scope if e.tag in _CASES and next(e.iterancestors("SgSwitchStatement")) not in scope
+            e for e in scope if e.tag in CASES and next(e.iterancestors("SgSwitchStatement")) not in scope
         )
         found += (unit for unit in self._mentions if unit in c.group_of(declaration))
         if found:
@@ -233,7 +246,7 @@ class Frame:
 def _unit_of(use: Element) -> Element:
     """The statement, or the test of one, before and after which code can go."""
     statement = statement_of(use)
-    test = next((e for e in use.iterancestors("SgExprStatement") if parent(e) is statement), None)
+    test = next((e for e in use.iterancestors("SgExprStatement") if parent_of(e) is statement), None)
     if test is not None and statement.tag in _TESTED:
         return test
     return c.group_of(statement)[0]

@@ -1,8 +1,7 @@
 """Local types, constants and static variables that lifted code uses go to file scope."""
 
-from xevolver.api import Element, Refusal
+from xevolver.api import BLOCK, ENTITY, VERBATIM, Element, Refusal, name_of, parent_of
 
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .draft import Draft
 from .nests import Nest, is_shared_declaration, names_in
@@ -51,18 +50,18 @@ class Hoisting:
 
     def hoist(self, entity: Element, nest: Nest) -> None:
         unit = [entity, *entity.iterancestors(*c.TAGGED)][-1]
-        unit = parent(unit) if unit.tag == c.ENTITY else unit
+        unit = parent_of(unit) if unit.tag == ENTITY else unit
         if unit in self._moved:
             return
-        if not any(outer.tag == c.BLOCK for outer in list(unit.iterancestors())[:2]) or unit.tag == c.TEXT:
+        if not any(outer.tag == BLOCK for outer in list(unit.iterancestors())[:2]) or unit.tag == VERBATIM:
             raise Refusal(
                 f"the declaration of {c.key_of(entity)} cannot leave its function", unit, "move it out"
             )
         self._moved.add(unit)
         nest.require_unconditional(unit)
         nest.require_macros_kept(unit, is_moved_up=True)
-        for inner in unit.iter(c.ENTITY, c.TYPEDEF, c.FUNCTION, *c.TAGGED):
-            is_field = inner.tag == c.ENTITY and parent(parent(inner)).tag == "SgClassDefinition"
+        for inner in unit.iter(ENTITY, c.TYPEDEF, c.FUNCTION, *c.TAGGED):
+            is_field = inner.tag == ENTITY and parent_of(parent_of(inner)).tag == "SgClassDefinition"
             is_anonymous = inner.get("unnamed") and inner is not unit
             if not (is_field or is_anonymous or c.is_parameter(inner)):
                 self.name(inner, nest)

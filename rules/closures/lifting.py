@@ -3,9 +3,8 @@
 from functools import partial
 from typing import NamedTuple
 
-from xevolver.api import Element, Refusal, node
+from xevolver.api import COMMENT, INSIDE, Element, Refusal, name_of, node, parent_of
 
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .frames import Frame
 from .nests import Nest, home_of, is_automatic, is_called, is_shared_declaration
@@ -82,7 +81,7 @@ class Lifting:
         for use in self.nest.uses[function] if self.nest.needs[function] else ():
             pointer = self._pointer(owner, use)
             if is_called(use):
-                self.draft.change(parent(use)[1], partial(_prefixed, pointer))
+                self.draft.change(parent_of(use)[1], partial(_prefixed, pointer))
             else:
                 is_own, name = home_of(use) is owner, self.frames[owner].closures[function]
                 self.draft.put(use, c.address(c.member(pointer[0] if is_own else pointer, name, not is_own)))
@@ -104,15 +103,15 @@ class Lifting:
                 frame = self.frames[home_of(entity)]
                 reached = frame.members[entity].reached(self._pointer(frame.owner, own[0]))
                 text = self.sources.program(function).writer.spell(reached)
-                defining.append(node(c.LINE, pos="4", type="8"))
-                undefining.append(node(c.LINE, pos="4", type="9"))
+                defining.append(node(COMMENT, pos=INSIDE, type="8"))
+                undefining.append(node(COMMENT, pos=INSIDE, type="9"))
                 defining[-1].text = f"#define {name_of(entity)} {text}"
                 undefining[-1].text = f"#undef {name_of(entity)}"
         return defining, undefining
 
     def _move(self, function: Element) -> None:
         nest, draft, names = self.nest, self.draft, self.spellings
-        for early in parent(function).iterchildren(c.FUNCTION):
+        for early in parent_of(function).iterchildren(c.FUNCTION):
             if name_of(early) == name_of(function) and early is not function:
                 draft.change(early, lambda _: None)
         if self.hoisting.names[function] != name_of(function):

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from xevolver.api import Element, Expr, Refusal, node
+from xevolver.api import CALL, NAMES, Element, Expr, Refusal, duplicate, name_of, node, parent_of
 
 from ..layout.c.syntax import ARRAY, MODIFIER, POINTER, UPDATES, extent
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .nests import Nest, is_automatic, names_in
 from .pairs import Pairs
@@ -34,7 +33,7 @@ class Member:
         if self.extents:
             lengths = (c.declaration(name, node("SgTypeUnsignedLong")) for name, _ in self.extents.values())
             return [c.declaration(self.name, c.void_pointer()), *lengths]
-        type = c.copy_of(self.type)
+        type = duplicate(self.type)
         return [c.declaration(self.name, c.unqualified(type) if self.is_value else c.pointer(type))]
 
     def stores(self, frame: Element) -> list[Element]:
@@ -42,14 +41,14 @@ class Member:
         value = c.variable(name_of(self.entity))
         value = value if self.is_value else c.address(value)
         values = {self.name: c.cast(value, c.void_pointer()) if self.extents else value}
-        values |= {name: c.copy_of(length) for name, length in self.extents.values()}
+        values |= {name: duplicate(length) for name, length in self.extents.values()}
         return [c.assign(c.member(frame, name), value) for name, value in values.items()]
 
     def reached(self, frame: Element) -> Element:
         """The variable, given a pointer to the frame."""
         held = c.member(frame, self.name, through_pointer=True)
         if self.extents:
-            type = c.copy_of(self.type)
+            type = duplicate(self.type)
             for level, twin in list(zip(self.type.iter(), type.iter(), strict=True)):
                 if level in self.extents:
                     twin[1:] = [c.member(frame, self.extents[level][0], through_pointer=True)]
@@ -59,8 +58,8 @@ class Member:
 
 def is_written(use: Element, nest: Nest) -> bool:
     """A macro may assign to its argument."""
-    is_target = str(parent(use).tag).endswith(UPDATES) and parent(use)[0] is use
-    return is_target or any(nest.sources.is_macro(call[0]) for call in use.iterancestors(c.CALL))
+    is_target = str(parent_of(use).tag).endswith(UPDATES) and parent_of(use)[0] is use
+    return is_target or any(nest.sources.is_macro(call[0]) for call in use.iterancestors(CALL))
 
 
 def _can_be_copied(entity: Element, nest: Nest) -> bool:
@@ -72,7 +71,7 @@ def _can_be_copied(entity: Element, nest: Nest) -> bool:
     flags = sources.program(entity).symbol(name_of(entity), nest.places(entity)[0]).flags
     is_fixed_by_typedef = "const" in flags and written.tag != MODIFIER
     has_value = c.is_parameter(entity) or entity[0].tag == "SgAssignInitializer"
-    has_attributes = any(e.get("suffix") or e.get("specifiers") for e in (entity, parent(entity)))
+    has_attributes = any(e.get("suffix") or e.get("specifiers") for e in (entity, parent_of(entity)))
     if entity in nest.spelt or "volatile" in flags or is_fixed_by_typedef or has_attributes:
         return False
     return (
@@ -83,9 +82,9 @@ def _can_be_copied(entity: Element, nest: Nest) -> bool:
 
 
 def _is_exposed(use: Element, nest: Nest) -> bool:
-    if parent(use).tag in ("SgAddressOfOp", "XevGenericAssociation", "XevExtensionOp", "SgTypeOfType"):
+    if parent_of(use).tag in ("SgAddressOfOp", "XevGenericAssociation", "XevExtensionOp", "SgTypeOfType"):
         return True
-    heads = (call[0] for call in use.iterancestors(c.CALL) if nest.sources.is_macro(call[0]))
+    heads = (call[0] for call in use.iterancestors(CALL) if nest.sources.is_macro(call[0]))
     return any(re.search(r"(?<!&)&(?!&)|va_start", text) for h in heads for _, text in nest.sources.hidden(h))
 
 
@@ -114,7 +113,7 @@ def member_for(entity: Element, name: str, may_copy: bool, nest: Nest, pairs: Pa
     row = _first_of(row) if is_decayed else row
     for level in levels[:-1] if varying else ():
         if level in varying:
-            length = node("SgDivideOp", *(node("SgSizeOfOp", c.copy_of(e)) for e in (row, _first_of(row))))
+            length = node("SgDivideOp", *(node("SgSizeOfOp", duplicate(e)) for e in (row, _first_of(row))))
             member.extents[twin] = sources.fresh(f"{name}_length"), length
         row, twin = row if level.tag == MODIFIER else _first_of(row), twin[0]
     return member
@@ -149,7 +148,7 @@ def _decayed(type: Element, start: Element, written: Element, pairs: Pairs) -> E
 
 
 def _first_of(row: Element) -> Element:
-    return node("SgPntrArrRefExp", c.copy_of(row), Expr.of(0).element)
+    return node("SgPntrArrRefExp", duplicate(row), Expr.of(0).element)
 
 
 def _varies(level: Element, written: Element, nest: Nest) -> bool:
@@ -157,7 +156,7 @@ def _varies(level: Element, written: Element, nest: Nest) -> bool:
     size, sources = extent(level), nest.sources
     if size is None:
         return level is c.unqualified(written)
-    names = [(name_of(name), name) for name in names_in(size) if name.tag in c.NAMES]
+    names = [(name_of(name), name) for name in names_in(size) if name.tag in NAMES]
     names += ((word, at) for at, text in sources.hidden(size) for word in re.findall(r"\w+", text))
     found = (entity for name, at in names for entity in sources.lookup(name, at))
-    return any(e.tag == c.FUNCTION or is_automatic(e) or parent(e).tag == c.VARIABLES for e in found)
+    return any(e.tag == c.FUNCTION or is_automatic(e) or parent_of(e).tag == c.VARIABLES for e in found)

@@ -4,9 +4,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from xevolver.api import Element, Refusal, branches_of, is_member
+from xevolver.api import (
+    CALL,
+    COMMENT,
+    ENTITY,
+    NAMES,
+    Element,
+    Refusal,
+    branches_of,
+    is_member,
+    name_of,
+    parent_of,
+)
 
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .sources import SELECTION, Sources, has_linkage, words_in
 
@@ -24,16 +34,16 @@ def home_of(entity: Element) -> Element:
 
 def is_automatic(entity: Element) -> bool:
     """A variable or a parameter of which each call has its own."""
-    is_variable = entity.tag == c.ENTITY and (c.is_parameter(entity) or parent(entity).tag == c.VARIABLES)
+    is_variable = entity.tag == ENTITY and (c.is_parameter(entity) or parent_of(entity).tag == c.VARIABLES)
     return is_variable and c.storage_of(entity) not in (c.STATIC, c.EXTERN)
 
 
 def is_called(name: Element) -> bool:
-    return parent(name).tag == c.CALL and parent(name)[0] is name
+    return parent_of(name).tag == CALL and parent_of(name)[0] is name
 
 
 def names_in(code: Element) -> Iterator[Element]:
-    return code.iter(*c.NAMES, "SgTypedefType", *c.TAG_TYPES)
+    return code.iter(*NAMES, "SgTypedefType", *c.TAG_TYPES)
 
 
 class Nest:
@@ -60,7 +70,7 @@ class Nest:
         for at, text in sources.hidden(self.top):
             found = [e for word in sorted(words_in(_unselected(text))) for e in sources.lookup(word, at)]
             if is_called(at) and _STRINGIFIED.search(text) and name_of(at) != "assert":
-                found += (entity for name in names_in(parent(at)[1]) for entity in sources.entities(name))
+                found += (entity for name in names_in(parent_of(at)[1]) for entity in sources.entities(name))
             for entity in found:
                 if sources.file(entity) and c.function_around(entity) is not None:
                     self.spelt[entity].append(at)
@@ -107,7 +117,7 @@ class Nest:
         """Declarations go before the outermost function, and definitions after it."""
         texts = [*code.xpath("descendant-or-self::*/@name"), *(text for _, text in self.sources.hidden(code))]
         start = int(code.xpath("string(ancestor-or-self::*[@line][1]/@line)") or 0)
-        for line in c.body_of(self.top).iter(c.LINE):
+        for line in c.body_of(self.top).iter(COMMENT):
             found = re.match(r"\s*#\s*(?:(?:define|undef)\s+(\w+)|include)", line.text or "")
             is_passed = (
                 int(line.get("line", "0")) < start

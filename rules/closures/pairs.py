@@ -5,10 +5,22 @@ So a closure is still one word, which can be null, compared, and put in a static
 
 from collections import defaultdict
 
-from xevolver.api import Element, Expr, Refusal, node
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    ENTITY,
+    NAMES,
+    VERBATIM,
+    Element,
+    Expr,
+    Refusal,
+    duplicate,
+    name_of,
+    node,
+    parent_of,
+)
 
 from ..layout.c.syntax import MODIFIER, UPDATES
-from ..layout.names import name_of, parent
 from . import syntax as c
 from .draft import Draft, Once
 from .flow import Flow
@@ -50,9 +62,7 @@ class Pairs:
         else:
             new = node(str(type.tag), *map(self.retyped, type), **dict(type.items()))
             new.text = type.text
-            entity = (
-                self.sources.local(type) if type.tag in (*c.NAMES, "SgTypedefType", *c.TAG_TYPES) else None
-            )
+            entity = self.sources.local(type) if type.tag in (*NAMES, "SgTypedefType", *c.TAG_TYPES) else None
             if entity in self.hoisting.names:
                 new.set("name", self.hoisting.names[entity])
         if self._is_closure_parameter(type):
@@ -66,7 +76,7 @@ class Pairs:
 
     def _is_closure_parameter(self, type: Element) -> bool:
         """A parameter that is written as a function, and so is a pointer."""
-        holder = parent(type) if parent(type).tag == c.ENTITY else type
+        holder = parent_of(type) if parent_of(type).tag == ENTITY else type
         return (
             "Type" in str(type.tag)
             and c.is_parameter(holder)
@@ -75,7 +85,7 @@ class Pairs:
 
     def define_for(self, at: Element) -> None:
         def define() -> str:
-            self.draft.precede(at, node(c.TEXT, code=_DEFINITION), _FIRST)
+            self.draft.precede(at, node(VERBATIM, code=_DEFINITION), _FIRST)
             return PAIR
 
         self._once.get(PAIR, at, define)
@@ -91,7 +101,7 @@ class Pairs:
                 self._require_pointer(element)
                 self.define_for(top)
                 draft.put(element, self.retyped(element))
-            elif tag in c.NAMES and not is_called(element) and self.flow.is_closure(element):
+            elif tag in NAMES and not is_called(element) and self.flow.is_closure(element):
                 self.define_for(top)
                 if element not in self._with_frames:
                     draft.put(element, c.address(c.variable(self._adaptor(element))))
@@ -103,14 +113,14 @@ class Pairs:
                     and operand.depth < 1 + (tag != "SgAddressOfOp")
                 ):
                     draft.change(element, lambda twin: twin[0])
-            elif tag == c.CALL and self.flow.holds_closure(sources.type_of(element[0])):
+            elif tag == CALL and self.flow.holds_closure(sources.type_of(element[0])):
                 self._call(element)
 
     def _require_pointer(self, type: Element) -> None:
         """`action f;` declares a function, and would come to declare a pair."""
-        if parent(type).tag == c.TYPEDEF:
+        if parent_of(type).tag == c.TYPEDEF:
             for file in self.sources.project.files:
-                path = f".//{c.VARIABLES}/{c.ENTITY}/SgTypedefType"
+                path = f".//{c.VARIABLES}/{ENTITY}/SgTypedefType"
                 for use in file.code.element.iterfind(path):
                     if self.sources.resolved(use) is type:
                         message = f"{name_of(use)} becomes a closure, so it cannot declare a function"
@@ -123,8 +133,8 @@ class Pairs:
         listed = node("SgFunctionParameterTypeList", c.void_pointer())
         for type in c.parameter_types(shape):
             listed.append(self.retyped(type))
-            if shape.tag == c.FUNCTION and name_of(parent(type)):
-                listed[-1].set("parameter", name_of(parent(type)))
+            if shape.tag == c.FUNCTION and name_of(parent_of(type)):
+                listed[-1].set("parameter", name_of(parent_of(type)))
         type = node(c.FUNCTION_TYPE, self.retyped(c.written_type(shape)), listed)
         if shape.get("no_params") and len(call[1]):
             type.set("no_params", "1")
@@ -136,7 +146,7 @@ class Pairs:
             closure.tag = "SgVarRefExp" if closure.tag == "SgFunctionRefExp" else closure.tag
             closure.attrib.pop("paren", "")
             pair = c.variable(holder) if holder else closure
-            twin[0] = c.cast(c.member(pair, "code", True), c.pointer(c.copy_of(type)))
+            twin[0] = c.cast(c.member(pair, "code", True), c.pointer(duplicate(type)))
             twin[1].insert(0, c.member(pair, "env", True))
             if not holder:
                 return twin
@@ -150,18 +160,18 @@ class Pairs:
         """Whether the closure can be evaluated twice, among the arguments."""
         if self._has_effects(call[0]):
             return False
-        entity = self.sources.local(call[0]) if call[0].tag in c.NAMES else None
+        entity = self.sources.local(call[0]) if call[0].tag in NAMES else None
         home = None if entity is None else c.function_around(entity)
         if entity is None or home is None or not is_automatic(entity):
             return not self._has_effects(call[1])
         uses = (use for use in home.iter("SgVarRefExp") if name_of(use) == name_of(entity))
         is_set = any(
-            str(parent(u).tag).endswith((*UPDATES, "AddressOfOp")) and parent(u)[0] is u for u in uses
+            str(parent_of(u).tag).endswith((*UPDATES, "AddressOfOp")) and parent_of(u)[0] is u for u in uses
         )
         return not (is_set and self._has_effects(call[1]))
 
     def _has_effects(self, value: Element) -> bool:
-        effects = (*UPDATES, c.CALL, "SgStatementExpression", "SgVarArgOp")
+        effects = (*UPDATES, CALL, "SgStatementExpression", "SgVarArgOp")
         return any(str(part.tag).endswith(effects) or self.sources.is_macro(part) for part in value.iter())
 
     def _holder(self, call: Element) -> str:
@@ -170,7 +180,7 @@ class Pairs:
             return ""
         name = self.sources.fresh("callee")
         is_threaded = any("omp" in text for text in function.xpath(".//SgPragma/@pragma"))
-        block = next(call.iterancestors(c.BLOCK)) if is_threaded else c.body_of(function)
+        block = next(call.iterancestors(BLOCK)) if is_threaded else c.body_of(function)
         self.draft.start(block, [c.declaration(name, c.pointer(_constant_pair()))])
         return name
 
@@ -206,14 +216,14 @@ class Pairs:
                 f"{target} must become a closure, but is declared locally", use, "declare it outside"
             )
         is_own = sources.file(function) is not None
-        names = [(is_own and name_of(parent(type))) or sources.fresh("argument") for type in types]
+        names = [(is_own and name_of(parent_of(type))) or sources.fresh("argument") for type in types]
         names = [sources.fresh(name) if name == target else name for name in names]
         listed = [c.entity(self._environment, c.void_pointer())]
         listed += (c.entity(name, self.retyped(type)) for name, type in zip(names, types, strict=True))
         call = Expr.call(target, *map(Expr.variable, names)).element
         is_void = sources.resolved(c.written_type(function)).tag == "SgTypeVoid"
         body = node(
-            c.BLOCK,
+            BLOCK,
             node("SgExprStatement", c.cast(c.variable(self._environment), node("SgTypeVoid"))),
             node("SgExprStatement" if is_void else "SgReturnStmt", call),
         )
@@ -226,7 +236,7 @@ class Pairs:
         )
         both = node("SgAggregateInitializer", node("SgExprListExp", *values), need_brace="1")
         constant = node(
-            c.VARIABLES, node(c.ENTITY, both, _constant_pair(), name=pair), storage_modifier=c.STATIC
+            c.VARIABLES, node(ENTITY, both, _constant_pair(), name=pair), storage_modifier=c.STATIC
         )
         self.draft.precede(use, c.prototype(adaptor), _ADAPTORS)
         self.draft.precede(use, constant, _ADAPTORS)

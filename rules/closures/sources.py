@@ -6,10 +6,24 @@ from collections.abc import Container, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from xevolver.api import Element, Expr, File, Program, Site, is_member
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    COMMENT,
+    ENTITY,
+    NAMES,
+    Element,
+    Expr,
+    File,
+    Program,
+    Site,
+    duplicate,
+    is_member,
+    name_of,
+    parent_of,
+)
 
 from ..layout.c.syntax import ARRAY, MODIFIER, POINTER
-from ..layout.names import name_of, parent
 from . import syntax as c
 
 _WORD = re.compile(r'"(?:\\.|[^"\\])*"|\d\w*|(\w+)')
@@ -28,18 +42,20 @@ class Typed(NamedTuple):
 
     @property
     def is_function(self) -> bool:
-        return self.core.tag in (c.FUNCTION_TYPE, *c.NAMES)
+        return self.core.tag in (c.FUNCTION_TYPE, *NAMES)
 
 
 def has_linkage(entity: Element) -> bool:
     if entity.tag == c.FUNCTION:
         return not c.is_nested(entity) and c.storage_of(entity) != c.AUTO
-    is_variable = entity.tag == c.ENTITY and parent(entity).tag == c.VARIABLES
-    return is_variable and (parent(parent(entity)).tag == "SgGlobal" or c.storage_of(entity) == c.EXTERN)
+    is_variable = entity.tag == ENTITY and parent_of(entity).tag == c.VARIABLES
+    return is_variable and (
+        parent_of(parent_of(entity)).tag == "SgGlobal" or c.storage_of(entity) == c.EXTERN
+    )
 
 
 def _declared_in(top: Element) -> set[str]:
-    return set(map(c.key_of, top.iterdescendants(c.ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)))
+    return set(map(c.key_of, top.iterdescendants(ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)))
 
 
 class Sources:
@@ -73,8 +89,8 @@ class Sources:
 
     def _file_scope(self, file: File) -> dict[str, list[Element]]:
         table = defaultdict(list)
-        for found in file.code.element.iter(c.FUNCTION, c.ENTITY, c.TYPEDEF, *c.TAGGED):
-            is_listed = found.tag == c.ENTITY and parent(found).tag == c.TAGGED[1]
+        for found in file.code.element.iter(c.FUNCTION, ENTITY, c.TYPEDEF, *c.TAGGED):
+            is_listed = found.tag == ENTITY and parent_of(found).tag == c.TAGGED[1]
             is_type = found.tag == c.TYPEDEF or is_listed or (found.tag in c.TAGGED and len(found) > 0)
             if has_linkage(found) or (is_type and c.function_around(found) is None):
                 table[c.key_of(found)].append(found)
@@ -102,10 +118,10 @@ class Sources:
 
     def _is_selected_by_macro(self, name: Element) -> bool:
         """As the `b` of `offsetof(T, b)` is."""
-        call = parent(name).getparent() if parent(name).tag == "SgExprListExp" else None
-        if call is None or call.tag != c.CALL or not self.is_macro(call[0]):
+        call = parent_of(name).getparent() if parent_of(name).tag == "SgExprListExp" else None
+        if call is None or call.tag != CALL or not self.is_macro(call[0]):
             return False
-        program, twin = self.program(call), c.copy_of(call)
+        program, twin = self.program(call), duplicate(call)
         twin[1][call[1].index(name)].set("name", _MARK)
         texts = program.expander.texts(program.writer.spell(twin))
         return any(re.search(f"{SELECTION}{_MARK}", text) for text in texts)
@@ -116,7 +132,7 @@ class Sources:
         found, home = symbol.definition, symbol.owner
         if found is None or not isinstance(home, Element):
             return None
-        is_written = self.file(found) and found.tag in (c.ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)
+        is_written = self.file(found) and found.tag in (ENTITY, c.FUNCTION, c.TYPEDEF, *c.TAGGED)
         return None if is_written else home if home.tag == c.FUNCTION else c.function_around(home)
 
     def lookup(self, key: str, at: Element) -> list[Element]:
@@ -129,7 +145,7 @@ class Sources:
             return []
         found = program.symbol(key, at if file else program.root[0]).definition
         if found is not None and self.file(found) and c.function_around(found) is not None:
-            namesakes = (f for f in parent(found).iterchildren(c.FUNCTION) if name_of(f) == key)
+            namesakes = (f for f in parent_of(found).iterchildren(c.FUNCTION) if name_of(f) == key)
             found = next(filter(c.has_body, namesakes), found) if found.tag == c.FUNCTION else found
             if not has_linkage(found) or found.tag == c.FUNCTION:
                 return [found]
@@ -151,7 +167,7 @@ class Sources:
         return min(found, key=lambda each: bool(each.get("no_params")), default=None)
 
     def is_macro(self, name: Element) -> bool:
-        return name.tag in c.NAMES and bool(self.program(name).expander.used_by(name))
+        return name.tag in NAMES and bool(self.program(name).expander.used_by(name))
 
     def hidden(self, code: Element) -> Iterator[tuple[Element, str]]:
         """The text that its macros and unparsed statements hold, without the macros' parameters."""
@@ -161,8 +177,8 @@ class Sources:
             own = own or " ".join(
                 _ARGUMENTS.findall(element.get("suffix", "") + element.get("specifiers", ""))
             )
-            is_use = element.tag in (*c.NAMES, "SgTypedefType")
-            if element.tag == c.LINE and element.get("type") == "21" and not element.get("dead"):
+            is_use = element.tag in (*NAMES, "SgTypedefType")
+            if element.tag == COMMENT and element.get("type") == "21" and not element.get("dead"):
                 own = element.text or ""
             texts = [] if own.startswith("xev") else [own]
             for used in macros.used_in(f"{own} {name_of(element) * is_use}") if own or is_use else ():
@@ -206,25 +222,25 @@ class Sources:
         """A structure's members in order. An anonymous one stands as its own declaration."""
         has_own = record.find("SgClassDefinition") is not None
         holders = [record] if has_own else self.entities(record) if record.tag == "SgClassType" else []
-        path = f"SgClassDefinition/{c.VARIABLES}/{c.ENTITY}[@name != ''] | SgClassDefinition/{c.TAGGED[0]}"
+        path = f"SgClassDefinition/{c.VARIABLES}/{ENTITY}[@name != ''] | SgClassDefinition/{c.TAGGED[0]}"
         return [field for holder in holders for field in holder.xpath(path)]
 
     def named_fields(self, record: Element) -> Iterator[Element]:
         for field in self.fields(record):
-            yield from [field] if field.tag == c.ENTITY else self.named_fields(field)
+            yield from [field] if field.tag == ENTITY else self.named_fields(field)
 
     def _type_of(self, value: Element) -> Typed | None:
         """None for a plain number, and where it is not known."""
         tag = str(value.tag)
-        if tag in c.NAMES:
+        if tag in NAMES:
             entity = None if self.is_macro(value) else next(iter(self.entities(value)), None)
-            if entity is None or entity.tag not in (c.FUNCTION, c.ENTITY):
+            if entity is None or entity.tag not in (c.FUNCTION, ENTITY):
                 return None
             return Typed(value) if entity.tag == c.FUNCTION else self.of_variable(entity)
         if tag in ("SgCastExp", "SgCompoundLiteralExp"):
             return self.typed(c.written_type(value if tag == "SgCastExp" else value[0]))
         if tag == "SgStatementExpression":
-            last = value.xpath(f"{c.BLOCK}/*[not(self::{c.LINE})][last()]/self::SgExprStatement/*[1]")
+            last = value.xpath(f"{BLOCK}/*[not(self::{COMMENT})][last()]/self::SgExprStatement/*[1]")
             return self.type_of(last[0]) if last else None
         if tag == "SgCommaOpExp":
             return self.type_of(value[1])
@@ -237,7 +253,7 @@ class Sources:
             if found and tag == "SgSubtractOp" and sum(each.depth > 0 for each in types) == 2:
                 return None
             return Typed(found.core, found.depth - 1) if found and tag == "SgPntrArrRefExp" else found
-        is_derived = tag in ("SgDotExp", "SgArrowExp", "SgPointerDerefExp", "SgAddressOfOp", c.CALL)
+        is_derived = tag in ("SgDotExp", "SgArrowExp", "SgPointerDerefExp", "SgAddressOfOp", CALL)
         first = self.type_of(value[0]) if is_derived or tag.endswith(_LIKE_FIRST) else None
         return first and self._derived(value, first)
 
@@ -245,7 +261,7 @@ class Sources:
         if value.tag in ("SgDotExp", "SgArrowExp"):
             found = (f for f in self.named_fields(first.core) if name_of(f) == name_of(value[1]))
             return next(map(self.of_variable, found), None)
-        if value.tag == c.CALL:
+        if value.tag == CALL:
             return self.typed(c.written_type(self.shape(first.core))) if first.is_function else None
         step = {"SgPointerDerefExp": -1, "SgAddressOfOp": 1}.get(str(value.tag), 0)
         return Typed(first.core, max(0, first.depth + step))

@@ -1,16 +1,11 @@
 """Small pieces of C's tree, to look for and to build."""
 
-from copy import deepcopy
-
-from xevolver.api import Element, Expr, node
+from xevolver.api import BEFORE, BLOCK, COMMENT, ENTITY, Element, Expr, duplicate, name_of, node, parent_of
 
 from ..layout.c.syntax import ARRAY, MODIFIER, POINTER, type_in
-from ..layout.names import name_of, parent
 
-FUNCTION, FUNCTION_TYPE, ENTITY = "SgFunctionDeclaration", "SgFunctionType", "SgInitializedName"
-VARIABLES, TYPEDEF, CALL = "SgVariableDeclaration", "SgTypedefDeclaration", "SgFunctionCallExp"
-BLOCK, LINE, TEXT = "SgBasicBlock", "PreprocessingInfo", "XevVerbatim"
-NAMES = ("SgVarRefExp", "SgFunctionRefExp")
+FUNCTION, FUNCTION_TYPE = "SgFunctionDeclaration", "SgFunctionType"
+VARIABLES, TYPEDEF = "SgVariableDeclaration", "SgTypedefDeclaration"
 TAGGED, TAG_TYPES = ("SgClassDeclaration", "SgEnumDeclaration"), ("SgClassType", "SgEnumType")
 EXTERN, STATIC, AUTO = "2", "3", "4"
 
@@ -33,16 +28,16 @@ def is_nested(entity: Element) -> bool:
 
 
 def is_parameter(entity: Element) -> bool:
-    return parent(entity).tag in ("SgFunctionParameterList", "SgFunctionParameterTypeList")
+    return parent_of(entity).tag in ("SgFunctionParameterList", "SgFunctionParameterTypeList")
 
 
 def storage_of(entity: Element) -> str:
-    return entity.get("storage_modifier") or parent(entity).get("storage_modifier", "")
+    return entity.get("storage_modifier") or parent_of(entity).get("storage_modifier", "")
 
 
 def top_of(element: Element) -> Element:
     """The file's own statement that it is part of."""
-    return next(e for e in (element, *element.iterancestors()) if parent(e).tag == "SgGlobal")
+    return next(e for e in (element, *element.iterancestors()) if parent_of(e).tag == "SgGlobal")
 
 
 def group_of(statement: Element) -> list[Element]:
@@ -82,18 +77,12 @@ def unqualified(type: Element) -> Element:
     return type
 
 
-def copy_of(element: Element) -> Element:
-    twin = deepcopy(element)
-    twin.tail = None
-    return twin
-
-
 def variable(name: str) -> Element:
     return Expr.variable(name).element
 
 
 def member(record: Element, name: str, through_pointer: bool = False) -> Element:
-    return node("SgArrowExp" if through_pointer else "SgDotExp", copy_of(record), variable(name))
+    return node("SgArrowExp" if through_pointer else "SgDotExp", duplicate(record), variable(name))
 
 
 def address(value: Element) -> Element:
@@ -140,10 +129,10 @@ def declaration(name: str, type: Element, value: Element | None = None) -> Eleme
 
 
 def prototype(function: Element) -> Element:
-    parts = (part for part in function if part.tag not in ("SgFunctionDefinition", LINE))
+    parts = (part for part in function if part.tag not in ("SgFunctionDefinition", COMMENT))
     kept = ("name", "storage_modifier", "function_modifier", "specifiers", "no_params")
     return node(FUNCTION, *parts, **{name: value for name, value in function.items() if name in kept})
 
 
 def blank_line() -> Element:
-    return node(LINE, pos="2", type="5")
+    return node(COMMENT, pos=BEFORE, type="5")

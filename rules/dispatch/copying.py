@@ -3,11 +3,22 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from xevolver.api import Element, Expr, LooseCode, Site, Statement, branches_of, is_member
+from xevolver.api import (
+    BLOCK,
+    CASES,
+    COMMENT,
+    VERBATIM,
+    Element,
+    Expr,
+    LooseCode,
+    Site,
+    Statement,
+    branches_of,
+    is_member,
+)
 
 LOOPS = ("SgForStatement", "SgWhileStmt", "SgDoWhileStmt")
-SWITCH, BLOCK, LINE, TEXT = "SgSwitchStatement", "SgBasicBlock", "PreprocessingInfo", "XevVerbatim"
-CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
+SWITCH = "SgSwitchStatement"
 JUMPS = {"SgBreakStmt": "break", "SgContinueStmt": "continue"}
 _DEFINITION = re.compile(r"\s*#\s*(?:define|undef)\s+(\w+)")
 _LASTING = re.compile(r"\b(?:static|__label__|_Pragma)\b|(?:^|[;{}])\s*(?!default)\w+\s*:")
@@ -21,7 +32,7 @@ def own_text(statement: Statement, site: Site) -> str:
 def jump_word(statement: Statement, site: Site) -> str:
     """`break` or `continue`, if it is that or a macro for that."""
     element = statement.element
-    if element.tag not in ("SgExprStatement", TEXT) or statement.blocks:
+    if element.tag not in ("SgExprStatement", VERBATIM) or statement.blocks:
         return JUMPS.get(str(element.tag), "")
     words = {text.strip(" ;") for text in site.program.expander.texts(site.text(statement))}
     return words.pop() if len(words) == 1 and words <= set(JUMPS.values()) else ""
@@ -29,7 +40,7 @@ def jump_word(statement: Statement, site: Site) -> str:
 
 def bound_to(jump: Element, word: str) -> Element | None:
     """The statement that a jump belongs to, or a macro in between, which may be a loop."""
-    return next(jump.iterancestors(*LOOPS, TEXT, *[SWITCH] * (word == "break")), None)
+    return next(jump.iterancestors(*LOOPS, VERBATIM, *[SWITCH] * (word == "break")), None)
 
 
 def is_conditional(statement: Element, within: Element, site: Site) -> bool:
@@ -48,11 +59,11 @@ def obstacle(statements: Sequence[Statement], site: Site) -> tuple[Statement, st
             return statement, "it is a case of the outer switch"
         if word := jump_word(statement, site):
             holder = bound_to(element, word)
-            if holder is not None and holder.tag == TEXT:
+            if holder is not None and holder.tag == VERBATIM:
                 return statement, f"its {word} is in the body of a macro"
         elif _hides_control(statement, site):
             return statement, "a macro in it may hold a jump, a label or a static variable"
-        for line in element.iterchildren(LINE):
+        for line in element.iterchildren(COMMENT):
             loose = site.program.loose_code(line)
             if loose and loose.may_jump:
                 return statement, loose.why
@@ -85,7 +96,7 @@ def names_in(code: Iterable[Element], site: Site) -> Iterator[tuple[str, Element
     """Each name that it or its macros may use, with the place."""
     macros = site.program.expander.macros
     for element in (inner for top in code for inner in top.iter()):
-        if element.tag in ("SgVarRefExp", "SgFunctionRefExp", "SgTypedefType", TEXT):
+        if element.tag in ("SgVarRefExp", "SgFunctionRefExp", "SgTypedefType", VERBATIM):
             text = "" if is_member(element) else element.get("name") or element.get("code", "")
             words = {*re.findall(r"[A-Za-z_]\w*", text), *macros.hidden_words(text)}
             yield from ((word, element) for word in words)
@@ -109,7 +120,7 @@ class Names:
             for name, symbol in found
             if symbol.owner not in inside and symbol.definition not in own
         }
-        defined = (_DEFINITION.match(line.text or "") for line in loop.iterfind(f"{BLOCK}//{LINE}"))
+        defined = (_DEFINITION.match(line.text or "") for line in loop.iterfind(f"{BLOCK}//{COMMENT}"))
         self._is_redefined = not {each[1] for each in defined if each}.isdisjoint(dict(self._meanings))
 
     def hold_at(self, place: Element) -> bool:

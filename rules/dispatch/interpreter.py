@@ -10,6 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xevolver.api import (
+    BLOCK,
+    CASES,
+    COMMENT,
+    VERBATIM,
     AnyLoop,
     Element,
     Expr,
@@ -23,19 +27,7 @@ from xevolver.api import (
     view,
 )
 
-from .copying import (
-    BLOCK,
-    CASES,
-    LINE,
-    SWITCH,
-    TEXT,
-    Names,
-    bound_to,
-    hides_state,
-    is_conditional,
-    jump_word,
-    obstacle,
-)
+from .copying import SWITCH, Names, bound_to, hides_state, is_conditional, jump_word, obstacle
 
 LABEL = "SgLabelStatement"
 Change = Callable[[Statement], Sequence[Statement]]
@@ -100,14 +92,14 @@ class Interpreter:
         found = [statement for statement in self.loop.body if statement.element.tag == SWITCH]
         if not found:
             is_hidden = any(
-                statement.element.tag == TEXT and statement.blocks for statement in self.loop.body
+                statement.element.tag == VERBATIM and statement.blocks for statement in self.loop.body
             )
             hint = "write out the macros for `switch` and `case`" if is_hidden else None
             raise Refusal("the loop has no switch directly in its body", self.loop, hint)
         switch = max(found, key=lambda statement: len(statement.blocks[0]))
         element = switch.element
         if (
-            element[0].tag == TEXT
+            element[0].tag == VERBATIM
             or is_conditional(element, self.loop.block, self.site)
             or self._has_lines(element)
         ):
@@ -115,7 +107,7 @@ class Interpreter:
         return switch
 
     def _has_lines(self, statement: Element) -> bool:
-        return any(self.site.program.loose_code(line) for line in statement.iterchildren(LINE))
+        return any(self.site.program.loose_code(line) for line in statement.iterchildren(COMMENT))
 
     def _is_plain_variable(self, expression: Expr) -> bool:
         if not expression.name or self.site.program.expander.used_by(expression.element):
@@ -155,7 +147,7 @@ class Interpreter:
         if element.tag == "SgTypedefDeclaration" and needs_unwinding(element, self.site):
             return statement, "its type has a new size on each trip"
         if element.tag != "SgVariableDeclaration":
-            is_hidden = element.tag in (TEXT, "SgExprStatement") and self.site.program.declares(element)
+            is_hidden = element.tag in (VERBATIM, "SgExprStatement") and self.site.program.declares(element)
             return (statement, "a macro in it may declare a variable") if is_hidden else None
         if needs_unwinding(element, self.site):
             return statement, "its variable needs code at the end of each trip"
@@ -205,7 +197,7 @@ class Interpreter:
             element = statement.element
             if element.tag == LABEL or str(element.tag).endswith("Declaration"):
                 replacing[element] = self._initialisation(element)
-                if not replacing[element] and any("#" in (line.text or "") for line in element.iter(LINE)):
+                if not replacing[element] and any("#" in (line.text or "") for line in element.iter(COMMENT)):
                     replacing[element] = [Statement(node("SgNullStatement"))]
         for inner in (inner for statement in statements for inner in statement.walk()):
             if (
@@ -268,7 +260,7 @@ class Interpreter:
                 break
             is_scope = outer.tag in (BLOCK, "SgForStatement")
             declarations = outer.xpath("SgVariableDeclaration | SgForInitStatement/*") if is_scope else []
-            if outer.tag in ("SgStatementExpression", TEXT, "SgFunctionDefinition"):
+            if outer.tag in ("SgStatementExpression", VERBATIM, "SgFunctionDefinition"):
                 return False
             if any(needs_unwinding(declaration, self.site) for declaration in declarations):
                 return False
@@ -326,7 +318,9 @@ class Interpreter:
         branches = branches_of([self.loop.block])
         count = max((n for n, s in enumerate(self.before, 1) if s.declares), default=0)
         for statement in self.before[count:]:
-            if not branches.get(next(iter(statement.element.xpath(f"{LINE}[@pos='2']")), statement.element)):
+            if not branches.get(
+                next(iter(statement.element.xpath(f"{COMMENT}[@pos='2']")), statement.element)
+            ):
                 break
             count += 1
         return count

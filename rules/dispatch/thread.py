@@ -2,9 +2,9 @@
 
 import re
 
-from xevolver.api import AnyLoop, Element, Expr, Refusal, Rewrite, Site, Statement, node, rule
+from xevolver.api import VERBATIM, AnyLoop, Element, Expr, Refusal, Rewrite, Site, Statement, node, rule
 
-from .copying import TEXT, is_conditional
+from .copying import is_conditional
 from .interpreter import Interpreter
 
 _LEAST_SLOTS, _MOST_SLOTS = 256, 4096
@@ -70,7 +70,7 @@ def thread(loop: AnyLoop, site: Site) -> Rewrite:
     for exit in exits:
         machine.leave_by(exit, ending)
     table = _TABLE.format(name=name, size=spare, entries=",\n    ".join(entries))
-    return machine.rewritten([Statement(node(TEXT, code=table, text=table, depth="0"))])
+    return machine.rewritten([Statement(node(VERBATIM, code=table, text=table, depth="0"))])
 
 
 def _likely_value(key: Element, site: Site) -> int | None:

@@ -8,22 +8,27 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from xevolver.api import Element, Expr, File, Procedure, Program, Refusal, Site, Statement, Symbol, is_member
+from xevolver.api import (
+    NAMES,
+    PROCEDURES,
+    SUBSCRIPTED,
+    Element,
+    Expr,
+    File,
+    Procedure,
+    Program,
+    Refusal,
+    Site,
+    Statement,
+    Symbol,
+    is_member,
+    name_of,
+    parent_of,
+)
 
 from .completeness import has_main, left_out, read
 
-NAMES = ("SgVarRefExp", "SgFunctionRefExp")
-SUBSCRIPTED = ("SgPntrArrRefExp", "SgFunctionCallExp")
-PROCEDURES = ("SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration")
 _TEXTS = ("XevVerbatim", "PreprocessingInfo", "SgPragmaDeclaration", "SgFortranIncludeLine", "SgAsmStmt")
-
-
-def parent(element: Element) -> Element:
-    return next(element.iterancestors())
-
-
-def name_of(element: Element) -> str:
-    return element.get("name", "")
 
 
 def procedure_of(element: Element) -> Element | None:
@@ -203,7 +208,7 @@ class Names(ABC):
     def _is_copy(self, name: Element) -> bool:
         """A Fortran procedure's header repeats the types of its arguments and its result."""
         path = [name, *name.iterancestors()]
-        below = next((e for e in path[:-1] if parent(e).tag == "SgProcedureHeaderStatement"), None)
+        below = next((e for e in path[:-1] if parent_of(e).tag == "SgProcedureHeaderStatement"), None)
         return below is not None and below.tag != "SgFunctionDefinition"
 
     def require_visible(self, entity: Symbol, spellings: set[str], home: Element | None) -> list[Element]:
@@ -268,7 +273,7 @@ class Names(ABC):
                 and name_of(node) in bodies
                 and not pasting.isdisjoint(macros.involved_in(name_of(node)))
             ):
-                code = self.text(own if (own := parent(node)).tag in SUBSCRIPTED else node)
+                code = self.text(own if (own := parent_of(node)).tag in SUBSCRIPTED else node)
                 made = set(re.findall(r"\w+", " ".join(program.expander.texts(code)))) - set(
                     re.findall(r"\w+", code)
                 )

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import count
 
-from xevolver.api import Edit, Element, Expr, Refusal, Statement, Symbol, node, replace
+from xevolver.api import Edit, Element, Expr, Refusal, Statement, Symbol, name_of, node, replace
 
-from .names import Names, name_of
+from .names import Names
 
 Part = Callable[[Element, Element], Element]
 """From an expression and a field's declaration, the expression for that field alone."""

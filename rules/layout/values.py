@@ -12,9 +12,9 @@ from functools import cache
 from itertools import product
 from typing import TypeAlias
 
-from xevolver.api import Element, Expr, Procedure, Refusal, Symbol, statement_of
+from xevolver.api import Element, Expr, Procedure, Refusal, Symbol, name_of, statement_of
 
-from .names import Names, Passing, name_of, procedure_of
+from .names import Names, Passing, procedure_of
 
 Value: TypeAlias = frozenset[tuple[frozenset[tuple[Hashable, int]], int]]
 """Terms: the powers of some atoms, and a factor."""

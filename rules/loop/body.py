@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from xevolver.api import (
+    INDEXED,
     AnyLoop,
     Counted,
     Element,
@@ -18,7 +19,6 @@ from xevolver.api import (
 
 from . import checks
 
-_ELEMENT = "SgPntrArrRefExp"
 _SUMS = ("SgAddOp", "SgSubtractOp", "SgMinusOp", "SgMultiplyOp", "SgExprListExp", "SgSubscriptExpression")
 _PLAIN_USES = frozenset(
     """SgAssignOp SgPlusAssignOp SgMinusAssignOp SgEqualityOp SgNotEqualOp SgLessThanOp
@@ -81,12 +81,12 @@ class Body:
             return False
         holders = [_holder(use) for use in facts.uses(index, loop.body)]
         if value.name and site.type_of(value) != site.type_of(loop.index):
-            return all(holder.tag == _ELEMENT for holder in holders)
+            return all(holder.tag == INDEXED for holder in holders)
         if facts.reads(value, loop):
             return True
         # A compiler works out constants even where they never run, and rejects `1/0` and `a(0)`.
         plain = (statement for statement in checks.run_on_every_trip(loop, facts) if not statement.blocks)
-        certain = {element for statement in plain for element in statement.element.iter(_ELEMENT)}
+        certain = {element for statement in plain for element in statement.element.iter(INDEXED)}
         return all(holder in certain or holder.tag in _PLAIN_USES for holder in holders)
 
     def looped(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from xevolver.api import Expr, Range, Refusal, Site, Statement, Symbol
+from xevolver.api import NULL, TRIPLET, Expr, Range, Refusal, Site, Statement, Symbol
 
 _ELEMENTAL = frozenset(
     """abs acos acosh aimag aint alog alog10 amax1 amin1 anint asin asinh atan atan2 atanh btest ceiling cmplx
@@ -13,8 +13,6 @@ _ELEMENTAL = frozenset(
 )
 _REDUCTIONS = frozenset("maxval minval norm2 product sum".split())
 _SCALAR_INQUIRIES = frozenset("epsilon huge kind len size tiny".split())
-_TRIPLET = "SgSubscriptExpression"
-_NULL = "SgNullExpression"
 
 
 def operands_of(value: Expr, statement: Statement, site: Site) -> Iterator[Expr]:
@@ -82,21 +80,21 @@ class Section:
         for n, (declared, given) in enumerate(
             zip_longest(symbol.shape, [] if is_whole else part.element[1]), 1
         ):
-            if given is not None and given.tag != _TRIPLET:
+            if given is not None and given.tag != TRIPLET:
                 if not site.facts.integer_type(Expr(given), self.statement):
                     raise Refusal(f"{site.text(Expr(given))} may be a vector subscript", self.statement)
                 subscripts.append(Expr(given))
                 continue
-            low = declared[0] if declared.tag == _TRIPLET else None
+            low = declared[0] if declared.tag == TRIPLET else None
             is_deferred = bool(symbol.flags & {"allocatable", "pointer"})
-            first = Expr.of(1) if low is None or low.tag == _NULL else Expr(low)
+            first = Expr.of(1) if low is None or low.tag == NULL else Expr(low)
             bounds = [
                 first if first.value is not None and not is_deferred else site.intrinsic("lbound", array, n),
                 site.intrinsic("ubound", array, n),
                 Expr.of(1),
             ]
             for position, bound in enumerate([] if given is None else given):
-                bounds[position] = bounds[position] if bound.tag == _NULL else Expr(bound)
+                bounds[position] = bounds[position] if bound.tag == NULL else Expr(bound)
                 self.needs_wide_index |= site.type_of(bounds[position]) not in ("integer", None)
             subscripts.append(Range(array, bounds[0], bounds[1], bounds[2]))
         if extents := [subscript for subscript in subscripts if isinstance(subscript, Range)]:

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from xevolver.api import Element, Site
-
-_CALLS = ("SgFunctionCallExp", "SgPntrArrRefExp")
-_NAMES = ("SgVarRefExp", "SgFunctionRefExp")
+from xevolver.api import NAMES, SUBSCRIPTED, Element, Site
 
 
 @dataclass(frozen=True)
@@ -26,10 +23,10 @@ class Term:
 
 
 def head_of(code: Element, site: Site) -> object:
-    if code.tag in _NAMES:
+    if code.tag in NAMES:
         return site.key(code.get("name", ""))
     attributes = sorted(item for item in code.items() if item[0] not in ("paren", "single"))
-    return (_CALLS[0] if code.tag in _CALLS and not site.is_c else code.tag, *attributes)
+    return (SUBSCRIPTED[0] if code.tag in SUBSCRIPTED and not site.is_c else code.tag, *attributes)
 
 
 def term_of(code: Element, site: Site) -> Term:
@@ -38,5 +35,5 @@ def term_of(code: Element, site: Site) -> Term:
 
 def call_of(code: Element, site: Site) -> tuple[str, list[Element]]:
     """The name and arguments of `f(x, ...)`. The name is empty for other code."""
-    is_call = code.tag in _CALLS and code[1].tag == "SgExprListExp"
+    is_call = code.tag in SUBSCRIPTED and code[1].tag == "SgExprListExp"
     return (site.key(code[0].get("name", "")), list(code[1])) if is_call else ("", [])

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from xevolver.api import (
+    CASES,
     Access,
     AnyLoop,
     Assignment,
@@ -27,8 +28,7 @@ from .sections import WHERE, ArraySweep, call_of, reduced, reductions_in
 from .sweeps import Edge, Sweep
 from .variables import Variable, Variables
 
-_CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
-_CONTROL = ("SgBasicBlock", "SgSwitchStatement", *_CASES)
+_CONTROL = ("SgBasicBlock", "SgSwitchStatement", *CASES)
 _FORMS = "docs/mpi.md lists the loops and assignments that can be divided"
 
 
@@ -154,7 +154,7 @@ class Plan:
                 self._divide(self.sweeps[element])
             elif (
                 isinstance(statement, If)
-                or element.tag in _CASES
+                or element.tag in CASES
                 or (element in self._shared and self._is_control(statement))
             ):
                 self._header(statement)

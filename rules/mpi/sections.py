@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator
 
 from xevolver.api import (
+    TRIPLET,
     Access,
     Assignment,
     Element,
@@ -23,7 +24,6 @@ from .variables import Variable, Variables
 _REDUCTIONS = {"maxval": "max", "minval": "min", "sum": "+", "count": "+", "any": "||", "all": "&&"}
 _RESULTS = {"count": "integer", "any": "logical", "all": "logical"}
 WHERE = ("SgWhereStatement", "SgElseWhereStatement")
-_TRIPLET = "SgSubscriptExpression"
 
 
 class Operand:
@@ -33,7 +33,7 @@ class Operand:
         self.element, self.access, self.variable = section.expression.element, access, variable
         self.extent = section.extents[-1]
         self.is_whole = self.element.tag == "SgVarRefExp"
-        self.runs_by_row = self.is_whole or self.element[1][-1].tag == _TRIPLET
+        self.runs_by_row = self.is_whole or self.element[1][-1].tag == TRIPLET
 
 
 class ArraySweep:
@@ -133,7 +133,7 @@ class ArraySweep:
         if operand.is_whole:
             return whole
         return Expr(operand.element).with_part(
-            operand.element[1].findall(_TRIPLET)[-1], Expr(whole.element[1][-1])
+            operand.element[1].findall(TRIPLET)[-1], Expr(whole.element[1][-1])
         )
 
     def _allocation(self, calls: Calls) -> list[Statement]:

@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from xevolver.api import Element, Expr, Linear, Site, node
-
-from .syntax import INDEXED, NULL, TRIPLET, copy_of
+from xevolver.api import INDEXED, NULL, TRIPLET, Element, Expr, Linear, Site, duplicate, node
 
 
 class Axis(NamedTuple):
@@ -41,10 +39,10 @@ class Actual:
 
 
 def subscripted(array: Element, subscripts: Sequence[Element]) -> Element:
-    listed = node("SgExprListExp", *map(copy_of, subscripts))
+    listed = node("SgExprListExp", *map(duplicate, subscripts))
     if array.tag == "SgDotExp":
-        return node("SgDotExp", copy_of(array[0]), node(INDEXED, copy_of(array[1]), listed))
-    return node(INDEXED, copy_of(array), listed)
+        return node("SgDotExp", duplicate(array[0]), node(INDEXED, duplicate(array[1]), listed))
+    return node(INDEXED, duplicate(array), listed)
 
 
 def triplet(first: Expr | None = None, last: Expr | None = None, step: Expr | None = None) -> Element:

@@ -5,6 +5,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from xevolver.api import (
+    BLOCK,
+    CALL,
+    COMMENT,
+    ENTITY,
+    INDEXED,
+    PRAGMA,
+    PROCEDURES,
     Access,
     Element,
     Expr,
@@ -14,26 +21,15 @@ from xevolver.api import (
     Site,
     Statement,
     Symbol,
+    is_inside,
+    name_of,
+    parent_of,
     statement_of,
+    statements_of,
     view,
 )
 
-from .syntax import (
-    BLOCK,
-    CALL,
-    COMMENT,
-    ENTITY,
-    INDEXED,
-    KEYWORD,
-    PRAGMA,
-    PROCEDURES,
-    code_in,
-    designator_of,
-    is_inside,
-    name_of,
-    names_in,
-    parent_of,
-)
+from .syntax import KEYWORD, designator_of, names_in
 
 _SPECIFICATIONS = frozenset(
     """SgAttributeSpecificationStatement SgCommonBlock SgDerivedTypeStatement SgEnumDeclaration
@@ -187,7 +183,9 @@ class Body:
             if part.tag == "SgEntryStatement" or (part is not self.element and Procedure(part).has_body):
                 raise Refusal(f"{self.name} has an ENTRY or a nested function", part)
         parameters = self.element[0]
-        is_plain = all(name_of(p).isidentifier() for p in code_in(parameters)) and not self.element.get("old")
+        is_plain = all(name_of(p).isidentifier() for p in statements_of(parameters)) and not self.element.get(
+            "old"
+        )
         if self.element.get("verbatim") or self.element.get("kind") == "4" or not is_plain:
             raise Refusal(f"the parameters of {self.name} are not a plain list of typed names", self.element)
         if "weak" in self.element.get("specifiers", "") + self.element.get("suffix", ""):
@@ -213,7 +211,7 @@ class Body:
 
     @cached_property
     def writes(self) -> list[Access]:
-        inner = (s for s in map(view, code_in(self.block)) if isinstance(s, Procedure))
+        inner = (s for s in map(view, statements_of(self.block)) if isinstance(s, Procedure))
         statements = [*self.procedure.body, *(s for procedure in inner for s in procedure.body)]
         return [access for access in self.facts.accesses(statements) if access.writes]
 
@@ -322,13 +320,13 @@ class Body:
     def arguments(self, call: Element) -> dict[Symbol, Element]:
         """The actual argument for each dummy that has one, in the order of the call."""
         found: dict[Symbol, Element] = {}
-        for position, argument in enumerate(code_in(call[1])):
+        for position, argument in enumerate(statements_of(call[1])):
             if argument.tag == KEYWORD:
                 found[self.named(name_of(argument))] = argument[0]
             elif position < len(self.dummies):
                 found[self.dummies[position]] = argument
         is_short = any(dummy not in found and "optional" not in dummy.flags for dummy in self.dummies)
-        if is_short or len(found) != len(code_in(call[1])) or not set(found) <= set(self.dummies):
+        if is_short or len(found) != len(statements_of(call[1])) or not set(found) <= set(self.dummies):
             raise Refusal(f"this call does not match the parameters of {self.name}", [call, self.element])
         return found
 

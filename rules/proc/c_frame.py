@@ -1,26 +1,26 @@
 """Inlining in C. A parameter becomes its argument where nothing can tell them apart, or else a variable."""
 
-from xevolver.api import Element, Expr, Refusal, Symbol, node
-
-from .body import Body
-from .declarations import c_parameter_type, c_variable, cast, unqualified
-from .frame import Frame, Invocation, Opening
-from .syntax import (
+from xevolver.api import (
+    BEFORE,
     BLOCK,
     COMMENT,
     ENTITY,
     INDEXED,
-    RETURN,
-    bare,
-    bracketed,
-    code_in,
-    copy_of,
+    Element,
+    Expr,
+    Refusal,
+    Symbol,
+    duplicate,
     name_of,
-    names_in,
+    node,
     parent_of,
-    shape,
-    type_in,
+    statements_of,
 )
+
+from .body import Body
+from .declarations import c_parameter_type, c_variable, cast, unqualified
+from .frame import Frame, Invocation, Opening
+from .syntax import RETURN, bare, bracketed, names_in, shape, type_in
 from .values import ADDRESS, Value
 
 _SEE_TYPE = ("SgSizeOfOp", "SgAlignOfOp", "SgAddressOfOp")
@@ -98,7 +98,7 @@ class CFrame(Frame):
         self.steps.append(Opening([c_variable(name, type, bare(value))]))
         if dummy.name in body.hidden:
             self.meanings[dummy] = dummy.name
-            self._parameters.append(c_variable(dummy.name, copy_of(type), Expr.variable(name).element))
+            self._parameters.append(c_variable(dummy.name, duplicate(type), Expr.variable(name).element))
 
     def _type_of(self, dummy: Symbol) -> Element:
         return c_parameter_type(dummy, self.body, self.code)
@@ -207,14 +207,14 @@ class CFrame(Frame):
 
     def code(self, element: Element) -> Element:
         if element.tag in ("SgClassType", "SgEnumType"):
-            return copy_of(element)
+            return duplicate(element)
         twin = super().code(element)
         is_addressed = len(twin) and twin[0].tag == "SgAddressOfOp" and element[0].tag == "SgVarRefExp"
         if is_addressed and twin.tag == "SgPointerDerefExp":
-            return bracketed(copy_of(twin[0][0])) if twin.get("paren") else copy_of(twin[0][0])
+            return bracketed(duplicate(twin[0][0])) if twin.get("paren") else duplicate(twin[0][0])
         if is_addressed and twin.tag == "SgArrowExp":
             twin.tag = "SgDotExp"
-            twin.replace(twin[0], copy_of(twin[0][0]))
+            twin.replace(twin[0], duplicate(twin[0][0]))
         return twin
 
     def _is_declared_elsewhere(self, statement: Element | None) -> bool:
@@ -229,20 +229,20 @@ class CFrame(Frame):
         copies = super().statement(element)
         if element.get("joined") and self._is_declared_elsewhere(element.getprevious()):
             del copies[0].attrib["joined"]
-        if element.tag != RETURN or not code_in(element):
+        if element.tag != RETURN or not statements_of(element):
             return copies
-        [copy], [value] = copies, code_in(copies[0])
+        [copy], [value] = copies, statements_of(copies[0])
         lines = [line for line in copy.iterchildren(COMMENT) if not line.get("trailing")]
         if self.result is not None:
             store = self.assigned(name_of(self.result), value)
         else:
-            store = node("SgExprStatement", cast(bracketed(copy_of(value)), node("SgTypeVoid")))
-        store.extend(line for line in lines if line.get("pos") == "2")
-        return [store, node(RETURN, *(line for line in lines if line.get("pos") != "2"))]
+            store = node("SgExprStatement", cast(bracketed(duplicate(value)), node("SgTypeVoid")))
+        store.extend(line for line in lines if line.get("pos") == BEFORE)
+        return [store, node(RETURN, *(line for line in lines if line.get("pos") != BEFORE))]
 
     def formula(self) -> Element | None:
         only = self.only_statement(self.body.executable)
-        if only is None or only.tag != RETURN or not code_in(only) or self._parameters:
+        if only is None or only.tag != RETURN or not statements_of(only) or self._parameters:
             return None
         value, body = only[0], self.body
         is_alike = is_typed_alike(value, body, self.invocation.call, self.invocation.caller.body)
@@ -252,7 +252,7 @@ class CFrame(Frame):
         if has_effect or not (is_alike or levels or body.site.type_of(Expr(value))):
             return None
         [copy] = Frame.statement(self, only)
-        twin = copy_of(copy[0])
+        twin = duplicate(copy[0])
         twin = bracketed(twin) if len(twin) or self.program.expander.used_by(value) else twin
         is_record = self.program.layers(value, value).record is not None and not levels
         needs_cast = not is_record and (not is_alike or is_member or levels.startswith("["))

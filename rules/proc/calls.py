@@ -2,10 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from xevolver.api import Element, Procedure, Refusal, Region, Statement
+from xevolver.api import (
+    CALL,
+    INDEXED,
+    PROCEDURES,
+    Element,
+    Procedure,
+    Refusal,
+    Region,
+    Statement,
+    is_inside,
+    name_of,
+)
 
 from .body import Bodies, Body
-from .syntax import CALL, INDEXED, PROCEDURES, is_inside, name_of
 
 
 def calls_in(code: Element, bodies: Bodies) -> Iterator[tuple[Element, Body]]:

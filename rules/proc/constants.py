@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from xevolver.api import Element, Expr, Symbol, node
+from xevolver.api import Element, Expr, Symbol, name_of, node
 
 from .body import Body
 from .c_frame import is_typed_alike, shows_type, typed_constant
 from .designators import text_length, type_key
-from .syntax import bare, name_of, names_in
+from .syntax import bare, names_in
 from .values import ADDRESS, Value, Values
 
 

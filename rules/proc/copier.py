@@ -3,34 +3,31 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from xevolver.api import Element, Expr, Refusal, Symbol, node, statement_of
-
-from .body import OWN_NAME, Body, directive_text
-from .rejections import Rejections
-from .syntax import (
+from xevolver.api import (
     BLOCK,
     CALL,
     CASES,
     COMMENT,
     INDEXED,
-    LABELS,
-    LOOPS,
     NAMES,
     PRAGMA,
     PROCEDURES,
-    RETURN,
     TRIPLET,
-    bracketed,
-    code_in,
-    copy_of,
-    is_name,
-    is_remark,
-    kind_of,
+    Element,
+    Expr,
+    Refusal,
+    Symbol,
+    duplicate,
     name_of,
+    node,
     parent_of,
-    shallow,
-    with_kind,
+    statement_of,
+    statements_of,
 )
+
+from .body import OWN_NAME, Body, directive_text
+from .rejections import Rejections
+from .syntax import LABELS, LOOPS, RETURN, bracketed, is_name, is_remark, kind_of, shallow, with_kind
 from .values import Value, truth
 
 _JUMPS = ("SgGotoStatement", "SgLabelRefExp")
@@ -92,7 +89,7 @@ class Copier(Rejections):
             if self.program.key(new) != self.program.key(name_of(use)):
                 twin.set("name", new)
             return twin
-        new = copy_of(new)
+        new = duplicate(new)
         is_operand = new.tag in (CALL, INDEXED, "SgDotExp", "SgArrowExp") or not len(new)
         is_beside_macro = self.program.expander.of_statement(statement_of(use)) is not None
         return bracketed(new) if use.get("paren") or (is_beside_macro and not is_operand) else new
@@ -147,7 +144,7 @@ class Copier(Rejections):
         for position, element in enumerate(elements):
             new = self.statement(element)
             copies += new
-            has_returned = element.tag != RETURN and any(s.tag == RETURN for s in code_in(new)[-1:])
+            has_returned = element.tag != RETURN and any(s.tag == RETURN for s in statements_of(new)[-1:])
             if has_returned and self._can_drop(elements[position + 1 :]):
                 break
         return copies
@@ -155,7 +152,7 @@ class Copier(Rejections):
     def statement(self, element: Element) -> list[Element]:
         if element.tag in (COMMENT, PRAGMA):
             return [self._line(element)]
-        own = [Expr(part) for part in code_in(element) if part.tag != BLOCK]
+        own = [Expr(part) for part in statements_of(element) if part.tag != BLOCK]
         was_folding = self._is_folding
         self._is_folding = all(self.body.site.sealed(part) is part for part in own)
         chosen = self._chosen(element)
@@ -175,7 +172,7 @@ class Copier(Rejections):
     def _line(self, line: Element) -> Element:
         """A comment or a pragma. Only what is in a directive's brackets can be a variable."""
         self._check_text(line)
-        twin = copy_of(line)
+        twin = duplicate(line)
         if text := directive_text(line, self.body):
             is_continued = re.match(r"(?i)\s*([!c*]\$\w{3}[^\s0]|!\$\w+\s*&)", text) or "(" not in text
             start = 5 if is_continued and text.count(")") >= text.count("(") and "," in text else 0
@@ -217,7 +214,7 @@ class Copier(Rejections):
     def _hides_declaration(self, dead: list[Element], construct: Element) -> bool:
         """All the cases of a C switch are one scope."""
         is_one_scope = self.is_c and construct.tag == "SgSwitchStatement"
-        return is_one_scope and any(map(self.program.declares, code_in(dead)))
+        return is_one_scope and any(map(self.program.declares, statements_of(dead)))
 
     @staticmethod
     def _has_plain_lines(construct: Element) -> bool:
@@ -225,7 +222,7 @@ class Copier(Rejections):
         return next(cpp, None) is None and all(map(is_remark, construct.iterchildren(COMMENT)))
 
     def _selected(self, switch: Element, value: Value) -> list[Element] | None:
-        cases = code_in(next(switch.iterchildren(BLOCK)))
+        cases = statements_of(next(switch.iterchildren(BLOCK)))
         if any(case.tag not in CASES or len(case.findall(BLOCK)) != 1 for case in cases):
             return None
         matches = [self._matches(case[0], value) if case.tag == CASES[0] else False for case in cases]
@@ -282,13 +279,13 @@ class Copier(Rejections):
 
     def _in_place(self, construct: Element, chosen: list[Element]) -> list[Element]:
         copies = self.statements(chosen)
-        if self.is_c and any(map(self.program.declares, code_in(chosen))):
+        if self.is_c and any(map(self.program.declares, statements_of(chosen))):
             return [node(BLOCK, *copies)]
         is_selected = construct.tag == "SgSwitchStatement" and not self.is_c
         for part in (p for copy in copies for p in copy.iter() if is_selected and p.get("depth")):
             part.set("depth", str(int(part.get("depth", "")) - 1))  # A CASE is a level, but is not indented.
         for branch in (s for s in copies if s.tag == "SgIfStmt" and s.get("then") == "1"):
-            branch.set("end", construct.get("end", "1") if len(code_in(copies)) == 1 else "1")
+            branch.set("end", construct.get("end", "1") if len(statements_of(copies)) == 1 else "1")
             if construct.get("then") == "0":
                 branch.set("end", "1")
         return [part for part in copies if part.tag != COMMENT or not is_remark(part)]

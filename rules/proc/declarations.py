@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Collection
 
-from xevolver.api import Element, Refusal, Symbol, node
-
-from .body import Body
-from .syntax import (
+from xevolver.api import (
     COMMENT,
     ENTITY,
-    code_in,
-    copy_of,
-    is_remark,
+    Element,
+    Refusal,
+    Symbol,
+    duplicate,
     name_of,
+    node,
     parent_of,
-    type_in,
-    without_layout,
+    statements_of,
 )
+
+from .body import Body
+from .syntax import is_remark, type_in, without_layout
 
 _KEPT_ATTRIBUTES = ("allocatable", "pointer", "target", "volatile", "contiguous", "asynchronous", "parameter")
 DECLARING = (
@@ -47,7 +48,7 @@ def fortran_declaration(
     parent_of(placeholder).replace(placeholder, copy(type))
     if (value := initial_value(symbol)) is not None:
         entity.insert(0, copy(value) if "Initializer" in str(value.tag) else _initializer(copy(value)))
-    return copy_of(declaration.element)
+    return duplicate(declaration.element)
 
 
 def _initializer(value: Element) -> Element:
@@ -109,12 +110,12 @@ def declared_name(item: Element) -> str:
 
 def without_entities(declaration: Element, names: Collection[str]) -> list[Element]:
     """A Fortran specification statement that no longer declares these. Its comments alone, if it is empty."""
-    twin = copy_of(declaration)
-    items = code_in(twin)
+    twin = duplicate(declaration)
+    items = statements_of(twin)
     for item in items:
         if declared_name(item) in names and not twin.get("abstract"):
             twin.remove(item)
-    if code_in(twin) or not items:
+    if statements_of(twin) or not items:
         return [twin]
     lines = [line for line in twin.iterchildren(COMMENT) if not is_remark(line)]
     for line in lines:

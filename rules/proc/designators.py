@@ -1,9 +1,9 @@
 """What a Fortran actual argument is: a variable or a value, a scalar or an array."""
 
-from xevolver.api import Element, Expr, Symbol
+from xevolver.api import CALL, INDEXED, TRIPLET, Element, Expr, Symbol, name_of
 
 from .body import Body
-from .syntax import CALL, INDEXED, KEYWORD, TRIPLET, name_of
+from .syntax import KEYWORD
 
 _SCALAR_RESULTS = frozenset("allocated associated dot_product kind len present size".split())
 _REDUCTIONS = frozenset("all any count maxval minval norm2 product sum".split())

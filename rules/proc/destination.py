@@ -3,25 +3,30 @@
 import re
 from collections.abc import Iterator
 
-from xevolver.api import Element, File, Procedure, Program, Refusal, Site, Symbol, node
-
-from .body import Body
-from .renames import unseen_source
-from .syntax import (
+from xevolver.api import (
+    AFTER,
+    BEFORE,
     COMMENT,
     ENTITY,
     INDEXED,
     PROCEDURES,
-    copy_of,
+    Element,
+    File,
+    Procedure,
+    Program,
+    Refusal,
+    Site,
+    Symbol,
+    duplicate,
     is_inside,
     name_of,
-    names_in,
-    outermost,
+    node,
     parent_of,
-    shape,
-    type_in,
-    without_layout,
 )
+
+from .body import Body
+from .renames import unseen_source
+from .syntax import names_in, outermost, shape, type_in, without_layout
 
 _NEED_MEMBERS = ("SgDotExp", "SgArrowExp", INDEXED, "SgPointerDerefExp", "SgAddOp", "SgPlusPlusOp")
 _STATIC = "3"
@@ -65,8 +70,8 @@ class Destination:
         """The lines between the two procedures that may give or take macros."""
         tops = self.program.root[0]
         first, last = sorted(map(outermost, (self.unit, other)), key=tops.index)
-        own = {line for line in first.iterchildren(COMMENT) if line.get("pos") == "2"}
-        own |= {line for line in last.iterchildren(COMMENT) if line.get("pos") == "3"}
+        own = {line for line in first.iterchildren(COMMENT) if line.get("pos") == BEFORE}
+        own |= {line for line in last.iterchildren(COMMENT) if line.get("pos") == AFTER}
         span = range(tops.index(first), tops.index(last) + 1)
         lines = (line for line in self.program.memory.listed(tops, _macro_lines) if line not in own)
         return "\n".join(line.text or "" for line in lines if tops.index(outermost(line)) in span)
@@ -189,7 +194,7 @@ class CDestination(Destination):
         """A tag that is first seen in a parameter list names another type."""
         earlier = (top for top in self.program.root[0] if self._is_earlier(top) and top is not self.unit)
         parts = (part for top in earlier for part in top.iter(str(use.tag), "SgClassDeclaration"))
-        record = self.program.layers(copy_of(use), at).record
+        record = self.program.layers(duplicate(use), at).record
         is_in_header = record is not None and self._is_earlier(record)
         if use.tag == "SgClassType" and not is_in_header and name_of(use) not in map(name_of, parts):
             raise Refusal(f"{body.name} uses the tag {name_of(use)}, which is not declared here", at)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from xevolver.api import Element, Refusal, Symbol
+from xevolver.api import INDEXED, Element, Refusal, Symbol, is_inside, name_of, parent_of
 
 from .body import Body
 from .designators import parts_of
-from .syntax import INDEXED, is_inside, name_of, parent_of
 
 _PRIVATE, _PUBLIC = "1", "3"
 _TRANSFERS = ("SgPrintStatement", "SgWriteStatement", "SgReadStatement")

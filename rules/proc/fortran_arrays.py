@@ -2,27 +2,28 @@
 
 from functools import cache, partial
 
-from xevolver.api import Element, Expr, Refusal, Symbol, node
+from xevolver.api import (
+    CALL,
+    ENTITY,
+    INDEXED,
+    NULL,
+    TRIPLET,
+    Element,
+    Expr,
+    Refusal,
+    Symbol,
+    duplicate,
+    name_of,
+    node,
+    parent_of,
+)
 
 from .arrays import Actual, Association, Axis, triplet
 from .body import Body, call_taking, receiver
 from .designators import Part, has_rank, may_be_array, parts_of, text_length, type_key
 from .fortran_scalars import FortranScalars
 from .frame import Invocation
-from .syntax import (
-    CALL,
-    ENTITY,
-    INDEXED,
-    KEYWORD,
-    NULL,
-    TRIPLET,
-    bracketed,
-    copy_of,
-    name_of,
-    names_in,
-    parent_of,
-    shape,
-)
+from .syntax import KEYWORD, bracketed, names_in, shape
 
 _SEE_ADDRESSES = ("is_contiguous", "c_loc", "loc")
 
@@ -80,7 +81,7 @@ class FortranArrays(FortranScalars):
         assert array.shape is not None
         reference = code[1] if code.tag == "SgDotExp" else code
         items = list(reference[1]) if reference.tag == INDEXED else [triplet() for _ in array.shape]
-        named = copy_of(reference[0] if reference.tag == INDEXED else reference)
+        named = duplicate(reference[0] if reference.tag == INDEXED else reference)
         whole = node("SgDotExp", code[0], named) if code.tag == "SgDotExp" else named
         storage = self.site.facts.storage(array)
         declared = storage.bounds or [(None, None)] * len(items)
@@ -258,7 +259,7 @@ class FortranArrays(FortranScalars):
         )
         is_as_given = (association.is_shaped and not is_pointed_at) or is_open
         if is_passed and (is_as_given or self._may_start_sequence(use)):
-            return copy_of(actual.code)
+            return duplicate(actual.code)
         if is_passed and dummy in self._presence:
             raise Refusal(f"the optional {dummy.name} is passed on with a shape of its own", [use, self.at])
         if any(lower.value != 1 for lower in association.lower) and (
@@ -303,7 +304,7 @@ class FortranArrays(FortranScalars):
         if name == "present" and dummy in self.present:
             return node("SgBoolValExp", value=str(int(self.present[dummy])))
         if name == "present":
-            return copy_of(self._presence[dummy]) if dummy in self._presence else None
+            return duplicate(self._presence[dummy]) if dummy in self._presence else None
         if dummy is None or dummy not in self._arrays or call[1].xpath("*[@name='kind' or @name='KIND']"):
             return None
         if name == "is_contiguous":

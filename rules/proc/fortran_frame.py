@@ -2,7 +2,21 @@
 
 from dataclasses import replace
 
-from xevolver.api import Element, Expr, Refusal, Storage, Symbol, is_member, node
+from xevolver.api import (
+    CALL,
+    INDEXED,
+    TRIPLET,
+    Element,
+    Expr,
+    Refusal,
+    Storage,
+    Symbol,
+    is_member,
+    name_of,
+    node,
+    parent_of,
+    statements_of,
+)
 
 from .arrays import triplet
 from .body import receiver
@@ -10,18 +24,7 @@ from .designators import parts_of, text_length, type_key
 from .fortran_access import require_access
 from .fortran_arrays import FortranArrays
 from .fortran_scalars import DEFERRED
-from .syntax import (
-    CALL,
-    INDEXED,
-    KEYWORD,
-    TRIPLET,
-    bare,
-    bracketed,
-    code_in,
-    name_of,
-    names_in,
-    parent_of,
-)
+from .syntax import KEYWORD, bare, bracketed, names_in
 from .values import RELATIONS
 
 _OPTIONAL_KEYWORDS = frozenset("back boundary dim mask order pad".split())
@@ -182,7 +185,7 @@ class FortranFrame(FortranArrays):
 
     def _is_default_logical(self, value: Element) -> bool:
         if value.tag in ("SgAndOp", "SgOrOp", "SgNotOp"):
-            return all(map(self._is_default_logical, code_in(value)))
+            return all(map(self._is_default_logical, statements_of(value)))
         return value.tag in RELATIONS or (self.body.site.type_of(Expr(value)) or "").lower() == "logical"
 
     def _require_no_finalisation(self) -> None:

@@ -3,28 +3,30 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from xevolver.api import Element, Expr, Refusal, Storage, Symbol, node
+from xevolver.api import (
+    CALL,
+    ENTITY,
+    INDEXED,
+    NULL,
+    TRIPLET,
+    Element,
+    Expr,
+    Refusal,
+    Storage,
+    Symbol,
+    duplicate,
+    is_inside,
+    name_of,
+    node,
+    parent_of,
+)
 
 from .arrays import triplet
 from .body import Body, call_taking, receiver
 from .designators import Part, has_rank, may_be_array, parts_of, text_length, type_key
 from .fortran_scope import FortranScope
 from .frame import Invocation, Opening
-from .syntax import (
-    CALL,
-    ENTITY,
-    INDEXED,
-    NULL,
-    TRIPLET,
-    bracketed,
-    copy_of,
-    designator_of,
-    is_inside,
-    is_name,
-    name_of,
-    parent_of,
-    shallow,
-)
+from .syntax import bracketed, designator_of, is_name, shallow
 
 DEFERRED = frozenset({"allocatable", "pointer"})
 _LITERALS = ("SgIntVal", "SgFloatVal", "SgBoolValExp", "SgComplexVal")
@@ -133,7 +135,7 @@ class FortranScalars(FortranScope):
                 source = "if ({given}) then\n" + source + "\nend if"
             given = {"given": Expr(self._presence[dummy])} if dummy in self._presence else {}
             [reset] = self.site.statements(source, test=test, x=Expr(variable), **given)
-            self.steps.append(copy_of(reset.element))
+            self.steps.append(duplicate(reset.element))
 
     def _frozen(self, designator: Element) -> Element:
         """A copy whose subscripts are evaluated now."""
@@ -142,7 +144,7 @@ class FortranScalars(FortranScope):
             is_list = designator.tag in ("SgExprListExp", TRIPLET)
             twin.extend(self._subscript(part) if is_list else self._frozen(part) for part in designator)
             return twin
-        return copy_of(designator)
+        return duplicate(designator)
 
     def _subscript(self, item: Element) -> Element:
         if item.tag in (TRIPLET, NULL):
@@ -182,7 +184,7 @@ class FortranScalars(FortranScope):
         [construct] = self.site.statements(
             "associate ({name} => {value})\nend associate", name=name, value=Expr(value)
         )
-        self.steps.append(Opening([copy_of(construct.element)]))
+        self.steps.append(Opening([duplicate(construct.element)]))
         self._in_block.add(name.lower())
         return Expr.variable(name).element
 
@@ -235,7 +237,7 @@ class FortranScalars(FortranScope):
     def _of_any_length(self, text: Symbol) -> Symbol:
         """An allocatable like a dummy of assumed length."""
         assert text.type is not None
-        type = copy_of(text.type)
+        type = duplicate(text.type)
         type[0] = node("SgColonShapeExp")
         return replace(text, type=type, flags={"allocatable"})
 
@@ -291,7 +293,7 @@ class FortranScalars(FortranScope):
                 variable = self._frozen(actual)
                 holder = variable if variable.tag == "SgDotExp" else node("SgUnaryAddOp", variable)
                 holder.replace(holder[-1], node(INDEXED, holder[-1], cut))
-                self.meanings[dummy] = holder if holder is variable else copy_of(holder[0])
+                self.meanings[dummy] = holder if holder is variable else duplicate(holder[0])
                 return
         text = (
             actual.get("value", "") if actual.tag == "SgStringVal" and not actual.get("hollerith") else None
@@ -303,7 +305,7 @@ class FortranScalars(FortranScope):
             and not is_changed
             and length in ("*", len(text))
         ):
-            self.meanings[dummy] = copy_of(actual)
+            self.meanings[dummy] = duplicate(actual)
             self._note_value(dummy, actual)
         elif length == "*" and parts:
             self.meanings[dummy] = self._associated(dummy, actual)

@@ -3,26 +3,27 @@
 import re
 from dataclasses import replace
 
-from xevolver.api import Element, Refusal, Symbol, branches_of, node
+from xevolver.api import (
+    CALL,
+    COMMENT,
+    INDEXED,
+    NAMES,
+    Element,
+    Refusal,
+    Symbol,
+    branches_of,
+    duplicate,
+    is_inside,
+    name_of,
+    node,
+)
 
 from .body import Body
 from .declarations import data_statements, fortran_declaration, initial_value
 from .designators import type_key
 from .destination import FortranDestination
 from .frame import Frame, Invocation, Opening
-from .syntax import (
-    CALL,
-    COMMENT,
-    INDEXED,
-    NAMES,
-    copy_of,
-    is_inside,
-    is_name,
-    name_of,
-    shape,
-    without_layout,
-    words_in,
-)
+from .syntax import is_name, shape, without_layout, words_in
 
 _UNSUPPORTED = {
     "SgContainsStatement": "internal procedures",
@@ -196,7 +197,7 @@ class FortranScope(Frame):
             return node("SgInterfaceStatement", node("SgInterfaceBody", without_layout(header)))
         is_untyped = symbol.type is None and not self.body.is_called(symbol)
         if is_intrinsic or is_subroutine or is_untyped:
-            return copy_of(
+            return duplicate(
                 self.site.statements(f"{'intrinsic' if is_intrinsic else 'external'} {name}")[0].element
             )
         return fortran_declaration(symbol, name, self.body, self.code, "external")

@@ -5,14 +5,29 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from xevolver.api import Access, Element, Expr, Refusal, Site, Statement, Symbol, node
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    COMMENT,
+    Access,
+    Element,
+    Expr,
+    Refusal,
+    Site,
+    Statement,
+    Symbol,
+    is_inside,
+    name_of,
+    node,
+    statements_of,
+)
 
 from .body import Body
 from .copier import Copier
 from .destination import Destination
 from .returns import remove_returns
 from .state import State
-from .syntax import BLOCK, CALL, COMMENT, LABELS, RETURN, bare, code_in, is_inside, name_of, words_in
+from .syntax import LABELS, RETURN, bare, words_in
 from .values import Value, Values
 
 
@@ -215,7 +230,7 @@ class Frame(Copier):
     @staticmethod
     def only_statement(statements: list[Element]) -> Element | None:
         """But for a plain RETURN after it."""
-        code = code_in(statements)
+        code = statements_of(statements)
         code = code[:-1] if len(code) == 2 and code[1].tag == RETURN else code
         is_conditional = any(
             "#" in (line.text or "") or "$" in (line.text or "")

@@ -3,7 +3,23 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from xevolver.api import Element, Expr, Refusal, Site, Statement, node, view
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    NULL,
+    Element,
+    Expr,
+    Refusal,
+    Site,
+    Statement,
+    duplicate,
+    is_inside,
+    name_of,
+    node,
+    parent_of,
+    statements_of,
+    view,
+)
 
 from .body import Body
 from .c_frame import CFrame, is_typed_alike
@@ -14,19 +30,11 @@ from .rejections import ConstantError
 from .room import TESTS, Room
 from .state import State
 from .syntax import (
-    BLOCK,
-    CALL,
-    NULL,
     SEQUENCED,
     bare,
     bracketed,
-    code_in,
-    copy_of,
     designator_of,
-    is_inside,
-    name_of,
     names_in,
-    parent_of,
     shallow,
     type_in,
     views,
@@ -90,7 +98,7 @@ class Lowering:
     def _gives_value(self) -> bool:
         """As the last of `({ ... })` does."""
         block = parent_of(self.at)
-        return parent_of(block).tag == "SgStatementExpression" and code_in(block)[-1] is self.at
+        return parent_of(block).tag == "SgStatementExpression" and statements_of(block)[-1] is self.at
 
     def _require_declared(self) -> None:
         """gfortran takes an implicitly typed variable that first appears in a BLOCK to be local to it."""
@@ -117,7 +125,7 @@ class Lowering:
             )
             return bare(value) if is_whole and value.tag not in ("SgCommaOpExp", "SgVarRefExp") else value
         if not self._has_call(code):
-            return copy_of(code)
+            return duplicate(code)
         if self.is_c and code.tag in SEQUENCED:
             return self._sequenced(code, steps)
         twin = shallow(code)
@@ -201,7 +209,7 @@ class Lowering:
             is_null = Values(caller, {}, {}).of(other) == 0 and caller.program.layers(own, own).levels
             if own in self.callees and (is_null or is_typed_alike(own, caller, other, caller)):
                 declared = (step.declarations[0][0] for step in branch if isinstance(step, Opening))
-                return next((copy_of(type_in(e)) for e in declared if name_of(e) == name_of(value)), None)
+                return next((duplicate(type_in(e)) for e in declared if name_of(e) == name_of(value)), None)
         return None
 
     def _inlined(self, call: Element, steps: list[Step], is_used: bool) -> Element | None:
@@ -261,7 +269,7 @@ class Lowering:
             if not isinstance(step, Opening):
                 result.insert(0, step)
             elif step.declarations[0].tag == "SgAssociateStatement":
-                construct = copy_of(step.declarations[0])
+                construct = duplicate(step.declarations[0])
                 next(construct.iterchildren(BLOCK)).extend(result)
                 result = [construct]
             elif self.is_c:
@@ -275,10 +283,10 @@ class Lowering:
 
     def rewritten(self, old: Statement) -> list[Statement]:
         """`old` is the statement as the edits inside it have left it."""
-        twin = copy_of(old.element)
+        twin = duplicate(old.element)
         for position, part in self.parts.items():
             if part is not None:
-                twin.replace(twin[position], copy_of(part))
+                twin.replace(twin[position], duplicate(part))
         if self.each_trip:
             self._test_inside(twin)
         if not self.before and None not in self.parts.values():
@@ -287,12 +295,12 @@ class Lowering:
             twin.set("end", "1")
         twin.attrib.pop("joined", None)
         twin.attrib.pop("column", None)
-        last = [*map(copy_of, old.pragmas), twin]
+        last = [*map(duplicate, old.pragmas), twin]
         if None in self.parts.values():
             last = [node("SgReturnStmt")] if twin.tag == "SgReturnStmt" else []
         is_lasting = not old.blocks and (self._gives_value or _has_lasting_literal(self.at))
         result = self._nested([*self.before, *last], is_flat=old.declares or is_lasting)
-        if not code_in(result):
+        if not statements_of(result):
             result += [node("SgNullStatement" if self.is_c else "SgLabelStatement")]
         return views(result)
 
@@ -300,10 +308,10 @@ class Lowering:
         """`while (test) body` becomes `while (true) { steps; if (!test) break; body }`."""
         assert self._test is not None
         test, block = loop[self._test], next(loop.iterchildren(BLOCK))
-        failed = node("SgExprStatement", (~Expr(bracketed(copy_of(test[0])))).element)
+        failed = node("SgExprStatement", (~Expr(bracketed(duplicate(test[0])))).element)
         leave = node("SgIfStmt", failed, node(BLOCK, node("SgBreakStmt"), braces="0"), end="0", then="0")
         test[:] = [Expr.of(1).element if self.is_c else node("SgBoolValExp", value="1")]
-        if self.is_c and any(view(statement).declares for statement in code_in(block)):
+        if self.is_c and any(view(statement).declares for statement in statements_of(block)):
             block[:] = [node(BLOCK, *block)]
         block[:0] = self._nested([*self.each_trip, leave])
         block.attrib.pop("braces", None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from xevolver.api import Element, Refusal, Symbol, branches_of
+from xevolver.api import COMMENT, Element, Refusal, Symbol, branches_of, is_inside
 
 from .body import Bodies, Body
 from .constants import Constant, Constants, can_be_fixed, constant_for, sizing_old_style
@@ -13,7 +13,7 @@ from .destination import Destination, destination, unique_name
 from .specialise import Specialiser
 from .state import State
 from .steering import Steering, frequency, size_of
-from .syntax import COMMENT, is_inside, outermost
+from .syntax import outermost
 from .values import Values
 
 _MOST_DEPTH = 100

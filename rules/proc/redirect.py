@@ -3,7 +3,26 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from xevolver.api import Edit, Element, Expr, Procedure, Refusal, Statement, insert, node, replace
+from xevolver.api import (
+    BEFORE,
+    BLOCK,
+    CALL,
+    COMMENT,
+    Edit,
+    Element,
+    Expr,
+    Procedure,
+    Refusal,
+    Statement,
+    duplicate,
+    insert,
+    is_inside,
+    name_of,
+    node,
+    parent_of,
+    replace,
+    statements_of,
+)
 
 from .body import Bodies, Body
 from .constants import Constants
@@ -11,22 +30,7 @@ from .declarations import fortran_declaration, is_data
 from .destination import CDestination, Destination, FortranDestination, destination, prototype
 from .fortran_scope import first_declaration
 from .planner import Clone, conditions, remark_for
-from .syntax import (
-    BLOCK,
-    CALL,
-    COMMENT,
-    KEYWORD,
-    code_in,
-    copy_of,
-    is_inside,
-    name_of,
-    outermost,
-    parent_of,
-    renamed,
-    shape,
-    views,
-    without_layout,
-)
+from .syntax import KEYWORD, outermost, renamed, shape, views, without_layout
 
 _IN_INTERFACE = (
     "SgUseStatement",
@@ -102,7 +106,7 @@ class Redirection:
         elif clone.body.result is not None and (
             symbol.type is not None or symbol.name[0] != clone.name[0].lower()
         ):
-            user.declarations[clone] = fortran_declaration(symbol, clone.name, body, copy_of, "external")
+            user.declarations[clone] = fortran_declaration(symbol, clone.name, body, duplicate, "external")
         if clone in user.declarations and anchor is None:
             del user.declarations[clone]
             raise Refusal(f"{body.name} has no declaration to put that of the clone beside", call)
@@ -137,7 +141,7 @@ class Redirection:
         else:
             tree.attrib.pop("function_modifier", None)  # `inline` alone defines nothing.
         for text, type in (("", "5"), (remark_for(body, clone.constants), "1" if body.is_c else "3")):
-            tree.append(line := node(COMMENT, pos="2", type=type))
+            tree.append(line := node(COMMENT, pos=BEFORE, type=type))
             line.text = text
         if body.is_c:
             return
@@ -208,7 +212,7 @@ def _interface_of(procedure: Element) -> Element:
 
 
 def _redirect(call: Element, name: str, body: Body, constants: Constants) -> None:
-    for position, argument in enumerate(code_in(call[1])):
+    for position, argument in enumerate(statements_of(call[1])):
         dummy = body.named(name_of(argument)) if argument.tag == KEYWORD else body.dummies[position]
         if dummy.name in (fixed.name for fixed in constants):
             call[1].remove(argument)

@@ -1,10 +1,10 @@
 """What a compiler rejects in a copy whose constants it can see, even where that is never reached."""
 
-from xevolver.api import Element, Expr, Refusal, Symbol
+from xevolver.api import CALL, INDEXED, NULL, TRIPLET, Element, Expr, Refusal, Symbol, name_of, statements_of
 
 from .body import Body
 from .designators import parts_of, text_length, type_key
-from .syntax import CALL, INDEXED, NULL, TRIPLET, code_in, is_name, name_of
+from .syntax import is_name
 from .values import ARITHMETIC, Value, Values
 
 _TOTAL = frozenset(
@@ -42,14 +42,14 @@ class Rejections:
             self._require_within_text(element)
 
     def _require_positive_size(self, type: Element) -> None:
-        sizes = code_in(type)[1:] if type.tag == "SgArrayType" else ()
+        sizes = statements_of(type)[1:] if type.tag == "SgArrayType" else ()
         for value in map(self.values.of, filter(self._is_made_constant, sizes)):
             if isinstance(value, int) and value < 1:
                 raise ConstantError("in the copy, this array would have no elements", type)
 
     def _require_compilable(self, element: Element) -> None:
         name = name_of(element[0]).lower() if element.tag == CALL else ""
-        operands = list(element[1]) if name else code_in(element)
+        operands = list(element[1]) if name else statements_of(element)
         divisor = {"SgDivideOp": 1, "SgFortranDo": 2, TRIPLET: 2}.get(str(element.tag))
         divisor = 1 if name in _DIVIDING and len(operands) == 2 else divisor
         is_wrong = divisor is not None and self._is_made_constant(operands[divisor])

@@ -1,8 +1,6 @@
 """Fortran names that come from a module without source, of which each scope has its own symbol."""
 
-from xevolver.api import Element, Project, Symbol
-
-from .syntax import name_of
+from xevolver.api import Element, Project, Symbol, name_of
 
 
 def unseen_source(symbol: Symbol, name: str, at: Element, project: Project) -> tuple[str, str] | None:

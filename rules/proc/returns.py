@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from xevolver.api import Element, Expr, Label, node
+from xevolver.api import BLOCK, COMMENT, Element, Expr, Label, duplicate, node, parent_of, statements_of
 
-from .syntax import BLOCK, COMMENT, RETURN, bare, code_in, copy_of, is_remark, parent_of, without_layout
+from .syntax import RETURN, bare, is_remark, without_layout
 
 _JUMPS = ("SgGotoStatement", "SgLabelRefExp", "SgComputedGotoStatement", "SgAssignedGotoStatement")
 
@@ -16,8 +16,8 @@ def remove_returns(block: Element, new_label: Callable[[], Label]) -> None:
     if early := list(block.iter(RETURN)):
         label = new_label()
         for statement in early:
-            _put_in_place(statement, copy_of(label.jump.element))
-        block.append(copy_of(label.landing.element))
+            _put_in_place(statement, duplicate(label.jump.element))
+        block.append(duplicate(label.landing.element))
 
 
 def _put_in_place(old: Element, new: Element) -> None:
@@ -29,7 +29,7 @@ def _put_in_place(old: Element, new: Element) -> None:
 
 def _returns(block: Element | None) -> bool:
     """Whether its end is never reached."""
-    last = [] if block is None else code_in(block)[-1:]
+    last = [] if block is None else statements_of(block)[-1:]
     return any(s.tag == RETURN or (s.tag == BLOCK and _returns(s)) or _both_return(s) for s in last)
 
 
@@ -39,10 +39,10 @@ def _both_return(statement: Element) -> bool:
 
 def _structure(block: Element, can_move: bool) -> None:
     """For a block at whose end the procedure ends."""
-    for statement in code_in(block)[:-1] if can_move else ():
+    for statement in statements_of(block)[:-1] if can_move else ():
         if statement.tag == "SgIfStmt" and _take_rest(statement):
             break
-    for last in code_in(block)[-1:]:
+    for last in statements_of(block)[-1:]:
         if last.tag == RETURN:
             _drop(last)
         elif last.tag in ("SgIfStmt", BLOCK):
@@ -71,7 +71,7 @@ def _take_rest(branch: Element) -> bool:
     going_on = otherwise if _returns(then) else then
     if going_on is None:
         then.addnext(going_on := node(BLOCK))
-    own = code_in(going_on)
+    own = statements_of(going_on)
     if any(s.tag in ("SgVariableDeclaration", "SgTypedefDeclaration", "XevVerbatim") for s in own):
         going_on[:] = [node(BLOCK, *going_on)]
     for chained in (s for s in own if s.tag == "SgIfStmt" and s.get("then") == "1"):
@@ -105,6 +105,6 @@ def _tidy(branch: Element) -> None:
 
 def _operand(test: Element) -> Element:
     """In brackets, since it may be a macro."""
-    twin = copy_of(test)
+    twin = duplicate(test)
     twin.set("paren", "1")
     return twin

@@ -3,10 +3,21 @@
 import re
 from collections.abc import Container, Iterator
 
-from xevolver.api import Element, Expr, Site, Statement
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    ENTITY,
+    Element,
+    Expr,
+    Site,
+    Statement,
+    is_inside,
+    name_of,
+    statements_of,
+)
 
 from .body import Body
-from .syntax import BLOCK, CALL, ENTITY, LOOPS, SEQUENCED, code_in, is_inside, name_of, names_in
+from .syntax import LOOPS, SEQUENCED, names_in
 
 TESTS = {"SgWhileStmt": 0, "SgForStatement": 1}
 """The position of the part that each trip evaluates."""
@@ -38,7 +49,7 @@ class Room:
             return "it is not evaluated once, at the start of its statement"
         if any(outer.tag == CALL and self.site.program.expander.used_by(outer[0]) for outer in around):
             return "it is an argument of a macro"
-        own = [part for part in code_in(at) if part.tag != BLOCK]
+        own = [part for part in statements_of(at) if part.tag != BLOCK]
         if self.is_c and any(self.site.sealed(Expr(part)).element is not part for part in own):
             texts = self.site.program.expander.texts(self.site.text(self.statement))
             if any(mark in text for text in texts for mark in ("&&", "||", "?")):

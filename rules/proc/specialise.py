@@ -1,6 +1,18 @@
 """A copy of a procedure in which some parameters are constants."""
 
-from xevolver.api import Element, Expr, Refusal, Symbol, node
+from xevolver.api import (
+    CALL,
+    COMMENT,
+    INDEXED,
+    Element,
+    Expr,
+    Refusal,
+    Symbol,
+    duplicate,
+    name_of,
+    node,
+    statements_of,
+)
 
 from .body import Body
 from .constants import Constant, Constants, fortran_literal, names_of, needs_variable
@@ -8,18 +20,7 @@ from .copier import Copier
 from .declarations import DECLARING, c_parameter_type, c_variable, cast, declared_name, without_entities
 from .destination import Destination
 from .state import State
-from .syntax import (
-    CALL,
-    COMMENT,
-    INDEXED,
-    bare,
-    bracketed,
-    code_in,
-    copy_of,
-    name_of,
-    renamed,
-    shallow,
-)
+from .syntax import bare, bracketed, renamed, shallow
 
 _LINKAGE = ("specifiers", "suffix", "storage_modifier", "bind", "bind_expression", "binding_label")
 
@@ -59,7 +60,7 @@ class Specialiser(Copier):
             if part is body.element[0]:
                 kept = (
                     p
-                    for p, dummy in zip(code_in(part), body.dummies, strict=True)
+                    for p, dummy in zip(statements_of(part), body.dummies, strict=True)
                     if dummy not in self.constants
                 )
                 twin.append(node(str(part.tag), *map(self._parameter, kept)))
@@ -71,7 +72,7 @@ class Specialiser(Copier):
         return twin
 
     def _parameter(self, entity: Element) -> Element:
-        return self.code(entity) if self.is_c else copy_of(entity)
+        return self.code(entity) if self.is_c else duplicate(entity)
 
     def _require_plain(self) -> None:
         body = self.body
@@ -220,7 +221,7 @@ class Specialiser(Copier):
 
     def code(self, element: Element) -> Element:
         if self.is_c and element.tag in ("SgClassType", "SgEnumType"):
-            return copy_of(element)
+            return duplicate(element)
         twin = super().code(element)
         if twin.tag == CALL and twin[0].tag == "SgPointerDerefExp" and self.callee_at(element):
             twin.replace(twin[0], node("SgFunctionRefExp", name=name_of(twin[0][0])))
@@ -250,13 +251,13 @@ class Specialiser(Copier):
         """A copy of the entities that are left in it."""
         if rest.tag == COMMENT:
             return rest
-        left = [declared_name(item) for item in code_in(rest)]
+        left = [declared_name(item) for item in statements_of(rest)]
         twin = self.twins[original] = shallow(original)
         for item in original:
             if item.tag == COMMENT:
                 twin.extend(super().statement(item))
             elif declared_name(item) in left:
-                twin.append(copy_of(item) if item.tag == "SgInterfaceBody" else self.code(item))
+                twin.append(duplicate(item) if item.tag == "SgInterfaceBody" else self.code(item))
                 if item.get("value", "").isidentifier():
                     twin[-1].set("value", self._listed_name(item.get("value", ""), item))
         if interface := original.get("interface"):

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from xevolver.api import (
+    COMMENT,
+    ENTITY,
     Edit,
     Element,
     Expr,
@@ -12,29 +14,19 @@ from xevolver.api import (
     Statement,
     Symbol,
     branches_of,
+    duplicate,
     insert,
+    is_inside,
+    name_of,
+    parent_of,
     replace,
+    statements_of,
 )
 
 from .body import Body
 from .declarations import DECLARING, data_statements, fortran_declaration, is_data, without_entities
 from .destination import CDestination, Destination, FortranDestination, unique_name
-from .syntax import (
-    COMMENT,
-    ENTITY,
-    code_in,
-    copy_of,
-    is_inside,
-    is_name,
-    is_remark,
-    kind_of,
-    name_of,
-    outermost,
-    parent_of,
-    renamed,
-    views,
-    without_layout,
-)
+from .syntax import is_name, is_remark, kind_of, outermost, renamed, views, without_layout
 
 
 class State:
@@ -74,7 +66,7 @@ class State:
             )
 
     def _outside(self, code: Element) -> Element:
-        twin = copy_of(code)
+        twin = duplicate(code)
         for own, new in zip(code.iter(), twin.iter(), strict=True):
             kind = "" if self.body.is_c else kind_of(own)
             symbol = self.body.symbol(own) if is_name(own) else self.body.named(kind) if kind else None
@@ -147,9 +139,9 @@ class State:
         body = self.body
         if self.host is not None:
             lists = self.host.element.xpath("SgClassDefinition | SgFunctionDefinition/SgBasicBlock")
-            ahead = [s for s in code_in(lists[0]) if s.tag == "SgContainsStatement"]
+            ahead = [s for s in statements_of(lists[0]) if s.tag == "SgContainsStatement"]
             if self.host.element.tag != "SgModuleStatement":
-                ahead = code_in(body.bodies.of(Procedure(self.host.element)).executable)
+                ahead = statements_of(body.bodies.of(Procedure(self.host.element)).executable)
             yield insert(moved, "before", Statement(ahead[0]))
             return
         tops = parent_of(self._users[0])
@@ -164,7 +156,7 @@ class State:
                     place.admit(body, symbol, name_of(use), tops)
             yield insert([*views(place.needs.values()), *moved], "before", Statement(first))
             return
-        [module] = code_in(body.program.writer.units(f"module {self.module}\nend module {self.module}"))
+        [module] = statements_of(body.program.writer.units(f"module {self.module}\nend module {self.module}"))
         module[0].extend(statement.element for statement in moved)
         yield insert([Statement(module)], "before", Statement(first))
         names = ", ".join(self.names.values())

@@ -3,11 +3,23 @@
 from collections.abc import Iterator
 from functools import cache
 
-from xevolver.api import Element, Refusal, Symbol
+from xevolver.api import (
+    BLOCK,
+    CALL,
+    COMMENT,
+    ENTITY,
+    INDEXED,
+    Element,
+    Refusal,
+    Symbol,
+    is_inside,
+    name_of,
+    parent_of,
+)
 
 from .body import Body, receiver
 from .calls import calls_in
-from .syntax import BLOCK, CALL, COMMENT, ENTITY, INDEXED, KEYWORD, LOOPS, is_inside, name_of, parent_of
+from .syntax import KEYWORD, LOOPS
 
 _CALL_GAIN, _LOOP_GAIN, _BRANCH_GAIN, _ADDRESS_GAIN = 40, 8, 4, 4
 """In statements. A loop or a branch also gains its own size."""

@@ -2,43 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 
-from xevolver.api import Element, Expr, Statement, is_member, node, view
+from xevolver.api import (
+    BLOCK,
+    COMMENT,
+    ENTITY,
+    INDEXED,
+    NAMES,
+    Element,
+    Statement,
+    duplicate,
+    is_member,
+    name_of,
+    node,
+    parent_of,
+    statements_of,
+    view,
+)
 
-BLOCK = "SgBasicBlock"
-COMMENT = "PreprocessingInfo"
-PRAGMA = "SgPragmaDeclaration"
-NULL = "SgNullExpression"
-CALL = "SgFunctionCallExp"
-INDEXED = "SgPntrArrRefExp"
-TRIPLET = "SgSubscriptExpression"
 KEYWORD = "SgActualArgumentExpression"
-ENTITY = "SgInitializedName"
 RETURN = "SgReturnStmt"
-NAMES = ("SgVarRefExp", "SgFunctionRefExp")
-CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
-PROCEDURES = ("SgProgramHeaderStatement", "SgProcedureHeaderStatement", "SgFunctionDeclaration")
 LOOPS = ("SgFortranDo", "SgWhileStmt", "SgForStatement", "SgDoWhileStmt", "SgForAllStatement")
 SEQUENCED = ("SgAndOp", "SgOrOp", "SgConditionalExp", "SgCommaOpExp")
 LABELS = ("label", "nlabel", "elabel", "ellabel")
 _TYPE_NAMES = ("SgTypedefType", "SgTypedefDeclaration", "SgClassType", "SgEnumType")
 _LAST_REMARK = 5
-
-
-def parent_of(element: Element) -> Element:
-    return next(element.iterancestors())
-
-
-def is_inside(element: Element, outer: Element) -> bool:
-    return element is outer or outer in element.iterancestors()
-
-
-def name_of(element: Element) -> str:
-    return element.get("name", "")
-
-
-def code_in(holder: Iterable[Element]) -> list[Element]:
-    """Without comments and pragmas."""
-    return [child for child in holder if child.tag not in (COMMENT, PRAGMA)]
 
 
 def is_name(element: Element) -> bool:
@@ -72,7 +59,7 @@ def kind_of(literal: Element) -> str:
 
 
 def with_kind(literal: Element, kind: str) -> Element:
-    twin = copy_of(literal)
+    twin = duplicate(literal)
     if twin.get("kind"):
         twin.set("kind", kind)
     else:
@@ -100,12 +87,8 @@ def shallow(element: Element) -> Element:
     return twin
 
 
-def copy_of(element: Element) -> Element:
-    return Expr(element).copy()
-
-
 def renamed(element: Element, name: str) -> Element:
-    twin = copy_of(element)
+    twin = duplicate(element)
     twin.set("name", name)
     return twin
 
@@ -116,14 +99,14 @@ def bracketed(element: Element) -> Element:
 
 
 def bare(element: Element) -> Element:
-    twin = copy_of(element)
+    twin = duplicate(element)
     twin.attrib.pop("paren", None)
     return twin
 
 
 def without_layout(element: Element) -> Element:
     """A copy that is printed from the tree alone, with no comments."""
-    twin = copy_of(element)
+    twin = duplicate(element)
     for part in list(twin.iter()):
         for attribute in ("text", "else_text", "end_text", "digest", "line", "depth", "column", "joined"):
             part.attrib.pop(attribute, None)
@@ -140,13 +123,13 @@ def type_in(holder: Element) -> Element:
 def shape(element: Element) -> tuple[object, ...]:
     """Equal for code that is written alike."""
     parts = (part for part in element.iter() if part.tag != COMMENT)
-    return tuple((part.tag, name_of(part), part.get("value"), len(code_in(part))) for part in parts)
+    return tuple((part.tag, name_of(part), part.get("value"), len(statements_of(part))) for part in parts)
 
 
 def views(elements: Iterable[Element]) -> list[Statement]:
     """Of a list that may hold pragmas and comments."""
     block = node(BLOCK, *elements)
-    return [view(element) for element in code_in(block)]
+    return [view(element) for element in statements_of(block)]
 
 
 def outermost(element: Element) -> Element:

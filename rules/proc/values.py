@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TypeAlias
 
-from xevolver.api import Element, Expr, Symbol
+from xevolver.api import CALL, ENTITY, INDEXED, Element, Expr, Symbol, name_of, parent_of, statements_of
 
 from .body import Body
-from .syntax import CALL, ENTITY, INDEXED, code_in, name_of, parent_of
 
 
 class Address:
@@ -157,7 +156,7 @@ class Values:
         return _INTRINSICS[name](*values) if all(type(value) is int for value in values) else None
 
     def _of_logic(self, operation: Element) -> Value | None:
-        sides = [truth(self.of(side)) for side in code_in(operation)]
+        sides = [truth(self.of(side)) for side in statements_of(operation)]
         deciding = operation.tag == "SgOrOp"
         if operation.tag == "SgNotOp":
             result = None if sides[0] is None else not sides[0]
@@ -179,7 +178,7 @@ class Values:
         return not any(read.writes or "volatile" in read.symbol.flags for read in reads)
 
     def _of_operation(self, operation: Element) -> Value | None:
-        operands = code_in(operation)
+        operands = statements_of(operation)
         values = [self.of(operand) for operand in operands]
         if None in values:
             return None

@@ -6,11 +6,10 @@ from copy import deepcopy
 from dataclasses import dataclass
 from itertools import takewhile
 
-from xevolver.api import AnyLoop, Assignment, Element, Loop, Refusal, Site, Statement
+from xevolver.api import COMMENT, PRAGMA, AnyLoop, Assignment, Element, Loop, Refusal, Site, Statement
 
 from .spelling import Compiler, Hint, Kind, Reading, read_line
 
-_COMMENT, _PRAGMA = "PreprocessingInfo", "SgPragmaDeclaration"
 _BEFORE, _AFTER = "2", "3"
 
 
@@ -39,14 +38,14 @@ class HintLine:
             new[-1].extend(_comments(old, _AFTER))
         if is_complete and new:
             new[0].extend(_comments(old, _BEFORE))
-        if is_complete and old.find(_COMMENT) is None and not old.get("remark"):
+        if is_complete and old.find(COMMENT) is None and not old.get("remark"):
             parent.remove(old)
 
 
 def _respelt(old: Element, text: str) -> Element:
     new = deepcopy(old)
     new.attrib.clear()
-    if old.tag == _PRAGMA:
+    if old.tag == PRAGMA:
         del new[1:]
         new[0].set("pragma", text)
     else:
@@ -56,11 +55,11 @@ def _respelt(old: Element, text: str) -> Element:
 
 
 def _comments(holder: Element, position: str) -> list[Element]:
-    return holder.xpath(f"{_COMMENT}[@pos='{position}'][not(@trailing or @within)]")  # type: ignore[no-any-return]
+    return holder.xpath(f"{COMMENT}[@pos='{position}'][not(@trailing or @within)]")  # type: ignore[no-any-return]
 
 
 def _lines_before(statement: Element) -> Iterator[Element]:
-    pragmas = takewhile(lambda sibling: sibling.tag == _PRAGMA, statement.itersiblings(preceding=True))
+    pragmas = takewhile(lambda sibling: sibling.tag == PRAGMA, statement.itersiblings(preceding=True))
     for pragma in reversed(list(pragmas)):
         yield from (*_comments(pragma, _BEFORE), pragma, *_comments(pragma, _AFTER))
     yield from _comments(statement, _BEFORE)
@@ -70,7 +69,7 @@ def hint_lines(statement: Statement, is_c: bool) -> list[HintLine]:
     found = []
     branches: dict[int, int] = {}
     for position, line in enumerate(_lines_before(statement.element)):
-        is_pragma = line.tag == _PRAGMA
+        is_pragma = line.tag == PRAGMA
         text = line[0].get("pragma", "") if is_pragma else line.text or ""
         if cpp := re.match(r"\s*#\s*(if|el|endif)", text):
             test = position if cpp[1] == "if" or not branches else branches.popitem()[0]

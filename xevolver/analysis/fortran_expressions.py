@@ -8,10 +8,9 @@ from xevolver.analysis.walker import Context, Walker
 from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import If, Procedure, Statement
-from xevolver.tree.vocabulary import BLOCK, COMMENT, SPECIFICATIONS, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, SPECIFICATIONS, SUBSCRIPTED, Element
 
-REFERENCES = ("SgPntrArrRefExp", "SgFunctionCallExp")
-DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *REFERENCES})
+DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *SUBSCRIPTED})
 _NOT_A_NUMBER = frozenset({"pointer", "allocatable", "optional", "associate", "unknown", "procedure"})
 _PLAIN = frozenset({"SgExprStatement", "SgIfStmt", "SgFortranDo", *SPECIFICATIONS})
 
@@ -82,9 +81,9 @@ class ExpressionWalker(Walker):
     def _callee_in(self, designator: Element) -> tuple[Element, Callee] | None:
         """The call that a designator starts with, if it does."""
         first = designator
-        while first.tag == "SgDotExp" or (first.tag in REFERENCES and first[0].tag in REFERENCES):
+        while first.tag == "SgDotExp" or (first.tag in SUBSCRIPTED and first[0].tag in SUBSCRIPTED):
             first = first[0]
-        callee = self.program.callee(first, self.statement) if first.tag in REFERENCES else None
+        callee = self.program.callee(first, self.statement) if first.tag in SUBSCRIPTED else None
         return (first, callee) if callee else None
 
     def touch(
@@ -100,7 +99,7 @@ class ExpressionWalker(Walker):
             call, callee = found
             if not writes or not (callee.origin or self.statement.tag == "SgAllocateStatement"):
                 self._call(call, callee)
-                self.read(*(outer[1] for outer in node.iter(*REFERENCES) if outer in call.iterancestors()))
+                self.read(*(outer[1] for outer in node.iter(*SUBSCRIPTED) if outer in call.iterancestors()))
                 if writes:
                     self.unknown(OUTSIDE, f"it assigns to the result of {callee.name}")
                 return
@@ -125,7 +124,7 @@ class ExpressionWalker(Walker):
     def _unsubscripted(self, step: Element) -> tuple[Element, tuple[Element, ...] | None]:
         """The name in `a(i)(1:2)[j]` and its first subscripts. All of them are read."""
         subscripts = None
-        while step.tag in (*REFERENCES, "SgCAFCoExpression"):
+        while step.tag in (*SUBSCRIPTED, "SgCAFCoExpression"):
             self.read(step[1])
             if step.tag == "SgCAFCoExpression":
                 self.unknown(OUTSIDE, "it reaches another image")

@@ -12,12 +12,10 @@ from xevolver.tree.expr import Expr
 from xevolver.tree.linear import Linear, shape_of
 from xevolver.tree.program import Program
 from xevolver.tree.views import Assignment, Loop, view
-from xevolver.tree.vocabulary import BLOCK, NULL, Element
+from xevolver.tree.vocabulary import BLOCK, NULL, TRIPLET, Element
 
 if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
-
-_SECTION = "SgSubscriptExpression"
 
 
 class WorkArrays:
@@ -108,7 +106,7 @@ class WorkArrays:
         if self.program.is_c or shape is None or shape.getroottree().getroot() is not self.program.root:
             return None
         dimension = shape[position]
-        ends = [Expr(end) for end in dimension[:2]] if dimension.tag == _SECTION else [Expr(dimension)]
+        ends = [Expr(end) for end in dimension[:2]] if dimension.tag == TRIPLET else [Expr(dimension)]
         if not all(self.facts.integer_type(end, at) and self.facts.keeps_bound(end, at) for end in ends):
             return None
         return [Expr.of(1), *ends][-2:]
@@ -139,7 +137,7 @@ class WorkArrays:
                 else None
             )
             ends = [Expr(subscript)] * 2
-            if subscript.tag == _SECTION and Expr(subscript[2]).value == 1:
+            if subscript.tag == TRIPLET and Expr(subscript[2]).value == 1:
                 ends = [Expr(end) for end in subscript[:2]]
             elif loop:
                 ends = [bound + linear.constant for bound in (loop.start, loop.stop)[:: loop.step.value]]
@@ -158,7 +156,7 @@ class WorkArrays:
 
 def _is_whole(subscript: Element) -> bool:
     return (
-        subscript.tag == _SECTION
+        subscript.tag == TRIPLET
         and subscript[0].tag == subscript[1].tag == NULL
         and Expr(subscript[2]).value == 1
     )

@@ -10,13 +10,10 @@ from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import Expr, is_member
 from xevolver.tree.program import Program
 from xevolver.tree.views import Procedure, Statement, statement_of, view
-from xevolver.tree.vocabulary import BODIES, COMMENT, PRAGMA, PROCEDURES, Element
+from xevolver.tree.vocabulary import BODIES, COMMENT, NAMES, PRAGMA, PROCEDURES, SUBSCRIPTED, Element
 
 if TYPE_CHECKING:
     from xevolver.engine.project import Project
-
-_NAMES = ("SgVarRefExp", "SgFunctionRefExp")
-_CALLS = ("SgFunctionCallExp", "SgPntrArrRefExp")
 
 
 @dataclass(frozen=True)
@@ -101,13 +98,13 @@ class CallGraph:
         lines = expansions.lines if isinstance(expansions, Expansions) else [at]
         caller = next(map(Procedure, at.iterancestors(*PROCEDURES)), None)
         for part in (part for line in lines for part in _parts(line, whole=is_expanded)):
-            if part.tag in _CALLS and (part.tag == _CALLS[0] or self._project.may_be_call(part)):
+            if part.tag in SUBSCRIPTED and (part.tag == SUBSCRIPTED[0] or self._project.may_be_call(part)):
                 self._add(caller, statement, Expr(part), program, is_expanded)
             elif part.tag in ("XevBinding", "SgInterfaceBody"):
                 self.address_taken.update(
                     self._project.procedures(part.get("target") or part.get("name", ""))
                 )
-            elif part.tag in _NAMES and _is_value(part):
+            elif part.tag in NAMES and _is_value(part):
                 name = part.get("name", "")
                 if not program.is_c or self._project.procedures(name):  # A USE statement may rename one.
                     self.address_taken.update(self._project.procedures_meant(name, statement))
@@ -124,7 +121,7 @@ class CallGraph:
         is_variable = (
             not flags & {"parameter", "unknown"} if program.is_c else flags & {"dummy", "pointer", "generic"}
         )
-        is_indirect = not callees and (head.tag not in _NAMES or bool(is_variable))
+        is_indirect = not callees and (head.tag not in NAMES or bool(is_variable))
         self.edges.append(CallEdge(caller, statement, call, tuple(callees), is_indirect, is_expanded))
         self._from[caller].append(self.edges[-1])
         for procedure in callees:
@@ -145,6 +142,6 @@ def _parts(element: Element, whole: bool) -> Iterator[Element]:
 
 def _is_value(name: Element) -> bool:
     parent = name.getparent()
-    is_called = parent is not None and parent.tag in _CALLS and parent[0] is name
+    is_called = parent is not None and parent.tag in SUBSCRIPTED and parent[0] is name
     is_listed = parent is not None and parent.tag == "SgAttributeSpecificationStatement"
     return not (is_called or is_listed or is_member(name))

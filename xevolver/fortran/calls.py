@@ -14,7 +14,7 @@ from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name, selec
 from xevolver.tree.digest import seal
 from xevolver.tree.program import Callee, Program, Purity
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import COMMENT, UNPARSED, Element
+from xevolver.tree.vocabulary import BEFORE, COMMENT, UNPARSED, Element
 
 _DEFINITIONS = ("SgProcedureHeaderStatement", UNPARSED)
 _SPELLINGS = {tag: spelling for spelling, (tag, _) in (*BINARY.items(), *UNARY.items())}
@@ -99,8 +99,8 @@ def parsed(unit: Element, scopes: Scopes) -> Element:
         header = parse_text(
             unit.get("text", ""), "", Form.of_tree(scopes.root), first_line=line, depth=depth
         )[0][0]
-        before = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") == "2"]
-        after = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") != "2"]
+        before = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") == BEFORE]
+        after = [comment for comment in unit.iterchildren(COMMENT) if comment.get("pos") != BEFORE]
         unit.tag = header.tag
         unit.attrib.clear()
         unit.attrib.update(header.attrib)

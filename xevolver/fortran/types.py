@@ -4,7 +4,7 @@ from xevolver.fortran.intrinsics import DEFAULT_INTEGER_RESULT, TYPE_OF_ARGUMENT
 from xevolver.fortran.scopes import Scope
 from xevolver.tree.expr import literal_value
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import Element
+from xevolver.tree.vocabulary import SUBSCRIPTED, Element
 
 DEFAULT_KIND = ""
 ARITHMETIC = (
@@ -16,7 +16,6 @@ ARITHMETIC = (
     "SgMinusOp",
     "SgUnaryAddOp",
 )
-_REFERENCES = ("SgPntrArrRefExp", "SgFunctionCallExp")
 _ARRAY_RESULTS = ("lbound", "ubound")
 _KNOWN_BYTES = {
     "int8": 1,
@@ -47,7 +46,7 @@ def designated(expression: Element, scope: Scope) -> tuple[Symbol | None, bool]:
 
 def _split(part: Element) -> tuple[Element, Element | None]:
     subscripts = None
-    while part.tag in _REFERENCES:
+    while part.tag in SUBSCRIPTED:
         part, subscripts = part[0], part[1]
     return part, subscripts
 
@@ -83,7 +82,7 @@ def component(owner: Symbol, name: str, scope: Scope) -> Symbol | None:
 def intrinsic_name(reference: Element, scope: Scope) -> str:
     """The name of a function that nothing but an INTRINSIC or type statement declares."""
     name = (
-        reference[0].get("name", "").lower() if reference.tag in _REFERENCES and not len(reference[0]) else ""
+        reference[0].get("name", "").lower() if reference.tag in SUBSCRIPTED and not len(reference[0]) else ""
     )
     return name if name and is_free_for_intrinsic(name, scope, typed=True) else ""
 
@@ -133,9 +132,9 @@ def integer_kind(expression: Element, scope: Scope) -> str | None:
             kind = node.get("value", "").partition("_")[2]
         elif name in DEFAULT_INTEGER_RESULT:
             kind = _intrinsic_kind(name, node[1], scope)
-        elif node.tag in ("SgVarRefExp", "SgDotExp", *_REFERENCES):
+        elif node.tag in ("SgVarRefExp", "SgDotExp", *SUBSCRIPTED):
             symbol, is_array = designated(node, scope)
-            is_function = symbol is not None and symbol.shape is None and node.tag in _REFERENCES
+            is_function = symbol is not None and symbol.shape is None and node.tag in SUBSCRIPTED
             kind = None if symbol is None or is_array or is_function else kind_of(symbol, scope)
         else:
             kind = None

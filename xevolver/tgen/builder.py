@@ -9,13 +9,13 @@ from xevolver.engine.directives import Argument
 from xevolver.tgen.entities import set_common_type
 from xevolver.tgen.folded import CODE, TERMS
 from xevolver.tgen.matcher import is_expression
-from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, IMPORTED, SLOT
+from xevolver.tgen.shapes import COUNTED, HOLE, IMPORTED, SLOT
 from xevolver.tgen.values import INTEGER, Bindings, Caught, compute, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.legacy import is_type
 from xevolver.tree.program import Program
-from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, ENTITY, NULL, Element
 
 _MOST_COPIES = 10_000
 _ONLY_IN_LISTS = {"SgActualArgumentExpression": "a keyword argument", "SgSubscriptExpression": "a range"}

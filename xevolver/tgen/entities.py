@@ -1,10 +1,9 @@
 """Declared names. Each has its whole type in the tree; a pattern's variable stands for only its own part."""
 
 from xevolver.fortran.declared import unwrap_type
-from xevolver.tgen.shapes import ENTITY
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import NULL, Element
+from xevolver.tree.vocabulary import ENTITY, NULL, Element
 
 
 def _base_type(entity: Element) -> Element | None:

@@ -10,10 +10,10 @@ from xevolver.engine.directives import Argument, Clause
 from xevolver.tgen.entities import common_type
 from xevolver.tgen.folded import TERMS
 from xevolver.tgen.questions import COMPARISONS, Questions
-from xevolver.tgen.shapes import ENTITY, HOLE, IMPORTED, LISTS, OPTIONAL, SLOT, Shapes, is_default_stride
+from xevolver.tgen.shapes import HOLE, IMPORTED, LISTS, OPTIONAL, SLOT, Shapes, is_default_stride
 from xevolver.tgen.values import Bindings, Caught, compute, holds, integer, read, word_in
 from xevolver.tree.diagnostics import XevError
-from xevolver.tree.vocabulary import BLOCK, NULL, Element
+from xevolver.tree.vocabulary import BLOCK, ENTITY, NULL, Element
 
 
 class Match(NamedTuple):

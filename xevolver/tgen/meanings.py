@@ -6,13 +6,12 @@ from itertools import count, islice, takewhile
 from xevolver.fortran import labels
 from xevolver.tgen.builder import Builder
 from xevolver.tgen.matcher import Match, is_expression
-from xevolver.tgen.rules import CALLS
-from xevolver.tgen.shapes import ENTITY, HOLE, unit_of
+from xevolver.tgen.shapes import HOLE, unit_of
 from xevolver.tree.expansion import Expander
 from xevolver.tree.expr import node
 from xevolver.tree.program import Program
 from xevolver.tree.views import statements_of
-from xevolver.tree.vocabulary import BLOCK, Element
+from xevolver.tree.vocabulary import BLOCK, ENTITY, SUBSCRIPTED, Element
 
 _DECLARED = (ENTITY, "SgTypedefDeclaration", "SgClassDeclaration", "SgEnumDeclaration")
 
@@ -27,7 +26,7 @@ def _is_torn(operand: Element, expander: Expander) -> bool:
 def is_torn_argument(argument: Element, expander: Expander) -> bool:
     """As `a + b` is by `#define TWICE(x) 2*x`."""
     listed, call = [*islice(argument.iterancestors(), 2), None, None][:2]
-    if listed is None or call is None or listed.tag != "SgExprListExp" or call.tag not in CALLS:
+    if listed is None or call is None or listed.tag != "SgExprListExp" or call.tag not in SUBSCRIPTED:
         return False
     return bool(expander.used_by(call[0])) and expander.is_torn(argument, call)
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from xevolver.engine.directives import Clause, parse_clauses
 from xevolver.tgen.entities import common_type, is_bare
 from xevolver.tgen.folded import CLAUSE, CLAUSES, CODE, DIRECTIVE, TARGET, TERMS, spell, words_of
-from xevolver.tgen.shapes import COUNTED, ENTITY, HOLE, LISTS, SLOT
+from xevolver.tgen.shapes import COUNTED, HOLE, LISTS, SLOT
 from xevolver.tgen.values import written
 from xevolver.tgen.variables import ANY, Declaration, Variables
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.program import Program
-from xevolver.tree.vocabulary import COMMENT, LAYOUT, VERBATIM, Element
+from xevolver.tree.vocabulary import COMMENT, ENTITY, LAYOUT, VERBATIM, Element
 
 _MARKER = "xevtgen_var"
 _PLACES = {"exp": "an expression", "stmt": "a statement", "term": "an argument", "clause": "a clause"}

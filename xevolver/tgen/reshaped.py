@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from xevolver.fortran.declared import attribute_words, unwrap_type
 from xevolver.fortran.write.expressions import parts, required, unknown
 from xevolver.tgen.entities import common_type, full_type
-from xevolver.tgen.shapes import ENTITY
 from xevolver.tree.digest import digest
 from xevolver.tree.expr import node
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import BLOCK, COMMENT, INTENTS, ORDINAL_MODIFIERS, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, ENTITY, INTENTS, ORDINAL_MODIFIERS, Element
 
 _IF, _BARE_IF = "SgIfStmt", "SgIfStmtWithoutElse"
 _NAME, _MODIFIERS, _MODIFIER = "SgVarRefExp", "modifier_list", "modifier"

@@ -10,14 +10,14 @@ from xevolver.tgen.folded import hang
 from xevolver.tgen.fresh import FreshNames
 from xevolver.tgen.matcher import Match, Matcher
 from xevolver.tgen.meanings import bracket_macros, has_false_operand, is_torn_argument
-from xevolver.tgen.rules import CALLS, Rule
+from xevolver.tgen.rules import Rule
 from xevolver.tgen.seams import Seams, own_c_labels, own_labels
 from xevolver.tgen.shapes import HOLE
 from xevolver.tgen.values import Bindings, Caught, compute, holds, variables_in, word_in
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.expr import node
 from xevolver.tree.program import Program
-from xevolver.tree.vocabulary import BLOCK, COMMENT, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, SUBSCRIPTED, Element
 
 MODE = "xev_mode"
 """Marks caught code for a mode of an included stylesheet. `xev_mode_0` and so on hold its parameters."""
@@ -112,7 +112,7 @@ class Rewriter:
         """Most code is ruled out by its tag, by the name that it calls, or by its operands' tags."""
         tag = element.tag
         key: tuple[object, ...]
-        if tag in CALLS and len(element) == 2:
+        if tag in SUBSCRIPTED and len(element) == 2:
             key = tag, element[0].get("name")
         else:
             key = tag, *[operand.tag for operand in element[:2]]

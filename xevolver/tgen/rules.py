@@ -10,9 +10,8 @@ from xevolver.tgen.matcher import is_expression, is_independent
 from xevolver.tgen.shapes import HOLE, LISTS, SLOT, Shapes, is_default_stride
 from xevolver.tgen.values import read
 from xevolver.tree.expr import duplicate
-from xevolver.tree.vocabulary import COMMENT, Element
+from xevolver.tree.vocabulary import COMMENT, SUBSCRIPTED, Element
 
-CALLS = ("SgFunctionCallExp", "SgPntrArrRefExp")
 Words = tuple[str | None, ...]
 """The first words of a directive in a pattern. None is any word."""
 
@@ -58,7 +57,7 @@ class Rule:
         self.turns_on, self.turns_off = (frozenset(names_in(element, name)) for name in ("ctxdef", "cancel"))
         first = self.source[0]
         self.tags = None if first.tag == HOLE else shapes.tags_like(first)
-        self.head = (_word(first[0]) or "").lower() if first.tag in CALLS else ""
+        self.head = (_word(first[0]) or "").lower() if first.tag in SUBSCRIPTED else ""
         """The name that it calls."""
         twins = [hole.get("var") for hole in first.iterchildren(HOLE) if not hole.get("list")]
         self._has_twins = str(first.tag).endswith("Op") and len(twins) == 2 and twins[0] == twins[1]
@@ -74,7 +73,7 @@ class Rule:
         fixed = takewhile(
             lambda child: not child.get("list"), shapes.items(first) if self.kind == "exp" else ()
         )
-        operands = islice(fixed if first.tag not in (HOLE, *CALLS) else (), 2)
+        operands = islice(fixed if first.tag not in (HOLE, *SUBSCRIPTED) else (), 2)
         self._operands = [(n, child) for n, child in enumerate(operands) if child.tag != HOLE]
         self._words = [
             (n, attribute, shapes.text(word, child))

@@ -10,7 +10,7 @@ HOLE, SLOT, COUNTED = "XevHole", "XevSlot", "XevCounted"
 ORIGIN = "xev_origin"
 """Numbers the elements, where rules ask the analysis about them."""
 LISTS = STATEMENT_LISTS | {TARGET}
-ENTITY, IMPORTED = "SgInitializedName", "SgRenamePair"
+IMPORTED = "SgRenamePair"
 SPELLING = LAYOUT | {ORIGIN, "paren", "pairs", "spelling", "single", "colons", "square", "braces", "joined"}
 SPELLING |= {"style", "end", "then", "elabel", "ellabel", "construct", "else_name", "end_name", "bare_end"}
 SPELLING |= {"kept", "was", "remark"}

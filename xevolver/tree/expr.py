@@ -27,6 +27,18 @@ def duplicate(element: Element) -> Element:
     return twin
 
 
+def name_of(element: Element) -> str:
+    return element.get("name", "")
+
+
+def parent_of(element: Element) -> Element:
+    return next(element.iterancestors())
+
+
+def is_inside(element: Element, outer: Element) -> bool:
+    return element is outer or outer in element.iterancestors()
+
+
 def child_towards(inner: Element, outer: Element) -> Element:
     """The child of `outer` that is, or holds, `inner`."""
     for child in inner.iterancestors():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate
-from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
+from xevolver.tree.vocabulary import BEFORE, COMMENT, PRAGMA, Element
 
 Holes = Mapping[str, Element | list[Element]]
 _HOLE = "xev_hole_"
@@ -51,7 +51,7 @@ def _fill(use: Element, value: Element | list[Element], calls_subscript: bool) -
     statements = [duplicate(statement) for statement in value]
     real = [statement for statement in statements if statement.tag not in (PRAGMA, COMMENT)]
     for comment in reversed(call.findall(COMMENT)) if real else ():
-        if comment.get("pos") == "2":
+        if comment.get("pos") == BEFORE:
             first = real[0].find(COMMENT)
             real[0].insert(len(real[0]) if first is None else real[0].index(first), comment)
     for comment in call.findall(COMMENT) if real else ():

@@ -24,7 +24,8 @@ from xevolver.tree.vocabulary import (
 )
 
 
-def statements_of(block: Element) -> list[Element]:
+def statements_of(block: Iterable[Element]) -> list[Element]:
+    """Without comments and pragmas."""
     return [child for child in block if child.tag not in (COMMENT, PRAGMA)]
 
 

@@ -17,6 +17,14 @@ BLOCK = "SgBasicBlock"
 NULL = "SgNullExpression"
 VERBATIM = "XevVerbatim"
 UNPARSED = "XevUnparsed"
+CALL = "SgFunctionCallExp"
+INDEXED = "SgPntrArrRefExp"
+TRIPLET = "SgSubscriptExpression"
+ENTITY = "SgInitializedName"
+NAMES = ("SgVarRefExp", "SgFunctionRefExp")
+SUBSCRIPTED = (INDEXED, CALL)
+"""Fortran's `f(x)` may be either."""
+SELECTIONS = ("SgDotExp", "SgArrowExp")
 
 LAYOUT = frozenset(
     {

@@ -3,16 +3,27 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from xevolver.api import Edit, Element, Expr, Refusal, Symbol, node, replace
+from xevolver.api import (
+    INDEXED,
+    Edit,
+    Element,
+    Expr,
+    Refusal,
+    Symbol,
+    name_of,
+    node,
+    parent_of,
+    replace,
+    uncast,
+)
 
 from ..change import VOUCH, Change
-from ..names import Passing, name_of, parent
+from ..names import Passing
 from ..values import Value, Values, are_equal, constant, times
 from .names import BYTEWISE, SIZES, CNames
 from .syntax import (
     ARRAY,
     EQUALITIES,
-    INDEXED,
     call_of,
     extent,
     factors,
@@ -23,7 +34,6 @@ from .syntax import (
     null_test,
     own_designator,
     type_in,
-    uncast,
 )
 
 Extent = list[Element]
@@ -245,8 +255,8 @@ class Dimensions:
         elif name in SIZES and name != "realloc" and passing is None:
             extents = [self._count(call, own), *own[1:]]
             self._require_alike(value, extents, entity, None)
-            is_assigned = parent(value).tag == "SgAssignOp"
-            array = parent(value)[0] if is_assigned else node("SgVarRefExp", name=entity.name)
+            is_assigned = parent_of(value).tag == "SgAssignOp"
+            array = parent_of(value)[0] if is_assigned else node("SgVarRefExp", name=entity.name)
             size = self._resized(call, extents, array, is_padded=True)
             kept = map(Expr, [*call[1][: SIZES[name]], *size])
             if name == "aligned_alloc" and any(self.change.pads):
@@ -276,8 +286,8 @@ class Dimensions:
 
     def _use(self, use: Element, entity: Symbol) -> Iterator[Edit]:
         names, change, part, depth = self.names, self.change, use, 0
-        while parent(part).tag == INDEXED and parent(part)[0] is part and depth < change.rank:
-            part, depth = parent(part), depth + 1
+        while parent_of(part).tag == INDEXED and parent_of(part)[0] is part and depth < change.rank:
+            part, depth = parent_of(part), depth + 1
         names.require_no_macro(part, is_value=depth == change.rank or null_test(part) is not None)
         if not depth:
             self._require_plain(use)
@@ -290,8 +300,8 @@ class Dimensions:
             if not is_row or Expr(part[1]).value is not None or depth < change.rank - 1:
                 raise Refusal(f"{names.text(part)} is taken as it is stored", part, "name its elements")
             names.require_confined(part, is_row=True)
-        elif parent(part).tag == "SgAddressOfOp":
-            names.require_confined(parent(part))
+        elif parent_of(part).tag == "SgAddressOfOp":
+            names.require_confined(parent_of(part))
         order = change.order[:depth]
         if list(order) != sorted(order):
             if sum(names.has_effects(step[1]) for step in _steps(part, depth)) > 1:
@@ -300,7 +310,7 @@ class Dimensions:
 
     def _require_plain(self, array: Element) -> None:
         """The array as a whole goes only where the family's other members take it."""
-        names, outer, call = self.names, parent(array), call_of(array)
+        names, outer, call = self.names, parent_of(array), call_of(array)
         name = names.library_name(call)
         if outer.tag == "SgAssignOp" and (outer[0] is array or names.sinks(array)):
             is_plain = is_discarded(outer) or null_test(outer) is not None

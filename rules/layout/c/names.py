@@ -3,22 +3,25 @@
 from collections.abc import Container, Hashable, Iterator
 from functools import cache
 
-from xevolver.api import Element, Expr, Layers, Procedure, Refusal, Site, Symbol, is_member
-
-from ..names import NAMES, Names, Passing, name_of, parent, procedure_of
-from .syntax import (
+from xevolver.api import (
     INDEXED,
+    NAMES,
     SELECTIONS,
-    UPDATES,
-    call_of,
-    initial_value,
-    is_null,
-    is_zeros,
-    levels,
-    own_designator,
-    type_in,
+    Element,
+    Expr,
+    Layers,
+    Procedure,
+    Refusal,
+    Site,
+    Symbol,
+    is_member,
+    name_of,
+    parent_of,
     uncast,
 )
+
+from ..names import Names, Passing, procedure_of
+from .syntax import UPDATES, call_of, initial_value, is_null, is_zeros, levels, own_designator, type_in
 
 SIZES = {"malloc": 0, "alloca": 0, "calloc": 0, "aligned_alloc": 1, "realloc": 1}
 """Where the size begins among each allocator's arguments."""
@@ -57,7 +60,7 @@ class CNames(Names):
         if "global" not in symbol.flags or symbol.definition is None:
             return symbol
         file = self.file(symbol.definition)
-        is_static = parent(symbol.definition).get("storage_modifier") == "3"
+        is_static = parent_of(symbol.definition).get("storage_modifier") == "3"
         is_own = is_static and file and not any(file.path.resolve() in f.included for f in self.project.files)
         flags = symbol.flags | ({"static"} if is_own else set())
         return self._shared.setdefault(
@@ -77,15 +80,17 @@ class CNames(Names):
         if not is_member(name):
             return self.lookup(name_of(name), name)
         if not name.get("member"):
-            return self._member(self.layers(parent(name)[0]).record, name_of(name))
-        holder = parent(next(name.iterancestors("SgAggregateInitializer")))
-        is_outermost = holder.tag in ("SgInitializedName", "SgCompoundLiteralExp") and len(parent(name)) == 1
+            return self._member(self.layers(parent_of(name)[0]).record, name_of(name))
+        holder = parent_of(next(name.iterancestors("SgAggregateInitializer")))
+        is_outermost = (
+            holder.tag in ("SgInitializedName", "SgCompoundLiteralExp") and len(parent_of(name)) == 1
+        )
         return self._member(self.layers(holder).record, name_of(name)) if is_outermost else None
 
     def declared(self, declaration: Element) -> Symbol:
-        if parent(parent(declaration)).tag != "SgClassDefinition":
+        if parent_of(parent_of(declaration)).tag != "SgClassDefinition":
             return self.lookup(name_of(declaration), declaration)
-        member = self._member(parent(parent(parent(declaration))), name_of(declaration))
+        member = self._member(parent_of(parent_of(parent_of(declaration))), name_of(declaration))
         assert member
         return member
 
@@ -150,8 +155,10 @@ class CNames(Names):
         self.require_no_text({name}, None)
         found: list[Passing] = []
         for use in (use for use in self.named({name}, *NAMES) if not is_member(use)):
-            if parent(use).tag == "SgFunctionCallExp" and parent(use)[0] is use:
-                found += (passing for passing in self.passings(parent(use)) if passing.procedure == procedure)
+            if parent_of(use).tag == "SgFunctionCallExp" and parent_of(use)[0] is use:
+                found += (
+                    passing for passing in self.passings(parent_of(use)) if passing.procedure == procedure
+                )
             elif "parameter" in self.lookup(name, use).flags:
                 raise Refusal(
                     f"a pointer leads to {name}, so its callers are not all known", use, "call it directly"
@@ -165,7 +172,7 @@ class CNames(Names):
             if (value := initial_value(declaration)) is not None:
                 yield declaration, value
         for use in self.references(entity):
-            outer = parent(use)
+            outer = parent_of(use)
             self.require_no_macro(use, is_value=False)
             if outer.tag == "SgAddressOfOp" and self.library_name(call_of(outer)) not in _SCANNERS:
                 raise Refusal(f"{entity.name} has other names", ())
@@ -193,16 +200,16 @@ class CNames(Names):
             if value is not None and value.tag != "SgAggregateInitializer":
                 yield value, None
         for use in map(own_designator, self.references(entity)):
-            if parent(use).tag == "SgAssignOp" and parent(use)[0] is use:
-                yield parent(use)[1], None
+            if parent_of(use).tag == "SgAssignOp" and parent_of(use)[0] is use:
+                yield parent_of(use)[1], None
 
     def sinks(self, value: Element) -> list[Symbol]:
         """The variables that this pointer is given to. Empty if it goes anywhere else."""
-        outer, call = parent(value), call_of(value)
+        outer, call = parent_of(value), call_of(value)
         if outer.tag == "SgAssignOp" and outer[1] is value:
             return list(filter(None, [self.designated(outer[0])]))
-        if outer.tag == "SgAssignInitializer" and parent(outer).tag == "SgInitializedName":
-            return [self.declared(parent(outer))]
+        if outer.tag == "SgAssignInitializer" and parent_of(outer).tag == "SgInitializedName":
+            return [self.declared(parent_of(outer))]
         return [] if call is None else [parameter for parameter, _ in self.receivers(call, value)]
 
     def require_confined(self, pointer: Element, is_row: bool = False) -> None:
@@ -214,13 +221,13 @@ class CNames(Names):
             raise Refusal(message, pointer, "pass the array and the subscripts")
 
     def _is_confined(self, pointer: Element, is_row: bool, seen: set[Symbol]) -> bool:
-        outer, sinks = parent(pointer), self.sinks(pointer)
+        outer, sinks = parent_of(pointer), self.sinks(pointer)
         is_indexed = outer.tag == INDEXED and outer[0] is pointer and (is_row or is_null(outer[1]))
         if is_indexed or outer.tag in ("SgPointerDerefExp", "SgArrowExp"):
-            return outer.tag == "SgArrowExp" or parent(outer).tag != "SgAddressOfOp"
-        if outer.tag == "SgAssignOp" and parent(outer).tag == "SgExprStatement" and outer[0] is pointer:
+            return outer.tag == "SgArrowExp" or parent_of(outer).tag != "SgAddressOfOp"
+        if outer.tag == "SgAssignOp" and parent_of(outer).tag == "SgExprStatement" and outer[0] is pointer:
             return True
-        if outer.tag == "SgAssignOp" and parent(outer).tag != "SgExprStatement":
+        if outer.tag == "SgAssignOp" and parent_of(outer).tag != "SgExprStatement":
             return False
         for sink in set(sinks) - seen:
             seen.add(sink)
@@ -239,7 +246,7 @@ class CNames(Names):
         if "global" in entity.flags and "static" not in entity.flags:
             self.require_own_language(entity.name, at)
             if all(
-                parent(d).get("storage_modifier") == "2" and initial_value(d) is None for d in declarations
+                parent_of(d).get("storage_modifier") == "2" and initial_value(d) is None for d in declarations
             ):
                 raise Refusal(f"no source that is given defines {entity.name}", declarations[0])
         for value in map(initial_value, declarations):
@@ -253,7 +260,7 @@ class CNames(Names):
             if use.get("member"):
                 raise Refusal(f"an initializer sets {entity.name}", use, "assign it in a statement")
         if self.is_member(entity):
-            self._require_plain_holders(entity, parent(parent(parent(declarations[0]))))
+            self._require_plain_holders(entity, parent_of(parent_of(parent_of(declarations[0]))))
 
     def _require_plain_holders(self, member: Symbol, definition: Element) -> None:
         """No object that has this member is built from a list, or is taken as another type."""
@@ -278,10 +285,10 @@ class CNames(Names):
             for listed in root.xpath(
                 ".//*[self::SgInitializedName or self::SgCompoundLiteralExp]/SgAggregateInitializer"
             ):
-                held, items = record_key(self.layers(parent(listed)).record), list(listed[0])
+                held, items = record_key(self.layers(parent_of(listed)).record), list(listed[0])
                 is_named = all(item.tag == "SgDesignatedInitializer" for item in items)
                 is_short = len(items) <= place and not listed.findall("*/SgDesignatedInitializer")
-                is_own = held == record_key(definition) and not self.layers(parent(listed)).levels
+                is_own = held == record_key(definition) and not self.layers(parent_of(listed)).levels
                 if held in holders and not (is_zeros(listed) or (is_own and (is_named or is_short))):
                     raise Refusal(
                         f"this list may set {member.name}", listed, "name the members, or assign them"

@@ -7,18 +7,30 @@ from collections.abc import Iterator
 from functools import cached_property, reduce
 from itertools import product
 
-from xevolver.api import Edit, Element, Expr, Refusal, Statement, Symbol, assignment, node, replace
+from xevolver.api import (
+    INDEXED,
+    SELECTIONS,
+    Edit,
+    Element,
+    Expr,
+    Refusal,
+    Statement,
+    Symbol,
+    assignment,
+    name_of,
+    node,
+    parent_of,
+    replace,
+    uncast,
+)
 
-from ..names import name_of, parent
 from ..splitting import Part, Splitting, declaration_like, in_place_of, require_fixed_fields
 from .names import BYTEWISE, SIZES, CNames, members_of, record_key
 from .syntax import (
     ARRAY,
     EQUALITIES,
-    INDEXED,
     MODIFIER,
     POINTER,
-    SELECTIONS,
     UPDATES,
     call_of,
     extent,
@@ -30,7 +42,6 @@ from .syntax import (
     null_test,
     own_designator,
     type_in,
-    uncast,
 )
 
 _COMPARISONS = (*EQUALITIES, "SgLessThanOp", "SgLessOrEqualOp", "SgGreaterThanOp", "SgGreaterOrEqualOp")
@@ -108,7 +119,7 @@ class Structures(Splitting):
             raise Refusal(f"{entity.name} takes the structures as another type", at)
         values = [value for value, _ in names.sources(entity)]
         for use in map(self._widest, names.references(entity)):
-            call, outer = call_of(use), parent(use)
+            call, outer = call_of(use), parent_of(use)
             for sink in names.sinks(use) if self._is_pointer(use) else ():
                 self._add(sink, use, own)
             if self._is_pointer(use) and outer.tag in (*_COMPARISONS, "SgSubtractOp"):
@@ -125,8 +136,8 @@ class Structures(Splitting):
     def _widest(self, name: Element) -> Element:
         """The element or pointer that is made from the name by subscripts and sums."""
         code = own_designator(name)
-        while parent(code).tag in _STEPS and self._root(parent(code)) is name:
-            code = parent(code)
+        while parent_of(code).tag in _STEPS and self._root(parent_of(code)) is name:
+            code = parent_of(code)
         return code
 
     def _root(self, code: Element) -> Element | None:
@@ -147,7 +158,9 @@ class Structures(Splitting):
             hint = "put its subscripts in variables first"
             raise Refusal(f"{self.names.text(code)} would be evaluated once for each member", code, hint)
         self._covered.add(root)
-        path = [parent(part).index(part) for part in (root, *root.iterancestors())[: _distance(root, code)]]
+        path = [
+            parent_of(part).index(part) for part in (root, *root.iterancestors())[: _distance(root, code)]
+        ]
 
         def part(old: Element, field: Element) -> Element:
             new = Expr(old).copy()
@@ -212,7 +225,7 @@ class Structures(Splitting):
             depth == len(levels(size)) if type_in(size) is not None else self._is_split(size[0]) or not depth
         )
         return is_spelt and any(
-            record_key(self.names.layers(size).record) == record_key(parent(parent(parent(f[0]))))
+            record_key(self.names.layers(size).record) == record_key(parent_of(parent_of(parent_of(f[0]))))
             for f in self.family.values()
         )
 
@@ -234,7 +247,7 @@ class Structures(Splitting):
         return part
 
     def _declared(self, declaration: Element, fields: list[Element]) -> Edit:
-        value, statement = initial_value(declaration), parent(declaration)
+        value, statement = initial_value(declaration), parent_of(declaration)
         part = None if value is None or value.tag == "SgAggregateInitializer" else self._pointer(value)
 
         def entity(old: Element, field: Element) -> Element:
@@ -244,14 +257,17 @@ class Structures(Splitting):
             new.replace(type, _retyped(type, field))
             new.set("split_from", name_of(old))
             if given is not None and part:
-                parent(given).replace(given, part(given, field))
+                parent_of(given).replace(given, part(given, field))
             elif given is not None:
                 given[0][:] = [node("SgAssignInitializer", Expr.of(0).element, cast="0")]
             return new
 
         if statement.tag == "SgFunctionParameterList":
             return self.repeated(declaration, fields, entity)
-        if parent(statement).tag == "SgForInitStatement" or statement.find("SgClassDeclaration") is not None:
+        if (
+            parent_of(statement).tag == "SgForInitStatement"
+            or statement.find("SgClassDeclaration") is not None
+        ):
             hint = "give it a declaration of its own"
             raise Refusal(
                 f"{name_of(declaration)} is declared in a loop's header, or with its type", declaration, hint
@@ -267,7 +283,9 @@ class Structures(Splitting):
     def _require_steady(self, code: Element, may_alias: bool = False) -> None:
         """What is left to evaluate does not depend on the members that are stored before it."""
         for name in (name for name in code.iter("SgVarRefExp") if name not in self._covered):
-            is_part = parent(name).tag in _PARTS and parent(name)[0] is name and not self._is_split(name)
+            is_part = (
+                parent_of(name).tag in _PARTS and parent_of(name)[0] is name and not self._is_split(name)
+            )
             is_exposed = may_alias and is_part and self._has_other_names
             if is_exposed or self.names.entity(name) in self.family:
                 message = f"{self.names.text(code)} may change between one member and the next"
@@ -280,19 +298,23 @@ class Structures(Splitting):
         for entity in self.family:
             if any(v.tag == "SgAddressOfOp" and not self._is_split(v) for v, _ in names.sources(entity)):
                 return True
-            for part in (parent(self._widest(use)) for use in names.references(entity)):
+            for part in (parent_of(self._widest(use)) for use in names.references(entity)):
                 is_selected = part.tag in SELECTIONS
-                while is_selected and parent(part).tag in (INDEXED, "SgDotExp") and parent(part)[0] is part:
-                    part = parent(part)
+                while (
+                    is_selected
+                    and parent_of(part).tag in (INDEXED, "SgDotExp")
+                    and parent_of(part)[0] is part
+                ):
+                    part = parent_of(part)
                 if is_selected and (
-                    parent(part).tag == "SgAddressOfOp" or names.layers(part).levels[:1] == "["
+                    parent_of(part).tag == "SgAddressOfOp" or names.layers(part).levels[:1] == "["
                 ):
                     return True
         return False
 
     def _changing(self, code: Element, fields: list[Element]) -> Iterator[Edit]:
         """The assignments and calls that become one for each member."""
-        names, outer, call = self.names, parent(code), call_of(code)
+        names, outer, call = self.names, parent_of(code), call_of(code)
         if str(outer.tag).endswith(UPDATES) and outer[0] is code and not self._is_pointer(code):
             yield self._stored(outer, fields)
         elif str(outer.tag).endswith(UPDATES) and outer[0] is code:
@@ -315,8 +337,8 @@ class Structures(Splitting):
         """`pointer` gives the code's value from its first operand."""
         self._require_steady(code)
         self.names.require_no_macro(code, is_value=False)
-        outer, test = parent(code), null_test(code) if pointer and code.tag == "SgAssignOp" else None
-        if outer.tag == "SgExprStatement" and parent(outer).tag == "SgBasicBlock":
+        outer, test = parent_of(code), null_test(code) if pointer and code.tag == "SgAssignOp" else None
+        if outer.tag == "SgExprStatement" and parent_of(outer).tag == "SgBasicBlock":
             return replace(
                 Statement(outer),
                 lambda old: [Statement(node(str(outer.tag), part(old.element[0], f))) for f in fields],
@@ -347,8 +369,8 @@ class Structures(Splitting):
         return cells
 
     def _stored(self, store: Element, fields: list[Element]) -> Edit:
-        names, statement, (target, value) = self.names, parent(store), store
-        if statement.tag != "SgExprStatement" or parent(statement).tag != "SgBasicBlock":
+        names, statement, (target, value) = self.names, parent_of(store), store
+        if statement.tag != "SgExprStatement" or parent_of(statement).tag != "SgBasicBlock":
             raise Refusal(f"the value of {names.text(store)} is used", store, "make it a statement")
         left, site = self._split(target), names.site.at(Statement(statement))
         self._require_steady(target, may_alias=True)
@@ -388,14 +410,14 @@ class Structures(Splitting):
         return "struct " * (type.tag == "SgClassType") + name_of(type)
 
     def _reading(self, code: Element, fields: list[Element]) -> Iterator[Edit]:
-        names, outer, is_pointer = self.names, parent(code), self._is_pointer(code)
+        names, outer, is_pointer = self.names, parent_of(code), self._is_pointer(code)
         is_selected = outer.tag == ("SgArrowExp" if is_pointer else "SgDotExp") and outer[0] is code
         test = null_test(code) if is_pointer else None
         names.require_no_macro(outer if is_selected else code, is_value=is_selected or test is not None)
-        is_count = outer.tag == "SgSizeOfOp" and parent(outer).tag == "SgDivideOp"
+        is_count = outer.tag == "SgSizeOfOp" and parent_of(outer).tag == "SgDivideOp"
         is_count = is_count and all(
             s.tag == "SgSizeOfOp" and self._is_split(s[0]) and "*" not in names.layers(s).levels
-            for s in parent(outer)
+            for s in parent_of(outer)
         )
         if is_selected:
             yield self._member(outer, fields)
@@ -441,8 +463,8 @@ class Structures(Splitting):
     def _member(self, selection: Element, fields: list[Element]) -> Edit:
         field = next(field for field in fields if name_of(field) == name_of(selection[1]))
         part = self._split(selection[0], is_repeated=False)
-        if parent(selection).tag == "SgAddressOfOp":
-            self.names.require_confined(parent(selection))
+        if parent_of(selection).tag == "SgAddressOfOp":
+            self.names.require_confined(parent_of(selection))
         cell = (0,) * (selection.tag == "SgArrowExp")
         return replace(Expr(selection), lambda old: _at(part(old.element[0], field), cell))
 

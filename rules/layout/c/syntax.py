@@ -1,11 +1,8 @@
 """The parts of C's declarators and expressions that layouts are about."""
 
-from xevolver.api import Element, Expr
-
-from ..names import name_of, parent
+from xevolver.api import SELECTIONS, Element, Expr, name_of, parent_of, uncast
 
 ARRAY, POINTER, MODIFIER = "SgArrayType", "SgPointerType", "SgModifierType"
-INDEXED, SELECTIONS = "SgPntrArrRefExp", ("SgDotExp", "SgArrowExp")
 EQUALITIES = ("SgEqualityOp", "SgNotEqualOp")
 UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp")
 _CONDITIONS = ("SgIfStmt", "SgWhileStmt", "SgDoWhileStmt", "SgForStatement")
@@ -36,13 +33,7 @@ def initial_value(declaration: Element) -> Element | None:
 
 def own_designator(name: Element) -> Element:
     """From the `b` of `a.b[i]`, to `a.b`."""
-    return parent(name) if parent(name).tag in SELECTIONS and parent(name)[1] is name else name
-
-
-def uncast(value: Element) -> Element:
-    while value.tag == "SgCastExp":
-        value = value[0]
-    return value
+    return parent_of(name) if parent_of(name).tag in SELECTIONS and parent_of(name)[1] is name else name
 
 
 def is_null(value: Element) -> bool:
@@ -57,22 +48,22 @@ def is_zeros(initializer: Element) -> bool:
 
 
 def is_discarded(value: Element) -> bool:
-    outer = parent(value)
+    outer = parent_of(value)
     if outer.tag == "SgCommaOpExp":
         return outer[0] is value or is_discarded(outer)
-    is_statement = outer.tag == "SgExprStatement" and parent(outer).tag not in _CONDITIONS
+    is_statement = outer.tag == "SgExprStatement" and parent_of(outer).tag not in _CONDITIONS
     is_void = outer.tag == "SgCastExp" and outer.find("SgTypeVoid") is not None
     return is_statement or is_void or outer.tag == "SgForStatement"
 
 
 def null_test(pointer: Element) -> tuple[Element, bool] | None:
     """The expression that only asks whether it is null, and whether that is true of a null pointer."""
-    outer = parent(pointer)
+    outer = parent_of(pointer)
     if outer.tag in EQUALITIES and any(is_null(side) for side in outer):
         return outer, outer.tag == EQUALITIES[0]
-    is_condition = outer.tag == "SgExprStatement" and parent(outer).tag in _CONDITIONS
+    is_condition = outer.tag == "SgExprStatement" and parent_of(outer).tag in _CONDITIONS
     is_choice = outer.tag == "SgConditionalExp" and outer[0] is pointer and len(outer) == 3
-    is_asserted = outer.tag == "SgExprListExp" and name_of(parent(outer)[0]) == "assert"
+    is_asserted = outer.tag == "SgExprListExp" and name_of(parent_of(outer)[0]) == "assert"
     is_tested = is_condition or is_choice or is_asserted or outer.tag in ("SgNotOp", "SgAndOp", "SgOrOp")
     return (pointer, False) if is_tested else None
 
@@ -85,5 +76,5 @@ def factors(product: Element) -> list[Element]:
 
 
 def call_of(argument: Element) -> Element | None:
-    call = parent(argument).getparent() if parent(argument).tag == "SgExprListExp" else None
+    call = parent_of(argument).getparent() if parent_of(argument).tag == "SgExprListExp" else None
     return call if call is not None and call.tag == "SgFunctionCallExp" else None

@@ -1,8 +1,20 @@
 """Which Fortran procedures a call may reach, through generics and bindings too, and the reverse."""
 
-from xevolver.api import Element, Expr, Procedure, Refusal, Symbol, is_member
+from xevolver.api import (
+    NAMES,
+    PROCEDURES,
+    SUBSCRIPTED,
+    Element,
+    Expr,
+    Procedure,
+    Refusal,
+    Symbol,
+    is_member,
+    name_of,
+    parent_of,
+)
 
-from ..names import NAMES, PROCEDURES, SUBSCRIPTED, Passing, name_of, parent, value_of
+from ..names import Passing, value_of
 from .entities import last_part, own_designator
 from .forms import Forms, is_assumed_rank
 
@@ -52,7 +64,7 @@ class Calls(Forms):
         """The other procedures of its generic names."""
         spellings = self.renamed(procedure.name.lower())
         bodies = (body for root in self.roots(spellings, None) for body in root.iter("SgInterfaceBody"))
-        own = (parent(body) for body in bodies if (name_of(body) or name_of(body[0])).lower() in spellings)
+        own = (parent_of(body) for body in bodies if (name_of(body) or name_of(body[0])).lower() in spellings)
         groups = (self._specifics(self.lookup(name_of(each), each)) for each in own if name_of(each))
         return [other for group in groups if procedure in group for other in group if other != procedure]
 
@@ -67,7 +79,7 @@ class Calls(Forms):
             wanted |= {name_of(binding).lower() for generic in own for binding in generic.iter("XevBinding")}
         found = []
         for binding in self.named(wanted, "XevBinding"):
-            statement = parent(binding)
+            statement = parent_of(binding)
             if statement.tag == "XevTypeBoundProcedure" and not statement.get("interface"):
                 for procedure in self._defined(
                     self.lookup(binding.get("target") or name_of(binding), statement)
@@ -128,7 +140,7 @@ class Calls(Forms):
         bindings = (b for file in self.project.mentioning(name) for b in file.program.root.iter("XevBinding"))
         own = {name_of(b).lower() for b in bindings if (b.get("target") or name_of(b)).lower() == name}
         for binding in self.named(own, "XevBinding") if own else ():
-            statement = parent(binding)
+            statement = parent_of(binding)
             target = statement.get("interface") or binding.get("target") or name_of(binding)
             found += self._defined(self.lookup(target, statement))
         return [other for other in found if other != procedure]
@@ -151,7 +163,7 @@ class Calls(Forms):
         found: list[Passing] = []
         for use in self.named(spellings, *NAMES, home=home):
             call = own_designator(use) if use.tag == "SgFunctionRefExp" and is_member(use) else use
-            call = parent(call)
+            call = parent_of(call)
             if call.tag in SUBSCRIPTED and use in call[0].iter() and self.is_call(call):
                 found += (passing for passing in self.passings(call) if passing.procedure == procedure)
             elif not is_member(use) and self.lookup(name_of(use), use).flags & {"procedure", "external"}:
@@ -170,7 +182,7 @@ class Calls(Forms):
                     own = item[0] if len(item) and item[0].tag == _HEADER else item
                     if (own.get("target") or name_of(own)).lower() not in found:
                         continue
-                    statement = parent(item)
+                    statement = parent_of(item)
                     alias = (name_of(statement) or name_of(own)).lower()
                     if "(" in alias or statement.tag in ("XevProcedureDeclaration", "XevFinalBinding"):
                         raise Refusal(f"{procedure.name} may be called without its name", statement)

@@ -2,9 +2,22 @@
 
 from functools import cache
 
-from xevolver.api import Element, Expr, Procedure, Site, Symbol, is_member, node
+from xevolver.api import (
+    NAMES,
+    PROCEDURES,
+    SUBSCRIPTED,
+    Element,
+    Expr,
+    Procedure,
+    Site,
+    Symbol,
+    is_member,
+    name_of,
+    node,
+    parent_of,
+)
 
-from ..names import NAMES, PROCEDURES, SUBSCRIPTED, Names, name_of, parent
+from ..names import Names
 
 SUBROUTINES = frozenset(
     """cpu_time date_and_time get_command get_command_argument get_environment_variable getarg mvbits
@@ -22,14 +35,14 @@ def last_part(designator: Element) -> Element:
 
 def own_designator(name: Element) -> Element:
     """From the `b` of `a%b(i)%c`, to `a%b(i)`."""
-    part = parent(name) if parent(name).tag in SUBSCRIPTED and parent(name)[0] is name else name
-    return parent(part) if parent(part).tag == "SgDotExp" and parent(part)[1] is part else part
+    part = parent_of(name) if parent_of(name).tag in SUBSCRIPTED and parent_of(name)[0] is name else name
+    return parent_of(part) if parent_of(part).tag == "SgDotExp" and parent_of(part)[1] is part else part
 
 
 def whole_designator(name: Element) -> Element:
     """From the `b` of `a%b(i)%c`, to all of it."""
     whole = own_designator(name)
-    while (outer := parent(whole)).tag in ("SgDotExp", "SgPntrArrRefExp") and outer[0] is whole:
+    while (outer := parent_of(whole)).tag in ("SgDotExp", "SgPntrArrRefExp") and outer[0] is whole:
         if outer.tag == "SgDotExp" and outer[1].tag == "SgFunctionRefExp":
             break
         whole = outer
@@ -37,7 +50,7 @@ def whole_designator(name: Element) -> Element:
 
 
 def subscripts_of(name: Element) -> Element | None:
-    return parent(name)[1] if parent(name).tag in SUBSCRIPTED and parent(name)[0] is name else None
+    return parent_of(name)[1] if parent_of(name).tag in SUBSCRIPTED and parent_of(name)[0] is name else None
 
 
 def with_subscripts(designator: Expr, subscripts: list[Element] | None) -> Expr:
@@ -141,8 +154,8 @@ class Entities(Names):
 
     def call_of(self, argument: Element) -> Element | None:
         """The call that takes this very expression as an argument."""
-        listed = parent(
-            parent(argument) if parent(argument).tag == "SgActualArgumentExpression" else argument
+        listed = parent_of(
+            parent_of(argument) if parent_of(argument).tag == "SgActualArgumentExpression" else argument
         )
         call = listed.getparent() if listed.tag == "SgExprListExp" else None
         return call if call is not None and call.tag in SUBSCRIPTED and self.is_call(call) else None

@@ -1,12 +1,12 @@
 """Whether an array has the very shape that a procedure declares for it."""
 
-from xevolver.api import Element, Expr, Refusal, Symbol
+from xevolver.api import NULL, TRIPLET, Element, Expr, Refusal, Symbol, parent_of
 
 from ..change import VOUCH
-from ..names import Passing, parent
+from ..names import Passing
 from ..values import Unknown, Value, Values, are_equal, atom, constant, total, unanimous
 from .entities import subscripts_of, whole_designator
-from .forms import NULL, TRIPLET, Side, has_explicit_shape, in_order
+from .forms import Side, has_explicit_shape, in_order
 from .storage import FortranNames
 from .ties import Kind, Tie, is_allocated, is_reallocated, ties_of
 
@@ -98,12 +98,12 @@ class _Extents:
             if is_allocated(whole) and shape is not None and self.names.parts(whole)[0] is use:
                 found.append(self.between(shape[dimension]))
             elif (
-                parent(whole).tag == "SgAssignOp"
-                and parent(whole)[0] is whole
+                parent_of(whole).tag == "SgAssignOp"
+                and parent_of(whole)[0] is whole
                 and side
                 and is_reallocated(side)
             ):
-                found += self._from(parent(whole)[1], dimension) if side.name is use else []
+                found += self._from(parent_of(whole)[1], dimension) if side.name is use else []
         return found
 
     def _taken(self, entity: Symbol, dimension: int) -> list[Value]:

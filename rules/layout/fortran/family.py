@@ -3,10 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from xevolver.api import Edit, Element, Expr, Refusal, Symbol, node, replace
+from xevolver.api import SUBSCRIPTED, Edit, Element, Expr, Refusal, Symbol, node, parent_of, replace
 
 from ..change import Change
-from ..names import SUBSCRIPTED, parent
 from .entities import own_designator, subscripts_of, whole_designator
 from .extents import require_same_shape
 from .forms import Side, has_explicit_shape
@@ -134,7 +133,7 @@ class Family(ABC):
         bounds = (
             None if tie.kind != Kind.POINTER or tie.target.name is None else subscripts_of(tie.target.name)
         )
-        is_assignment = parent(tie.source).tag not in SUBSCRIPTED
+        is_assignment = parent_of(tie.source).tag not in SUBSCRIPTED
         if is_assignment and bounds is not None and bounds[0][1].tag != "SgNullExpression":
             raise Refusal(
                 f"{tie.target.entity.name} takes the elements of its target in storage order", tie.source

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from xevolver.api import (
+    NULL,
+    TRIPLET,
     Edit,
     Element,
     Expr,
@@ -11,13 +13,14 @@ from xevolver.api import (
     Refusal,
     Statement,
     Symbol,
+    name_of,
     node,
+    parent_of,
     replace,
 )
 
-from ..names import name_of, parent
 from ..splitting import Splitting, declaration_like, in_place_of, require_fixed_fields
-from .forms import NULL, TRIPLET, colon, has_explicit_shape
+from .forms import colon, has_explicit_shape
 from .imports import Imports
 from .storage import FortranNames, is_declaring
 
@@ -103,7 +106,7 @@ class Fields(Splitting):
         for entity, fields in self.family.items():
             for name in self.names.declarations(entity):
                 made = [self._pattern(entity, name, field) for field in fields]
-                statements.setdefault(parent(name), {})[parent(name).index(name)] = made
+                statements.setdefault(parent_of(name), {})[parent_of(name).index(name)] = made
             yield from self._in_lists(entity, fields)
         for statement, made_for in statements.items():
             yield replace(Statement(statement), partial(_declared, made_for))
@@ -142,7 +145,7 @@ class Fields(Splitting):
         """Those of dummy arguments, USE, PUBLIC, SAVE and the like."""
         names, home = self.names, self.names.home(entity)
         for use in filter(is_declaring, names.references(entity)):
-            if parent(use).tag != "SgAttributeSpecificationStatement":
+            if parent_of(use).tag != "SgAttributeSpecificationStatement":
                 hint = "give its dimensions in its type declaration, and keep it in a module"
                 raise Refusal(f"{entity.name} is in a COMMON or DIMENSION statement", use, hint)
             yield self.repeated(use, fields, self.renamed)

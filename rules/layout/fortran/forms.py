@@ -2,12 +2,22 @@
 
 from typing import NamedTuple
 
-from xevolver.api import Element, Expr, Procedure, Symbol, node
+from xevolver.api import (
+    NULL,
+    SUBSCRIPTED,
+    TRIPLET,
+    Element,
+    Expr,
+    Procedure,
+    Symbol,
+    name_of,
+    node,
+    parent_of,
+)
 
-from ..names import SUBSCRIPTED, name_of, parent, value_of
+from ..names import value_of
 from .entities import Entities, last_part, subscripts_of
 
-TRIPLET, NULL = "SgSubscriptExpression", "SgNullExpression"
 REDUCTIONS = frozenset("all any count iall iany iparity maxval minval norm2 parity product sum".split())
 LOCATIONS = frozenset({"maxloc", "minloc", "findloc"})
 BOUNDS = frozenset({"size", "shape", "lbound", "ubound"})
@@ -123,7 +133,7 @@ class Forms(Entities):
         headers = [passing.procedure.element for passing in ([] if name else self.passings(expression))]
         is_pure = all(h.get("elemental") and h.get("kind") == "1" and _is_pure(h) for h in headers)
         is_elemental = name not in _TRANSFORMATIONAL if name else bool(headers) and is_pure
-        is_statement = parent(expression).tag == "SgExprStatement" and expression[0].get("kind") == "2"
+        is_statement = parent_of(expression).tag == "SgExprStatement" and expression[0].get("kind") == "2"
         return [value_of(given) for given in expression[1]] if is_elemental and not is_statement else None
 
     def leaves(self, expression: Element) -> list[Element]:

@@ -2,11 +2,22 @@
 
 from collections.abc import Callable, Iterator
 
-from xevolver.api import Edit, Element, Expr, Procedure, Refusal, insert, is_member
+from xevolver.api import (
+    NAMES,
+    PROCEDURES,
+    Edit,
+    Element,
+    Expr,
+    Procedure,
+    Refusal,
+    insert,
+    is_member,
+    name_of,
+    parent_of,
+)
 
 from ...proc.renames import unseen_source
 from ...proc.syntax import kind_of, with_kind
-from ..names import NAMES, PROCEDURES, name_of, parent
 from .storage import FortranNames
 
 
@@ -27,7 +38,7 @@ class Imports:
             is_macro = "macro" in meant.flags & here.flags
             source = self._source(name, code)
             is_same = meant is here or (source and source == self._source(name, at))
-            if is_same or is_macro or (meant.definition is None and names.intrinsic(parent(old))):
+            if is_same or is_macro or (meant.definition is None and names.intrinsic(parent_of(old))):
                 continue
             value = names.program(code).constant(Expr.variable(name).element, code)
             is_number = value is not None and value >= 0

@@ -6,6 +6,8 @@ Wherever the code means the whole array, or all of a dimension, it gets the sect
 from collections.abc import Callable, Iterator
 
 from xevolver.api import (
+    NULL,
+    TRIPLET,
     Edit,
     Element,
     Expr,
@@ -13,16 +15,17 @@ from xevolver.api import (
     Site,
     Statement,
     Symbol,
+    name_of,
     node,
+    parent_of,
     replace,
     statement_of,
 )
 
 from ..change import Change
-from ..names import name_of, parent
 from .entities import last_part, own_designator, subscripts_of, whole_designator, with_subscripts
 from .family import Family
-from .forms import NULL, TRIPLET, TYPE_INQUIRIES, Side, colon, has_explicit_shape, in_order
+from .forms import TYPE_INQUIRIES, Side, colon, has_explicit_shape, in_order
 from .ties import Kind, Tie, is_allocated, is_reallocated, outermost_where, ties_at
 
 _REALLOCATION = """\
@@ -82,7 +85,7 @@ class Padded(Family):
     def use(self, name: Element, entity: Symbol) -> Iterator[Edit]:
         names, change, subscripts = self.names, self.changes[entity], subscripts_of(name)
         own, whole = own_designator(name), whole_designator(name)
-        outer, side, call = parent(whole), names.side(whole), names.call_of(whole)
+        outer, side, call = parent_of(whole), names.side(whole), names.call_of(whole)
         is_last, intrinsic = own is whole, names.intrinsic(call)
         if is_allocated(whole) and is_last and subscripts is not None:
             yield replace(
@@ -100,8 +103,8 @@ class Padded(Family):
             return
         self.require_passable(whole)
         is_bare = side.is_whole and not whole.get("paren")
-        listed = parent(outer) if outer.tag == "SgActualArgumentExpression" else outer
-        if is_bare and names.constructed(parent(listed)) is listed:
+        listed = parent_of(outer) if outer.tag == "SgActualArgumentExpression" else outer
+        if is_bare and names.constructed(parent_of(listed)) is listed:
             hint = "give it a section, or assign the component"
             raise Refusal(f"a constructor may take the bounds of {names.text(whole)}", whole, hint)
         if is_bare and (
@@ -132,7 +135,7 @@ class Padded(Family):
 
     def _stays_whole(self, whole: Element, intrinsic: str) -> bool:
         """Filling or copying the padding too does no harm."""
-        names, outer = self.names, parent(whole)
+        names, outer = self.names, parent_of(whole)
         if outer.tag != "SgAssignOp" or outermost_where(outer) is not None:
             return intrinsic == "associated"
         left, right = names.side(outer[0]), names.side(outer[1])
@@ -236,7 +239,7 @@ class Padded(Family):
         for needed in ("allocated", "any", "shape", "size"):
             site.intrinsic(needed)
         path = [
-            parent(e).index(e)
+            parent_of(e).index(e)
             for e in (arrays[0], *arrays[0].iterancestors())
             if assignment in e.iterancestors()
         ]

@@ -6,10 +6,10 @@ code that counts on the old one, TRANSPOSE or RESHAPE turns it.
 
 from collections.abc import Iterator
 
-from xevolver.api import Edit, Element, Expr, Refusal, Symbol, node, replace
+from xevolver.api import SUBSCRIPTED, Edit, Element, Expr, Refusal, Symbol, node, parent_of, replace
 
 from ..change import Change, Order
-from ..names import SUBSCRIPTED, parent, value_of
+from ..names import value_of
 from .entities import subscripts_of, whole_designator
 from .family import Family
 from .forms import BOUNDS, TYPE_INQUIRIES, Side, in_order
@@ -115,7 +115,7 @@ class Permuted(Family):
         """The largest expression that takes it element by element."""
         while True:
             call = self.names.call_of(value)
-            outer = parent(value) if call is None else call
+            outer = parent_of(value) if call is None else call
             is_turned = call is not None and self._turn(call) is not None and value_of(call[1][0]) is value
             if not is_turned and value not in (self.names.operands(outer) or ()):
                 return value
@@ -123,7 +123,7 @@ class Permuted(Family):
 
     def _in_context(self, value: Element, order: Order) -> Iterator[Edit]:
         names, root = self.names, self._root(value)
-        outer, call, plain = parent(root), names.call_of(root), tuple(sorted(order))
+        outer, call, plain = parent_of(root), names.call_of(root), tuple(sorted(order))
         name, is_bare = names.intrinsic(call), root is value and not value.get("paren")
         where = outermost_where(root)
         if (
@@ -146,7 +146,7 @@ class Permuted(Family):
             yield from self._conformed(root, order)
         elif (
             not is_bare
-            or (outer.tag == "SgExprListExp" and parent(outer).tag == "SgAggregateInitializer")
+            or (outer.tag == "SgExprListExp" and parent_of(outer).tag == "SgAggregateInitializer")
             or (name and name not in _STORAGE_ORDER)
         ):
             yield from self._conformed(root, plain)
@@ -263,7 +263,9 @@ def _first(call: Expr) -> Expr:
 def _unturned(call: Expr) -> Expr:
     """The user's own TRANSPOSE gave a value, with lower bounds of 1."""
     inner = _first(call).copy()
-    is_alone = not str(parent(call.element).tag).endswith("Op") or parent(call.element).tag == "SgAssignOp"
+    is_alone = (
+        not str(parent_of(call.element).tag).endswith("Op") or parent_of(call.element).tag == "SgAssignOp"
+    )
     if is_alone and not call.element.get("turn"):
         inner.set("paren", "1")
     return Expr(inner)

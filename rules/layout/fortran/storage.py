@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import zip_longest
 
-from xevolver.api import Element, Refusal, Symbol, statement_of
+from xevolver.api import SUBSCRIPTED, Element, Refusal, Symbol, name_of, parent_of, statement_of
 
-from ..names import SUBSCRIPTED, name_of, parent, value_of
+from ..names import value_of
 from .calls import Calls
 from .entities import SUBROUTINES, last_part, own_designator, whole_designator
 from .forms import BOUNDS, TYPE_INQUIRIES
@@ -33,8 +33,8 @@ def transfer_of(item: Element) -> Element | None:
 
 def is_declaring(name: Element) -> bool:
     """Whether it is an item of a COMMON, DIMENSION or similar statement."""
-    holder = parent(own_designator(name))
-    return holder.tag == "SgAttributeSpecificationStatement" or parent(holder).tag == "SgCommonBlockObject"
+    holder = parent_of(own_designator(name))
+    return holder.tag == "SgAttributeSpecificationStatement" or parent_of(holder).tag == "SgCommonBlockObject"
 
 
 class FortranNames(Calls):
@@ -42,7 +42,9 @@ class FortranNames(Calls):
         """Its names in type declarations, of which each #if branch may have one."""
         statement = entity.definition
         found = (
-            () if statement is None else parent(statement).iterfind("SgVariableDeclaration/SgInitializedName")
+            ()
+            if statement is None
+            else parent_of(statement).iterfind("SgVariableDeclaration/SgInitializedName")
         )
         return [name for name in found if name_of(name).lower() == entity.name]
 
@@ -53,7 +55,7 @@ class FortranNames(Calls):
             for name in self.declarations(entity)
             for shape in name.iterfind(".//SgArrayType/SgExprListExp")
         )
-        listed = (parent(use) for use in self.references(entity) if is_declaring(use))
+        listed = (parent_of(use) for use in self.references(entity) if is_declaring(use))
         return [*typed, *(item[1] for item in listed if item.tag in SUBSCRIPTED)]
 
     def require_hidden_storage(self, entity: Symbol, at: Element) -> None:
@@ -74,7 +76,7 @@ class FortranNames(Calls):
             if is_array or name.find("XevDataInitializer") is not None:
                 hint = "assign them in a statement"
                 raise Refusal(f"the initial values of {entity.name} are listed in storage order", name, hint)
-            if name.find("XevCoshape") is not None or "codimension" in parent(name).get("attributes", ""):
+            if name.find("XevCoshape") is not None or "codimension" in parent_of(name).get("attributes", ""):
                 raise Refusal(f"{entity.name} is a coarray", name)
         for use in self.references(entity):
             if next(use.iterancestors("SgDataStatementObject"), None) is not None:
@@ -104,8 +106,8 @@ class FortranNames(Calls):
         ]
         for owner in owners:
             for use in self.named(self.renamed(owner.name), "SgClassType", "SgFunctionRefExp"):
-                is_built = parent(use).tag in ("SgConstructorInitializer", "SgFunctionCallExp")
-                if is_built and len(parent(use).findall("SgExprListExp/*")) and not self._is_function(use):
+                is_built = parent_of(use).tag in ("SgConstructorInitializer", "SgFunctionCallExp")
+                if is_built and len(parent_of(use).findall("SgExprListExp/*")) and not self._is_function(use):
                     hint = "assign the components one by one"
                     raise Refusal(f"a constructor of {owner.name} may set {component.name}", use, hint)
         for entity in entities:
@@ -124,7 +126,7 @@ class FortranNames(Calls):
         for file in self.project.files:
             file.parse()
             for listed in file.program.root.iter("SgExprListExp"):
-                values, call = list(map(value_of, listed)), parent(listed)
+                values, call = list(map(value_of, listed)), parent_of(listed)
                 if values and transfer_of(values[0]) is not None:
                     found += values
                 elif call.tag in SUBSCRIPTED and self.is_call(call) and self.constructed(call) is None:
@@ -170,7 +172,7 @@ class FortranNames(Calls):
         return any(entity is None for entity in entities) and name_of(last_part(value)).lower() in types
 
     def _is_function(self, name: Element) -> bool:
-        return name.tag == "SgFunctionRefExp" and bool(self.passings(parent(name)))
+        return name.tag == "SgFunctionRefExp" and bool(self.passings(parent_of(name)))
 
     def has_bodies(self, call: Element, argument: Element) -> bool:
         """Whether all that the call may do with the argument is in the sources."""
@@ -255,7 +257,7 @@ class FortranNames(Calls):
             spellings = self.renamed(held.name)
             for use in self.named(spellings, "SgClassType"):
                 entity = next(use.iterancestors("SgInitializedName"), None)
-                if entity is None or parent(entity).tag != "SgVariableDeclaration":
+                if entity is None or parent_of(entity).tag != "SgVariableDeclaration":
                     continue
                 symbol = self.declared(entity)
                 if self.type_of(symbol) is held:
@@ -291,22 +293,22 @@ class FortranNames(Calls):
                 yield from self._write(whole_designator(use), [twin])
 
     def _write(self, use: Element, seen: list[Symbol]) -> Iterator[tuple[Element, Element | None]]:
-        outer, statement = parent(use), statement_of(use)
+        outer, statement = parent_of(use), statement_of(use)
         if use.get("paren"):
             return
         if outer.tag == "SgAssignOp" and outer[0] is use:
-            yield use, outer[1] if parent(outer).tag == "SgExprStatement" else None
+            yield use, outer[1] if parent_of(outer).tag == "SgExprStatement" else None
         elif (call := self.call_of(use)) is not None:
             if self.is_changed_by(call, use, seen):
                 yield use, None
         elif outer.tag == "SgActualArgumentExpression":
-            is_buffer = name_of(outer) == "unit" or parent(outer).tag == "SgExprListExp"
+            is_buffer = name_of(outer) == "unit" or parent_of(outer).tag == "SgExprListExp"
             yield from [(use, None)] * (not is_buffer and name_of(outer) not in _READ_SPECIFIERS)
-        elif outer.tag == "SgExprListExp" and parent(outer).tag not in SUBSCRIPTED:
+        elif outer.tag == "SgExprListExp" and parent_of(outer).tag not in SUBSCRIPTED:
             holder = next(o for o in outer.iterancestors() if o.tag not in ("SgImpliedDo", "SgExprListExp"))
             yield from [(use, None)] * (holder.tag in ("SgReadStatement", "SgDataStatementObject"))
         elif statement.tag == "SgAssociateStatement":
-            yield from [(use, None)] * (parent(outer).tag == "SgInitializedName")
+            yield from [(use, None)] * (parent_of(outer).tag == "SgInitializedName")
         elif outer is statement and statement.tag in ("SgAllocateStatement", "SgDeallocateStatement"):
             yield use, None
 

@@ -7,6 +7,8 @@ split too. A component's own dimensions come first, so its elements stay togethe
 from collections.abc import Iterator
 
 from xevolver.api import (
+    NAMES,
+    SUBSCRIPTED,
     Edit,
     Element,
     Expr,
@@ -15,12 +17,14 @@ from xevolver.api import (
     Symbol,
     assignment,
     branch,
+    name_of,
     node,
+    parent_of,
     replace,
     statement_of,
 )
 
-from ..names import NAMES, SUBSCRIPTED, name_of, parent, value_of
+from ..names import value_of
 from ..splitting import Part
 from .entities import last_part, own_designator, subscripts_of, whole_designator, with_subscripts
 from .fields import Fields, default_of, dimensions_of
@@ -87,7 +91,7 @@ class Structures(Fields):
 
     def _partners(self, use: Element) -> list[Symbol]:
         """What has to be split because of this use of whole structures."""
-        names, outer, call = self.names, parent(use), self.names.call_of(use)
+        names, outer, call = self.names, parent_of(use), self.names.call_of(use)
         others: list[Element] = []
         if use.get("paren"):
             return []
@@ -98,7 +102,7 @@ class Structures(Fields):
         elif call is not None and names.intrinsic(call) in ("move_alloc", "associated"):
             others = [value_of(given) for given in call[1][:2]]
         elif outer.tag == "SgAssignInitializer" and statement_of(use).tag == "SgAssociateStatement":
-            return [names.lookup(name_of(parent(outer)), statement_of(use)[1][0])]
+            return [names.lookup(name_of(parent_of(outer)), statement_of(use)[1][0])]
         elif call is not None and not names.intrinsic(call) and not self._is_only_read(use, call):
             if not names.has_bodies(call, use):
                 message = f"{names.text(use)} is passed to a procedure that has no source"
@@ -122,14 +126,14 @@ class Structures(Fields):
     def _constructor(self, use: Element) -> str:
         """The name of its type, if that builds a structure here."""
         names, entity = self.names, self._split(use)
-        definition = parent(parent(parent(self.family[entity][0]))) if entity else None
+        definition = parent_of(parent_of(parent_of(self.family[entity][0]))) if entity else None
         if definition is None:
             return ""
         type, here = (names.lookup(name_of(definition), at) for at in (definition, use))
         is_hidden = definition[0].get("private") == "1" or any(
             "private" in names.declared(field).flags for field in definition.iter("SgInitializedName")
         )
-        is_open = not is_hidden or parent(definition) in use.iterancestors()
+        is_open = not is_hidden or parent_of(definition) in use.iterancestors()
         is_generic = any(True for _ in names.named({type.name}, "SgInterfaceStatement"))
         return name_of(definition) if type is here and is_open and not is_generic else ""
 
@@ -167,7 +171,7 @@ class Structures(Fields):
         ):
             message = f"the components of {names.text(source)} cannot be passed one by one as {dummy.name}"
             raise Refusal(message, source, "pass a variable of the same rank")
-        holder = parent(source)
+        holder = parent_of(source)
         if holder.tag == "SgExprListExp":
             return self.repeated(source, fields, part)
         if holder.tag != "SgActualArgumentExpression":
@@ -179,13 +183,13 @@ class Structures(Fields):
         return self.repeated(holder, fields, keyword)
 
     def _component(self, name: Element, entity: Symbol) -> Edit:
-        names, selection = self.names, parent(own_designator(name))
+        names, selection = self.names, parent_of(own_designator(name))
         wanted = name_of(last_part(selection[1])).lower()
         field = next((field for field in self.family[entity] if name_of(field).lower() == wanted), None)
         if field is None:
             raise Refusal(f"{wanted} is no data component, and needs the whole structure", selection)
         inner, rank = dimensions_of(field), names.rank_of(entity) or 0
-        outer = parent(selection)
+        outer = parent_of(selection)
         is_operand = names.operands(outer) is not None or (
             outer.tag == "SgAssignOp" and outer[0] is selection
         )
@@ -221,7 +225,7 @@ class Structures(Fields):
 
     def _is_repeated(self, use: Element, fields: list[Element]) -> bool:
         """Whether its statement becomes one for each component."""
-        names, outer = self.names, parent(use)
+        names, outer = self.names, parent_of(use)
         if outer.tag == "SgAssignOp":
             if not self.is_copied_plainly(outer, fields):
                 raise Refusal(f"a procedure may stand behind this assignment of {names.text(use)}", use)
@@ -232,7 +236,7 @@ class Structures(Fields):
 
     def _whole(self, use: Element, entity: Symbol) -> Iterator[Edit]:
         names, fields, part = self.names, self.family[entity], self._part(use)
-        outer, call, statement = parent(use), names.call_of(use), statement_of(use)
+        outer, call, statement = parent_of(use), names.call_of(use), statement_of(use)
         intrinsic = names.intrinsic(call)
         plain = next((field for field in fields if not dimensions_of(field)), None)
         if is_allocated(use):
@@ -262,7 +266,7 @@ class Structures(Fields):
                 new[0][0] = part(old[0][0], field)
                 return new
 
-            yield self.repeated(parent(outer), fields, associated)
+            yield self.repeated(parent_of(outer), fields, associated)
         elif (
             names.rank(use) != 0
             or intrinsic not in ("", "merge")
@@ -329,7 +333,7 @@ class Structures(Fields):
                 new = Expr(old.element[0]).copy()
                 places = list(new) if new.tag == "SgPointerAssignOp" else list(map(value_of, new[1][:2]))
                 for place, part in zip(places, parts, strict=True):
-                    parent(place).replace(place, part(place, field))
+                    parent_of(place).replace(place, part(place, field))
                 yield Statement(node("SgExprStatement", new))
 
         return replace(Statement(statement), each)
@@ -426,7 +430,7 @@ class Structures(Fields):
 
 def _is_whole(designator: Element) -> bool:
     """Whether no component is selected from it."""
-    return parent(designator).tag != "SgDotExp" or parent(designator)[0] is not designator
+    return parent_of(designator).tag != "SgDotExp" or parent_of(designator)[0] is not designator
 
 
 def _bare(expression: Element) -> Element:

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from xevolver.api import Element, Refusal, Symbol, statement_of
+from xevolver.api import Element, Refusal, Symbol, name_of, parent_of, statement_of
 
-from ..names import Passing, name_of, parent
+from ..names import Passing
 from .entities import last_part, whole_designator
 from .forms import Side, has_explicit_shape, in_order
 from .storage import FortranNames
@@ -35,7 +35,7 @@ def allocated_by(statement: Element) -> list[Element]:
 
 def is_allocated(designator: Element) -> bool:
     """Whether it is an object of an ALLOCATE, DEALLOCATE or NULLIFY."""
-    holder = parent(designator).getparent() if parent(designator).tag == "SgExprListExp" else None
+    holder = parent_of(designator).getparent() if parent_of(designator).tag == "SgExprListExp" else None
     return holder is not None and holder.tag in (
         "SgAllocateStatement",
         "SgDeallocateStatement",
@@ -63,7 +63,7 @@ def ties_of(entity: Symbol, names: FortranNames) -> Iterator[Tie]:
 
 def ties_at(value: Element, names: FortranNames) -> Iterator[Tie]:
     """Those that an array has where it stands."""
-    outer, statement = parent(value), statement_of(value)
+    outer, statement = parent_of(value), statement_of(value)
     if outer.tag == "SgPointerAssignOp":
         yield from _tied(Kind.POINTER, outer[1], outer[0], names, is_whole=True)
     elif outer.tag == "SgAssignOp" and (where := outermost_where(outer)) is not None:
@@ -74,14 +74,16 @@ def ties_at(value: Element, names: FortranNames) -> Iterator[Tie]:
         left, right = names.side(outer[0]), names.side(outer[1])
         if left and right and is_reallocated(left) and right.is_whole and not outer[1].get("paren"):
             yield Tie(Kind.ALLOCATION, outer[1], left)
-    elif statement.tag == "SgAllocateStatement" and statement in (outer, parent(outer)):
+    elif statement.tag == "SgAllocateStatement" and statement in (outer, parent_of(outer)):
         for source in statement.iterchildren("SgActualArgumentExpression"):
             if name_of(source) in ("source", "mold") and names.rank(source[0]) != 0:
                 for made in allocated_by(statement):
                     yield from _tied(Kind.ALLOCATION, source[0], made, names, is_whole=True)
     elif statement.tag == "SgAssociateStatement" and outer.tag == "SgAssignInitializer":
-        yield Tie(Kind.ASSOCIATE, value, names.whole(names.lookup(name_of(parent(outer)), statement[1][0])))
-    elif statement.tag in _SELECTIONS and parent(outer) is statement:
+        yield Tie(
+            Kind.ASSOCIATE, value, names.whole(names.lookup(name_of(parent_of(outer)), statement[1][0]))
+        )
+    elif statement.tag in _SELECTIONS and parent_of(outer) is statement:
         inside = next(statement[1].iter("SgBasicBlock"))
         name = name_of(statement) or name_of(value)
         if statement.tag == "XevSelectRank" or not len(inside):

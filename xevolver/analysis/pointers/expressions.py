@@ -31,10 +31,9 @@ from xevolver.c.types import CType, Kind
 from xevolver.c.variables import COMPLEX_PARTS, UPDATES
 from xevolver.tree.cpp import has_conditional
 from xevolver.tree.expr import RELATIONS
-from xevolver.tree.vocabulary import COMMENT, Element
+from xevolver.tree.vocabulary import COMMENT, NAMES, Element
 
-_NAMES = ("SgVarRefExp", "SgFunctionRefExp")
-_DESIGNATORS = (*_NAMES, "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
+_DESIGNATORS = (*NAMES, "SgPntrArrRefExp", "SgPointerDerefExp", "SgDotExp", "SgArrowExp")
 _TESTS = frozenset({*RELATIONS.values(), "SgNotOp"})
 _OVERLAP_TESTS = "xev_spans_"
 """The functions that an earlier kernel has brought into the file. They only compare addresses."""
@@ -103,7 +102,7 @@ class Expressions(ABC):
 
     def address(self, node: Element) -> Value:
         tag = node.tag
-        if tag in _NAMES:
+        if tag in NAMES:
             return self.names.address(node, self.graph.at)
         if tag in COMPLEX_PARTS:
             return self.address(node[0])
@@ -276,7 +275,7 @@ class Expressions(ABC):
                 self.write(place, type, self.value(initializer[0]))
             return
         items = [item for item in initializer[0] if item.tag != COMMENT]
-        if element_type(type).is_number and next(initializer.iter(*_NAMES), None) is None:
+        if element_type(type).is_number and next(initializer.iter(*NAMES), None) is None:
             return
         parts = self._parts(place, type, items)
         ways = [

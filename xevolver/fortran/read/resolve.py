@@ -9,9 +9,7 @@ from xevolver.fortran.declared import base_name, statement_list
 from xevolver.fortran.intrinsics import PURE_FUNCTIONS
 from xevolver.fortran.scopes import SCOPING, Scope, Scopes
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import NULL, PROGRAM_UNITS, Element
-
-_REFERENCE = "SgPntrArrRefExp"
+from xevolver.tree.vocabulary import INDEXED, NULL, PROGRAM_UNITS, Element
 
 
 def resolve_file(root: Element, scopes: Scopes) -> None:
@@ -28,7 +26,7 @@ def resolve_file(root: Element, scopes: Scopes) -> None:
             for header in (unit, *statement_list(unit).iterchildren("SgEntryStatement")):
                 _type_signature(header, scope)
     # Inner units come later, so each reference is left with its innermost one.
-    holders = {reference: unit for unit in (root, *units) for reference in unit.iter(_REFERENCE)}
+    holders = {reference: unit for unit in (root, *units) for reference in unit.iter(INDEXED)}
     is_array = cache(_is_array)
     for reference, unit in holders.items():
         scope = scopes.of(unit) if unit.tag in PROGRAM_UNITS else scopes.at(reference)
@@ -38,7 +36,7 @@ def resolve_file(root: Element, scopes: Scopes) -> None:
 
 def resolve_calls(element: Element, scope: Scope) -> None:
     """For code that lies in one scope."""
-    for reference in list(element.iterdescendants(_REFERENCE)):
+    for reference in list(element.iterdescendants(INDEXED)):
         if not _is_array(reference[0].get("name", ""), scope):
             _resolve(reference, scope)
 

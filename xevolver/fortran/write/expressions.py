@@ -7,7 +7,7 @@ from xevolver.fortran.lexical import HOLLERITH_KIND, quote
 from xevolver.fortran.operators import BINARY, UNARY, Level
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.legacy import is_type
-from xevolver.tree.vocabulary import COMMENT, NULL, Element
+from xevolver.tree.vocabulary import COMMENT, NAMES, NULL, Element
 
 Piece: TypeAlias = str | tuple[Element, int, bool]
 """Finished text, or an operand, the level that it needs, and whether it is a subscript."""
@@ -18,7 +18,6 @@ _LOGICAL_TAGS = {"SgBoolValExp", "SgAndOp", "SgOrOp", "SgNotOp"}
 _LOGICAL_TAGS |= {tag for tag, (_, level) in _BINARY.items() if level == Level.RELATION}
 _NUMBERS = ("SgIntVal", "SgFloatVal", "SgDoubleVal", "SgLongDoubleVal", "SgLongIntVal", "SgShortVal")
 _SYMBOLS = {NULL: "", "SgAsteriskShapeExp": "*", "SgColonShapeExp": ":", "XevAssumedRank": ".."}
-_NAMES = ("SgVarRefExp", "SgFunctionRefExp")
 _TYPE_WORDS = {
     "SgTypeInt": "integer",
     "SgTypeFloat": "real",
@@ -60,7 +59,7 @@ class ExpressionSpeller:
                 continue
             node, needed, tight = piece
             is_bracketed = node.get("paren") == "1"
-            if node.tag in _NAMES and not is_bracketed:
+            if node.tag in NAMES and not is_bracketed:
                 out.append(required(node, "name"))
                 continue
             level, pieces = self._pieces(node, tight)
@@ -111,7 +110,7 @@ class ExpressionSpeller:
 
     def _primary(self, node: Element, children: list[Element], tight: bool) -> list[Piece]:
         match node.tag:
-            case name if name in _NAMES:
+            case name if name in NAMES:
                 return [required(node, "name")]
             case "SgPntrArrRefExp":
                 return [(children[0], Level.PRIMARY, tight), "(", *_listed(children[1], True), ")"]

@@ -13,10 +13,9 @@ from xevolver.project.restricted_c.faults import Fault
 from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import is_member, uncast
 from xevolver.tree.views import Loop, view
-from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, Element
+from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, SELECTIONS, Element
 
 Found = Iterator[tuple[Fault, str]]
-_MEMBERS = ("SgDotExp", "SgArrowExp")
 _SUMS = ("SgAddOp", "SgSubtractOp")
 _STEPS = ("SgPlusPlusOp", "SgMinusMinusOp", "SgPlusAssignOp", "SgMinusAssignOp")
 _BRANCHES = (*LOOPS, "SgIfStmt", "SgSwitchStatement")
@@ -144,11 +143,11 @@ class Line:
         base, type = uncast(node[0]), self._type(node[0])
         values = self._extremes(node[1])
         values = [-value for value in values] if node.tag == "SgSubtractOp" else values
-        if base.tag == "SgAddressOfOp" and base[0].tag in _MEMBERS and values != [0]:
+        if base.tag == "SgAddressOfOp" and base[0].tag in SELECTIONS and values != [0]:
             is_scalar = self._type(base[0]).kind != Kind.ARRAY and type.inner.bytes != 1
             if is_scalar or min(values, default=0) < 0 or (node.tag == "SgSubtractOp" and not values):
                 yield Fault.MEMBER_BOUNDS, f"{self._text(node)} lies outside {self._text(base[0])}"
-        elif node[0].tag in _MEMBERS and type.kind == Kind.ARRAY and (length := self._length(node[0])):
+        elif node[0].tag in SELECTIONS and type.kind == Kind.ARRAY and (length := self._length(node[0])):
             parent = node.getparent()
             is_address = node.tag in _SUMS or (parent is not None and parent.tag == "SgAddressOfOp")
             if any(not 0 <= value < length + is_address for value in values):
@@ -215,7 +214,7 @@ class Line:
             if not (is_element or is_row or node.tag in _SUMS):
                 break
             node = uncast(node[0][0] if is_element else node[0])
-        is_named = node.tag in ("SgVarRefExp", "SgAddressOfOp", "SgPntrArrRefExp", *_MEMBERS)
+        is_named = node.tag in ("SgVarRefExp", "SgAddressOfOp", "SgPntrArrRefExp", *SELECTIONS)
         return self._text(node) if is_named and next(node.iter("SgFunctionCallExp"), None) is None else ""
 
     def _library(self, name: str, arguments: list[Element]) -> Found:
@@ -226,7 +225,7 @@ class Line:
             for argument in map(uncast, arguments[:2]):
                 member = argument[0] if argument.tag == "SgAddressOfOp" else argument
                 is_inside = member is not argument or self._type(member).kind == Kind.ARRAY
-                if member.tag in _MEMBERS and is_inside and self._exceeds(arguments[2], member):
+                if member.tag in SELECTIONS and is_inside and self._exceeds(arguments[2], member):
                     yield Fault.MEMBER_BOUNDS, f"`{name}` goes beyond {self._text(member)}"
 
     def _is_constant(self, size: Element) -> bool:
