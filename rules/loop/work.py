@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from xevolver.api import Access, AnyLoop, Loop, Site, Statement
+from xevolver.api import Access, AnyLoop, Loop, Site, Statement, down_to_loops
 
 _CALL = 20
 """What a call of an intrinsic function counts for."""
@@ -45,19 +45,17 @@ def is_short(loop: Loop, site: Site) -> bool:
 def operations(code: Statement | Sequence[Statement], site: Site) -> int | None:
     """None if a trip count, or the work of a callee, is not known."""
     total = 0
-    for statement in [code] if isinstance(code, Statement) else code:
-        inside = operations([inner for block in statement.blocks for inner in block], site)
-        trips = constant_trips(statement, site) if isinstance(statement, Loop) else 1
-        if (
-            inside is None
-            or trips is None
-            or (isinstance(statement, AnyLoop) and not isinstance(statement, Loop))
-        ):
-            return None
-        own = 1 if statement.blocks else _of_plain(statement, site)
+    for statement in down_to_loops([code] if isinstance(code, Statement) else code):
+        if isinstance(statement, Loop):
+            trips, inside = constant_trips(statement, site), operations(statement.body, site)
+            own = None if trips is None or inside is None else trips * (inside + 1)
+        elif isinstance(statement, AnyLoop):
+            own = None
+        else:
+            own = 1 if statement.blocks else _of_plain(statement, site)
         if own is None:
             return None
-        total += trips * (inside + own)
+        total += own
     return total
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from xevolver.api import NAMES, SUBSCRIPTED, Element, Site
+from xevolver.api import CALL, NAMES, SUBSCRIPTED, Element, Site
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def head_of(code: Element, site: Site) -> object:
     if code.tag in NAMES:
         return site.key(code.get("name", ""))
     attributes = sorted(item for item in code.items() if item[0] not in ("paren", "single"))
-    return (SUBSCRIPTED[0] if code.tag in SUBSCRIPTED and not site.is_c else code.tag, *attributes)
+    return (CALL if code.tag in SUBSCRIPTED and not site.is_c else code.tag, *attributes)
 
 
 def term_of(code: Element, site: Site) -> Term:

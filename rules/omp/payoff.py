@@ -5,7 +5,7 @@ from functools import reduce
 from operator import mul
 from typing import NamedTuple
 
-from xevolver.api import Access, AnyLoop, Expr, Loop, Refusal, Site, Statement
+from xevolver.api import Access, AnyLoop, Expr, Loop, Refusal, Site, Statement, down_to_loops
 
 from ..loop.work import (
     array_operand,
@@ -84,7 +84,7 @@ def _has_modest_range(loop: Loop, site: Site) -> bool:
 
 def _estimate(statements: Sequence[Statement], outer: Loop, site: Site) -> _Work | None:
     """None if a callee's work is not known, or if no one product of lengths bounds it all."""
-    parts = [_of_statement(statement, outer, site) for statement in statements]
+    parts = [_of_statement(statement, outer, site) for statement in down_to_loops(statements)]
     known = [part for part in parts if part]
     longest = max((part.lengths for part in known), key=len, default=())
     texts = set(map(site.text, longest))
@@ -95,17 +95,17 @@ def _estimate(statements: Sequence[Statement], outer: Loop, site: Site) -> _Work
 
 
 def _of_statement(statement: Statement, outer: Loop, site: Site) -> _Work | None:
-    lengths: Sequence[Expr | int | None] = ()
-    if statement.blocks:
-        work = _estimate([inner for block in statement.blocks for inner in block], outer, site)
+    lengths: Sequence[Expr | int | None]
+    if isinstance(statement, Loop):
+        work, lengths = _estimate(statement.body, outer, site), [_trips(statement, outer, site)]
+    elif isinstance(statement, AnyLoop):
+        return None
+    elif statement.blocks:
+        return _Work(0)  # What it holds is counted apart.
     else:
         each, array = operations_per_element(statement, site), array_operand(statement, site)
         work = None if each is None else _Work(each)
         lengths = [_extent(array, n, outer, site) for n in spanned_dimensions(array)] if array else ()
-    if isinstance(statement, Loop):
-        lengths = [_trips(statement, outer, site)]
-    elif isinstance(statement, AnyLoop):
-        return None
     for length in lengths:
         if work and isinstance(length, Expr):
             work = work._replace(lengths=(length, *work.lengths))

@@ -13,7 +13,7 @@ from xevolver.tree.diagnostics import Refusal, XevError, locate
 from xevolver.tree.expr import node
 from xevolver.tree.for_header import with_offset
 from xevolver.tree.program import Program
-from xevolver.tree.views import AnyLoop, Loop, Region, Statement, view
+from xevolver.tree.views import AnyLoop, Loop, Region, Statement, down_to_loops, view
 from xevolver.tree.vocabulary import BLOCK, PRAGMA, PROCEDURES, Element
 
 
@@ -74,13 +74,7 @@ def _is_taken_reassociated(step: Step, target: Statement | Region, program: Prog
 
 
 def _outermost(statements: Sequence[Element]) -> Iterator[AnyLoop]:
-    pending = list(statements)[::-1]
-    while pending:
-        statement = view(pending.pop())
-        if isinstance(statement, AnyLoop):
-            yield statement
-        else:
-            pending += reversed([inner.element for block in statement.blocks for inner in block])
+    return (found for found in down_to_loops(map(view, statements)) if isinstance(found, AnyLoop))
 
 
 def tag_nests(program: Program, plan: Callable[[Directive], list[Step] | None]) -> None:

@@ -10,7 +10,7 @@ from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import Expr, is_member
 from xevolver.tree.program import Program
 from xevolver.tree.views import Procedure, Statement, statement_of, view
-from xevolver.tree.vocabulary import BODIES, COMMENT, NAMES, PRAGMA, PROCEDURES, SUBSCRIPTED, Element
+from xevolver.tree.vocabulary import BODIES, CALL, COMMENT, NAMES, PRAGMA, PROCEDURES, SUBSCRIPTED, Element
 
 if TYPE_CHECKING:
     from xevolver.engine.project import Project
@@ -98,7 +98,7 @@ class CallGraph:
         lines = expansions.lines if isinstance(expansions, Expansions) else [at]
         caller = next(map(Procedure, at.iterancestors(*PROCEDURES)), None)
         for part in (part for line in lines for part in _parts(line, whole=is_expanded)):
-            if part.tag in SUBSCRIPTED and (part.tag == SUBSCRIPTED[0] or self._project.may_be_call(part)):
+            if part.tag in SUBSCRIPTED and (part.tag == CALL or self._project.may_be_call(part)):
                 self._add(caller, statement, Expr(part), program, is_expanded)
             elif part.tag in ("XevBinding", "SgInterfaceBody"):
                 self.address_taken.update(

@@ -405,6 +405,15 @@ def view(element: Element) -> Statement:
     return _VIEWS[element.tag](element)(element) if element.tag in _VIEWS else Statement(element)
 
 
+def down_to_loops(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """These, and those inside them but not inside a loop. An else-if chain is too deep for recursion."""
+    pending = list(statements)[::-1]
+    while pending:
+        yield (statement := pending.pop())
+        if not isinstance(statement, AnyLoop):
+            pending += reversed([inner for block in statement.blocks for inner in block])
+
+
 def block_of(statements: Iterable[Statement]) -> Element:
     """A new block. Comment lines, and directives that no rule has taken, travel with their statements."""
     block = node(BLOCK)
