@@ -74,5 +74,6 @@ def _can_leave(test: If, loop: AnyLoop, facts: Facts) -> bool:
     names = {inner.element.get("slabel") for inner in test.walk() if inner.element.tag == "SgBreakStmt"}
     if test.element.get("elabel") or test.element.get("slabel") in names - {None}:
         return False  # Something jumps to its end.
-    is_reached = isinstance(loop, Loop) and test in checks.run_on_every_trip(loop, facts)
-    return _is_free(test, loop, facts) or is_reached
+    if _is_free(test, loop, facts):
+        return True
+    return isinstance(loop, Loop) and test in checks.run_on_every_trip(loop, facts)

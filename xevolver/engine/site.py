@@ -20,7 +20,7 @@ from xevolver.engine.splice import splice
 from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.diagnostics import Place, Refusal
 from xevolver.tree.expansion import Expansions
-from xevolver.tree.expr import Expr, duplicate, substitute, variables_in
+from xevolver.tree.expr import Expr, duplicate, substitute, twins_of, variables_in
 from xevolver.tree.linear import code_shape
 from xevolver.tree.memory import Finder
 from xevolver.tree.program import Program
@@ -275,7 +275,7 @@ class Site:
         block = block_of(statements)
         twins: dict[Element, Element] = {}
         for original, twin in zip(statements, statements_of(block), strict=True):
-            twins.update(zip(original.element.iter(), twin.iter(), strict=False))
+            twins.update(twins_of(original.element, twin))
         self._substitute_all(statements, values or {}, replacing or {}, twins)
         for old, new in (replacing or {}).items():
             if old in twins:
@@ -304,7 +304,7 @@ class Site:
     ) -> Expr:
         """As `copy`, for an expression of the tree."""
         holder = Expr.operation("SgUnaryAddOp", expression).element
-        twins = dict(zip(expression.element.iter(), holder[0].iter(), strict=True))
+        twins = twins_of(expression.element, holder[0])
         self._substitute_all([Statement(expression.element)], values, replacing, twins)
         for old in twins.keys() & replacing.keys():
             self._replace(twins[old], replacing[old], twins)

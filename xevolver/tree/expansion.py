@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from xevolver.tree.expr import Expr, duplicate, own_parts
+from xevolver.tree.expr import Expr, duplicate, own_parts, twins_of
 from xevolver.tree.macros import Macros, TooComplex
 from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
@@ -151,7 +151,7 @@ class Expander(ABC):
         if part.get("paren") or not (is_argument or self.has_loose_macro(part)):
             return False
         bracketed = duplicate(whole)
-        dict(zip(whole.iter(), bracketed.iter(), strict=True))[part].set("paren", "1")
+        twins_of(whole, bracketed)[part].set("paren", "1")
         shown, meant = (
             [[(node.tag, len(node)) for node in found.iter()] for found in self.of_expression(code) or ()]
             for code in (whole, bracketed)

@@ -27,6 +27,11 @@ def duplicate(element: Element) -> Element:
     return twin
 
 
+def twins_of(original: Element, twin: Element) -> dict[Element, Element]:
+    """Each part's copy. Inner ones come first: lxml searches the whole tree for each that it frees last."""
+    return dict(reversed(list(zip(original.iter(), twin.iter(), strict=False))))
+
+
 def name_of(element: Element) -> str:
     return element.get("name", "")
 
@@ -178,7 +183,7 @@ class Expr:
     def with_part(self, part: Element, new: "Expr") -> "Expr":
         """A copy with another expression in place of one of its parts."""
         holder = node("SgUnaryAddOp", self.copy())
-        twin = dict(zip(self.element.iter(), holder[0].iter(), strict=True))[part]
+        twin = twins_of(self.element, holder[0])[part]
         next(twin.iterancestors()).replace(twin, new.copy())
         return Expr(holder[0])
 
