@@ -1,7 +1,7 @@
 """What `omp parallel` and `omp simd` share: their clauses, and the code that goes around the loop."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import and_
 
@@ -18,10 +18,10 @@ _FORTRAN_OPERATORS = {
 }
 
 
-def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
+def reduction_clauses(sharing: Sharing, site: Site, own_names: Mapping[Symbol, str]) -> list[str]:
     by_operator: dict[str, list[Symbol]] = {}
     for symbol, operator in sharing.reductions.items():
-        name = operator if site.is_c else _FORTRAN_OPERATORS.get(operator, operator)
+        name = own_names.get(symbol, operator) if site.is_c else _FORTRAN_OPERATORS.get(operator, operator)
         # In Fortran, `reduction(max:x)` means whatever `max` means there.
         if not site.is_c and name.isalpha() and site.key(site.text(site.intrinsic(name))) != f"{name}()":
             needed = f"the clause for {sharing.names[symbol].name} needs the intrinsic {name}"
@@ -30,7 +30,13 @@ def reduction_clauses(sharing: Sharing, site: Site) -> list[str]:
     return [f"reduction({operator}:{sharing.listed(symbols)})" for operator, symbols in by_operator.items()]
 
 
-def data_clauses(loop: Loop, sharing: Sharing, site: Site, lists_indices: bool = False) -> list[str]:
+def data_clauses(
+    loop: Loop,
+    sharing: Sharing,
+    site: Site,
+    lists_indices: bool = False,
+    reductions: Mapping[Symbol, str] | None = None,
+) -> list[str]:
     # In Fortran the index of a DO loop inside is private in any case, until that loop gets a directive.
     is_listed = site.is_c or lists_indices
     implied = set() if is_listed else {site.facts.symbol(inner.index) for inner in loop.loops()}
@@ -40,7 +46,7 @@ def data_clauses(loop: Loop, sharing: Sharing, site: Site, lists_indices: bool =
         "lastprivate": sharing.lastprivate,
     }
     listed = [f"{clause}({sharing.listed(symbols)})" for clause, symbols in lists.items() if symbols]
-    return [*listed, *reduction_clauses(sharing, site)]
+    return [*listed, *reduction_clauses(sharing, site, reductions or {})]
 
 
 def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str] | None) -> str:

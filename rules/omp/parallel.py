@@ -4,6 +4,7 @@ from xevolver.api import Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement,
 
 from ..loop import checks
 from .clauses import completed, data_clauses, own_directive
+from .infinities import exact_extremes
 from .payoff import is_repeated, is_worth_threads, work_test
 
 _SIMD = re.compile(r"(?i)omp simd")
@@ -29,7 +30,11 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
         raise Refusal("it is parallel, but too short for threads to pay", loop)
     _require_small_overlays(loop, site)
     construct = f"omp parallel {'for' if site.is_c else 'do'}" + " simd" * bool(own)
-    clauses = [*data_clauses(loop, sharing, site, lists_indices=True), *_schedule(loop, site)]
+    exact = exact_extremes(sharing, site)
+    clauses = [
+        *data_clauses(loop, sharing, site, lists_indices=True, reductions=exact.names),
+        *_schedule(loop, site),
+    ]
     tests = _stack_tests(loop, sharing, site)
     enough = work_test(loop, site) if site.is_automatic else None
     if enough and is_repeated(loop):
@@ -39,7 +44,7 @@ def parallel(loop: Loop, site: Site) -> Rewrite:
     new = site.directed(
         _with_atomic_stores(loop, sharing, site), " ".join([construct, *clauses]), replacing=True
     )
-    return completed(loop, new, sharing, site, tests)
+    return [completed(loop, new, sharing, site, tests), exact.edits]
 
 
 def _require_small_overlays(loop: Loop, site: Site) -> None:

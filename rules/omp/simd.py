@@ -5,6 +5,7 @@ from xevolver.api import Expr, Loop, Refusal, Rewrite, Site, Strides, rule
 from ..loop import checks
 from ..loop.work import constant_trips
 from .clauses import completed, data_clauses, own_directive
+from .infinities import exact_extremes
 
 _THREADED = re.compile(r"(?i)omp parallel ?(do|for)(?! ?simd)")
 _TEAM = re.compile(r"(?i)omp.*\b(parallel|task|teams)")
@@ -35,8 +36,10 @@ def simd(loop: Loop, site: Site) -> Rewrite:
             raise Refusal(f"each lane would need its own copy of {sharing.names[symbol].name}", loop)
     if own:
         return site.directed(loop, _THREADED.sub(r"\g<0> simd", own), replacing=True)
-    clauses = [*_index_clauses(loop, site), *data_clauses(loop, sharing, site)]
-    return completed(loop, site.directed(loop, " ".join(["omp simd", *clauses])), sharing, site)
+    exact = exact_extremes(sharing, site)
+    clauses = [*_index_clauses(loop, site), *data_clauses(loop, sharing, site, reductions=exact.names)]
+    new = site.directed(loop, " ".join(["omp simd", *clauses]))
+    return [completed(loop, new, sharing, site), exact.edits]
 
 
 def _index_clauses(loop: Loop, site: Site) -> list[str]:

@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 
 _NUMBER = re.compile(
-    r"(?i)(?!-[0.]+(?![\d.]))-?([\d.]+([ed][+-]?\d+)?(_\w+|[fl])?|huge\(.*\)|(DBL|FLT)_MAX|INFINITY|HUGE_VALF?)"
+    r"(?i)(?!-[0.]+(?![\d.]))-?"
+    r"([\d.]+([ed][+-]?\d+)?(_\w+|[fl])?|huge\(.*\)|(DBL|FLT)_MAX|(?P<infinite>INFINITY|HUGE_VALF?))"
 )
 """But not -0.0."""
 
@@ -46,6 +47,8 @@ class Sharing:
     """Reductions of the form `if (x > m) m = x`, which keeps a first NaN or -0.0 where a clause may not."""
     maybe_nan: list[Symbol] = field(default_factory=list)
     """Reductions by `fmax` or `fmin` that may start as NaN, which a clause does not treat as they do."""
+    maybe_infinite: list[Symbol] = field(default_factory=list)
+    """Real maxima and minima that may start infinite. A clause may start each part at a finite number."""
 
     def listed(self, symbols: Sequence[Symbol]) -> str:
         return ", ".join(self.names[symbol].name for symbol in symbols)
@@ -86,10 +89,11 @@ class SharingFinder:
 
     def _extremes(
         self, reductions: dict[Symbol, str], reassociate: bool
-    ) -> tuple[list[Symbol], list[Symbol]]:
+    ) -> tuple[list[Symbol], list[Symbol], list[Symbol]]:
         """Fortran leaves open what MAX and MIN make of NaNs and zeros, and C what `fmax` makes of zeros."""
         tested: list[Symbol] = []
         called: list[Symbol] = []
+        infinite: list[Symbol] = []
         for symbol, operator in reductions.items():
             uses = self.uses[symbol]
             if operator not in ("min", "max") or uses[0].type_class != "real":
@@ -98,14 +102,17 @@ class SharingFinder:
             is_call = any(FUNCTIONS.get(self.program.key(name)) == operator for name in names)
             if is_call and not self.program.is_c:
                 continue
-            if _NUMBER.fullmatch(start_of(uses[0], operator, self.loop, self.facts, self.program)):
+            start = _NUMBER.fullmatch(start_of(uses[0], operator, self.loop, self.facts, self.program))
+            if not start or start["infinite"]:
+                infinite.append(symbol)
+            if start:
                 continue
             if symbol.shape is None:
                 (called if is_call else tested).append(symbol)
             elif not reassociate and not self.facts.may_reassociate:
                 hint = "`reassociate` says that it holds none"
                 raise Refusal(f"a clause would mishandle a NaN in {symbol.name}", uses[0], hint)
-        return tested, called
+        return tested, called, infinite
 
     def _require_fixed_iterations(self) -> None:
         loop, facts = self.loop, self.facts

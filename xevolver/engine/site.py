@@ -242,10 +242,12 @@ class Site:
         return MainProgram(self.program, self._at)
 
     def support(self, name: str, source: str) -> Change:
-        """Have the file start with the source of a procedure, unless it has one of that name."""
+        """Have the file start with the source of a procedure or reduction, unless it has one of that name."""
 
         def change() -> None:
-            if name not in map(self.key, self.program.root[0].xpath("*/@name")):
+            top = self.program.root[0]
+            is_declared = top.xpath("*/SgPragma[contains(@pragma, $start)]", start=f"reduction({name}:")
+            if not is_declared and name not in map(self.key, top.xpath("*/@name")):
                 put_first(source, self.program)
 
         return Change(change)
