@@ -1,7 +1,7 @@
 """The files of the whole program, as rules see them. Nothing is parsed until a name leads to it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class File(ABC):
     is_edited = False
     root: Element | None = None
     """None until it is read."""
+    _parsed_root: Element | None = None
 
     @property
     @abstractmethod
@@ -48,9 +49,14 @@ class File(ABC):
     def parse(self, names: Sequence[str] | None = None) -> None:
         """The procedures that mention these names, or all."""
         root = self.program.root
-        for element in list(_unparsed(root)) if self.program.memory.holds(root, _unparsed) else ():
-            if names is None or self.mentions(names, element.get("text", "")):
-                self.program.parse(element)
+        if root is self._parsed_root:
+            return
+        unparsed = list(root.iter(UNPARSED))
+        wanted = [text for text in unparsed if names is None or self.mentions(names, text.get("text", ""))]
+        for element in wanted:
+            self.program.parse(element)
+        if len(wanted) == len(unparsed):
+            self._parsed_root = root
 
     def procedures(self, name: str | None = None) -> list[Procedure]:
         """Those with a body, a main program included."""
@@ -72,10 +78,6 @@ class File(ABC):
         return [procedure for procedure, text in texts if self.mentions([name], text)]
 
 
-def _unparsed(code: Element) -> Iterator[Element]:
-    return code.iter(UNPARSED)
-
-
 class CallSite(NamedTuple):
     call: Expr
     callees: list[Procedure]
@@ -83,14 +85,16 @@ class CallSite(NamedTuple):
 
 
 class Project:
+    """It lasts for one call of a rule, in which no tree changes but by being parsed."""
+
     def __init__(self, files: Sequence[File], is_c: bool, requests: list[Request]) -> None:
         self.files = [file for file in files if file.is_c == is_c]
         """Those in the rule's language."""
         self.foreign = [file for file in files if file.is_c != is_c]
         self.requests = requests
         """The engine puts those of a rule that has succeeded here."""
-        self._every_procedure: dict[str, list[Procedure]] | None = None
-        """By name, while the call graph is made and so no tree can change."""
+        self._definitions: dict[str, list[Procedure]] = {}
+        self._knows_all = False
 
     def file_of(self, code: Expr | Statement) -> File | None:
         """None for new code, and for that of a Fortran included file."""
@@ -106,9 +110,12 @@ class Project:
 
     def procedures(self, name: str) -> list[Procedure]:
         """Every definition that has this name."""
-        if self._every_procedure is not None:
-            return list(self._every_procedure.get(self.files[0].program.key(name), ()))
-        return [p for file in self.files if file.mentions([name]) for p in file.procedures(name)]
+        if self._knows_all:
+            return list(self._definitions.get(self.files[0].program.key(name), ()))
+        if name not in self._definitions:
+            files = (file for file in self.files if file.mentions([name]))
+            self._definitions[name] = [found for file in files for found in file.procedures(name)]
+        return list(self._definitions[name])
 
     def callees(self, call: Expr, within: Statement | None = None) -> list[Procedure] | None:
         """As in a CallSite. None for an intrinsic, and for an array element that looks like a call.
@@ -143,14 +150,11 @@ class Project:
 
     def call_graph(self) -> CallGraph:
         """It parses every file."""
-        self._every_procedure = {}
-        try:
-            for file in self.files:
-                for procedure in file.procedures():
-                    self._every_procedure.setdefault(file.program.key(procedure.name), []).append(procedure)
-            return CallGraph(self)
-        finally:
-            self._every_procedure = None
+        self._definitions, self._knows_all = {}, True
+        for file in self.files:
+            for procedure in file.procedures():
+                self._definitions.setdefault(file.program.key(procedure.name), []).append(procedure)
+        return CallGraph(self)
 
     def _is_linked(self, procedure: Procedure, caller: File) -> bool:
         home = self.file_of(procedure)
