@@ -22,6 +22,9 @@ _IF, _ELSE, _WHILE = MARK["if"], MARK["else"], MARK["while"]
 _CASES = MARK["case"] + MARK["default"]
 _CASE_END = re.compile(r"[?:;{}$]")
 _FUNCTION_NAME = re.compile(r"n(?=\)?\((?!\*))")
+_XEV = re.compile(r'pragma(?:="|\s+)xev\b', re.I)
+_BLOCK_WORD = re.compile(r"\w*\([^()]*\)|/[/*].*|\w+|[{}]")
+_BLOCK_ENDS = {"begin": 1, "{": 1, "end": -1, "}": -1}
 
 
 def _mark_bare_label(items: list[Open], case: Open | None) -> None:
@@ -29,6 +32,20 @@ def _mark_bare_label(items: list[Open], case: Open | None) -> None:
     last = next((item for item in reversed(items) if item.tag != PRAGMA), case)
     if last and (last is case or last.tag == "SgLabelStatement"):
         last.attributes += ' bare="1"'
+
+
+def _blocks_opened(pragma: str) -> int:
+    words = _BLOCK_WORD.findall(pragma.lower()) if _XEV.search(pragma) else []
+    return sum(_BLOCK_ENDS.get(word, 0) for word in words)
+
+
+def _closing_count(notes: list[Note], arm: list[Open]) -> int:
+    """How many of the notes before a case it takes to end the xev blocks that are open in the arm above."""
+    count, unclosed = 0, sum(_blocks_opened(item.children) for item in arm if item.tag == PRAGMA)
+    for position, note in enumerate(notes, 1):
+        if unclosed > 0 and note.type == PRAGMA_NOTE and _blocks_opened(note.text) < 0:
+            count, unclosed = position, unclosed - 1
+    return count
 
 
 class Reader(Builder):
@@ -63,7 +80,9 @@ class Reader(Builder):
             notes = self._take_notes()
             mark = self.marks[self.at]
             if case and mark in _CASES:
-                self._notes = self._give_closers(notes, items)
+                count = _closing_count(notes, items)
+                self._pragmas(notes[:count], items, depth)
+                self._notes = self._give_closers(notes[count:], items)
                 return "".join([item.xml() for item in items])
             if notes:
                 notes = self._pragmas(notes, items, depth)
