@@ -18,7 +18,6 @@ from xevolver.api import (
     node,
     parent_of,
     statements_of,
-    view,
 )
 
 from .body import Body
@@ -299,19 +298,25 @@ class Lowering:
         if None in self.parts.values():
             last = [node("SgReturnStmt")] if twin.tag == "SgReturnStmt" else []
         is_lasting = not old.blocks and (self._gives_value or _has_lasting_literal(self.at))
-        result = self._nested([*self.before, *last], is_flat=old.declares or is_lasting)
+        result = self._nested(
+            [*self.before, *last], is_flat=self.site.facts.declares(self.statement) or is_lasting
+        )
         if not statements_of(result):
             result += [node("SgNullStatement" if self.is_c else "SgLabelStatement")]
         return views(result)
 
     def _test_inside(self, loop: Element) -> None:
-        """`while (test) body` becomes `while (true) { steps; if (!test) break; body }`."""
+        """`while (test) body` becomes `while (true) { steps; if (!test) break; body }`.
+
+        In `do ... while`, the body comes first.
+        """
         assert self._test is not None
         test, block = loop[self._test], next(loop.iterchildren(BLOCK))
         failed = node("SgExprStatement", (~Expr(bracketed(duplicate(test[0])))).element)
         leave = node("SgIfStmt", failed, node(BLOCK, node("SgBreakStmt"), braces="0"), end="0", then="0")
         test[:] = [Expr.of(1).element if self.is_c else node("SgBoolValExp", value="1")]
-        if self.is_c and any(view(statement).declares for statement in statements_of(block)):
+        if self.is_c and any(map(self.site.program.declares, statements_of(block))):
             block[:] = [node(BLOCK, *block)]
-        block[:0] = self._nested([*self.each_trip, leave])
+        place = len(block) if loop.tag == "SgDoWhileStmt" else 0
+        block[place:place] = self._nested([*self.each_trip, leave])
         block.attrib.pop("braces", None)

@@ -7,8 +7,10 @@ from xevolver.api import (
     BLOCK,
     CALL,
     ENTITY,
+    AnyLoop,
     Element,
     Expr,
+    JumpKind,
     Site,
     Statement,
     is_inside,
@@ -19,11 +21,11 @@ from xevolver.api import (
 from .body import Body
 from .syntax import LOOPS, SEQUENCED, names_in
 
-TESTS = {"SgWhileStmt": 0, "SgForStatement": 1}
+TESTS = {"SgWhileStmt": 0, "SgForStatement": 1, "SgDoWhileStmt": 1}
 """The position of the part that each trip evaluates."""
 _EVALUATED_FIRST = frozenset(
     """SgExprStatement SgIfStmt SgSwitchStatement SgReturnStmt SgFortranDo SgPrintStatement SgWriteStatement
-    SgAllocateStatement SgVariableDeclaration SgWhileStmt SgForStatement""".split()
+    SgAllocateStatement SgVariableDeclaration SgWhileStmt SgForStatement SgDoWhileStmt""".split()
 )
 _NOT_ONCE = ("SgImpliedDo", "SgSizeOfOp", "SgTypeOfType", "SgStatementExpression", "SgArrayType")
 
@@ -47,6 +49,9 @@ class Room:
             or any(outer.tag in _NOT_ONCE or "Generic" in str(outer.tag) for outer in around)
         ):
             return "it is not evaluated once, at the start of its statement"
+        jumps = facts.jumps(AnyLoop(at)) if at.tag == "SgDoWhileStmt" else ()
+        if any(jump.kind in (JumpKind.NEXT, JumpKind.UNKNOWN) for jump in jumps):
+            return "a `continue` may skip the end of the loop's body"
         if any(outer.tag == CALL and self.site.program.expander.used_by(outer[0]) for outer in around):
             return "it is an argument of a macro"
         own = [part for part in statements_of(at) if part.tag != BLOCK]

@@ -182,7 +182,7 @@ class Scopes:
 
     def _hides_names(self, statement: Element) -> bool:
         if statement.tag == "SgExprStatement":
-            first = statement[0][0] if statement[0].tag == "SgFunctionCallExp" else statement[0]
+            first = next(part for part in statement[0].iter() if not len(part))  # As in `DECLARE(x) = 0;`.
             return first.get("name") in self.hidden.macros.definitions
         if statement.tag in ("SgVariableDeclaration", "SgInitializedName"):
             names = statement.xpath("self::SgInitializedName/@name | SgInitializedName/@name")

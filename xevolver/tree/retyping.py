@@ -11,7 +11,7 @@ Spaced = list[tuple[str, str]]
 Step = tuple[str, int, int, int, int]
 """As difflib has it: a verb, a range of old tokens and a range of new ones."""
 _MOST_COMPARED = 400
-_BINARY = frozenset("+-*/=")
+_BINARY = frozenset("+ - * / = += -= *= /=".split())
 _OPERANDS = re.compile(r"(?i)(?!(?:return|case|stop) ).*[\w)\]] [\w(]")
 
 
