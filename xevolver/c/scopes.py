@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from xevolver.c.blocks import is_unbraced
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.read.digest import TAGGED
 from xevolver.c.types import tag_name
@@ -12,9 +13,9 @@ from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import child_towards
 from xevolver.tree.memory import Memory, Survey, until_change
 from xevolver.tree.views import view
-from xevolver.tree.vocabulary import BLOCK, CASES, UNPARSED, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, CALL, CASES, UNPARSED, VERBATIM, Element
 
-_MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
+_MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|^\w+\(.*?\)[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
 _FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
 _HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *CASES)
 
@@ -177,20 +178,36 @@ class Scopes:
             yield from ((name, statement) for name in set(_FUNCTION_NAME.findall(header)))
         elif self._hides_names(statement):
             yield from self._in_text(statement)
+        elif statement.tag == "SgExprStatement" and statement.getparent() is not self.root[0]:
+            yield from self._in_brackets(statement)
         else:
             yield from _named(statement)
 
+    def _in_brackets(self, statement: Element) -> Iterator[tuple[str, Element]]:
+        """`row (p) = q;` is read as a call, since a macro may have a type's name."""
+        head = _first_leaf(statement)
+        call, name = next(head.iterancestors()), head.get("name", "")
+        if call.tag == CALL and name not in self.hidden.headers.macros.definitions:
+            known = self._table(self.root[0]).get(name, ())
+            if name in self.hidden.headers.typedef_names or any(
+                own.entity.tag == "SgTypedefDeclaration" for own in known
+            ):
+                yield _first_leaf(call[1]).get("name", ""), statement
+
     def _hides_names(self, statement: Element) -> bool:
         if statement.tag == "SgExprStatement":
-            first = next(part for part in statement[0].iter() if not len(part))  # As in `DECLARE(x) = 0;`.
-            return first.get("name") in self.hidden.macros.definitions
+            return (
+                _first_leaf(statement).get("name") in self.hidden.macros.definitions
+            )  # As `DECLARE(x) = 0;`.
         if statement.tag in ("SgVariableDeclaration", "SgInitializedName"):
             names = statement.xpath("self::SgInitializedName/@name | SgInitializedName/@name")
             return statement.find(".//XevMacroType") is not None or names[0] in self.hidden.macros.definitions
-        return statement.tag == VERBATIM and statement.find(BLOCK) is None
+        return statement.tag == VERBATIM and (
+            statement.find(BLOCK) is None or bool(_declarator_after(statement))
+        )
 
     def _in_text(self, statement: Element) -> Iterator[tuple[str, Element]]:
-        code = spell(statement) + ";" * (statement.tag == "SgInitializedName")
+        code = spell(statement) + ";" * (statement.tag == "SgInitializedName") + _declarator_after(statement)
         texts = self.hidden.texts(code)
         for text in texts or [code]:
             parsed = self.hidden.statements(text) if texts else None
@@ -202,6 +219,17 @@ class Scopes:
                 yield from ((name, statement) for name in names)
             for inner in parsed or ():
                 yield from _named(inner)
+
+
+def _first_leaf(code: Element) -> Element:
+    return next(part for part in code.iter() if not len(part))
+
+
+def _declarator_after(statement: Element) -> str:
+    """`VECTOR(int) v = w;` is read as `FOR(i, n) v = w;` is: as a header and its body."""
+    body = statement.find(BLOCK) if statement.tag == VERBATIM else None
+    is_simple = body is not None and is_unbraced(body) and body[0].tag in ("SgExprStatement", VERBATIM)
+    return f" {spell(body[0])}" if body is not None and is_simple else ""
 
 
 def _named(statement: Element) -> Iterator[tuple[str, Element]]:

@@ -97,7 +97,9 @@ class Expressions:
             sign, level = BINARY[tag]
             left, right = children[:2]
             if level == ASSIGNMENT:
-                return level, [(left, UNARY), f" {sign} ", (right, level)]
+                # A product is no target, so `TYPE(x) *p = q` declares p.
+                target = BINARY["SgMultiplyOp"][1] if left.tag == "SgMultiplyOp" else UNARY
+                return level, [(left, target), f" {sign} ", (right, level)]
             if level == POSTFIX:
                 return level, [(left, level), sign, (right, level)]
             return level, [(left, level), ", " if level == COMMA else f" {sign} ", (right, level + 1)]
