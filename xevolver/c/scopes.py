@@ -1,22 +1,16 @@
 """Which declarations a C name refers to."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from xevolver.c.blocks import is_unbraced
+from xevolver.c.declared import Declarations, Names, named
 from xevolver.c.hidden import HiddenCode
-from xevolver.c.read.digest import TAGGED
-from xevolver.c.types import tag_name
-from xevolver.c.write.printer import spell
-from xevolver.tree.expansion import Expansions
 from xevolver.tree.expr import child_towards
 from xevolver.tree.memory import Memory, Survey, until_change
 from xevolver.tree.views import view
-from xevolver.tree.vocabulary import BLOCK, CALL, CASES, UNPARSED, VERBATIM, Element
+from xevolver.tree.vocabulary import BLOCK, CASES, VERBATIM, Element
 
-_MAY_DECLARE = re.compile(r"(?:\w\s[\s*]*|^\w+\(.*?\)[\s*]*|\w\*+\s*|,[\s*]*)([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
-_FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
 _HOLDERS = (BLOCK, "SgForStatement", "SgFunctionDeclaration", VERBATIM, *CASES)
 
 
@@ -37,9 +31,7 @@ class Binding(NamedTuple):
 class _Table(Survey):
     """What the statements of one block, or the parts of one header, declare."""
 
-    def __init__(
-        self, holder: Element, declared_by: Callable[[Element], Iterator[tuple[str, Element]]]
-    ) -> None:
+    def __init__(self, holder: Element, declared_by: Callable[[Element], Names]) -> None:
         self._holder, self._declared_by = holder, declared_by
         self.names: dict[str, list[Declared]] = {}
         for statement in [holder] if holder.tag == VERBATIM else holder:
@@ -60,6 +52,7 @@ class Scopes:
         self.root = root
         self.hidden = hidden
         self.memory = memory
+        self._declarations = Declarations(hidden, self._is_type)
         self._tables: dict[Element, dict[str, list[Declared]]] = {}
         self._chain_heads: dict[Element, Element] = {}
         self._in_arms: dict[Element, dict[str, list[Element]]] = {}
@@ -90,6 +83,8 @@ class Scopes:
                 )
             elif outer.tag in ("SgForStatement", "SgFunctionDeclaration") and len(outer):
                 found = self._table(outer[0]).get(name, [])
+                if not found and outer.tag != "SgForStatement" and name in self._unlisted(outer):
+                    found = [Declared(outer[0], outer[0])]
             elif outer.tag == VERBATIM:
                 found = self._table(outer).get(name, [])
             if found:
@@ -144,23 +139,18 @@ class Scopes:
         self._chain_heads.update(dict.fromkeys(passed, head))
         return head
 
-    def _in_header(self, text: Element) -> Iterator[tuple[str, Element]]:
-        """What a macro such as `FOR(i, n)` declares for its body."""
-        expansions = self.hidden.of_statement(text)
-        for line in expansions.lines if isinstance(expansions, Expansions) else ():
-            for declaration in line.iterfind("SgForInitStatement/*"):
-                yield from _named(declaration)
-
     def _included(self, name: str) -> list[Declared]:
         if name not in self._in_headers:
             declarations = self.hidden.headers.declarations(name)
-            found = [Declared(entity, at) for at in declarations for own, entity in _named(at) if own == name]
+            found = [Declared(entity, at) for at in declarations for own, entity in named(at) if own == name]
             self._in_headers[name] = found
         return self._in_headers[name]
 
     def _table(self, holder: Element) -> dict[str, list[Declared]]:
         if holder not in self._tables:
-            declared_by = self._in_header if holder.tag == VERBATIM else self.declared_by
+            declared_by = (
+                self._declarations.of_header if holder.tag == VERBATIM else self._declarations.of_statement
+            )
             self._tables[holder] = self.memory.survey(
                 holder, _Table, lambda: _Table(holder, declared_by)
             ).names
@@ -169,81 +159,19 @@ class Scopes:
     def declares(self, statement: Element) -> bool:
         """Whether later statements may use something that it, or a macro in it, declares."""
         is_plain = statement.tag != VERBATIM or self.hidden.of_statement(statement) is None
-        return (is_plain and view(statement).declares) or any(self.declared_by(statement))
+        return (is_plain and view(statement).declares) or any(self._declarations.of_statement(statement))
 
-    def declared_by(self, statement: Element) -> Iterator[tuple[str, Element]]:
-        """With what its macros declare."""
-        if statement.tag == UNPARSED:
-            header = statement.get("text", "").partition("{")[0]
-            yield from ((name, statement) for name in set(_FUNCTION_NAME.findall(header)))
-        elif self._hides_names(statement):
-            yield from self._in_text(statement)
-        elif statement.tag == "SgExprStatement" and statement.getparent() is not self.root[0]:
-            yield from self._in_brackets(statement)
-        else:
-            yield from _named(statement)
-
-    def _in_brackets(self, statement: Element) -> Iterator[tuple[str, Element]]:
-        """`row (p) = q;` is read as a call, since a macro may have a type's name."""
-        head = _first_leaf(statement)
-        call, name = next(head.iterancestors()), head.get("name", "")
-        if call.tag == CALL and name not in self.hidden.headers.macros.definitions:
-            known = self._table(self.root[0]).get(name, ())
-            if name in self.hidden.headers.typedef_names or any(
-                own.entity.tag == "SgTypedefDeclaration" for own in known
-            ):
-                yield _first_leaf(call[1]).get("name", ""), statement
-
-    def _hides_names(self, statement: Element) -> bool:
-        if statement.tag == "SgExprStatement":
-            return (
-                _first_leaf(statement).get("name") in self.hidden.macros.definitions
-            )  # As `DECLARE(x) = 0;`.
-        if statement.tag in ("SgVariableDeclaration", "SgInitializedName"):
-            names = statement.xpath("self::SgInitializedName/@name | SgInitializedName/@name")
-            return statement.find(".//XevMacroType") is not None or names[0] in self.hidden.macros.definitions
-        return statement.tag == VERBATIM and (
-            statement.find(BLOCK) is None or bool(_declarator_after(statement))
+    def _is_type(self, name: str, at: Element) -> bool:
+        """Asked while a block's table is made, so it cannot use `binding`."""
+        return name in self.hidden.headers.typedef_names or (
+            name in self._typedef_names
+            and bool(at.xpath("ancestor::*/SgTypedefDeclaration[@name = $name]", name=name))
         )
 
-    def _in_text(self, statement: Element) -> Iterator[tuple[str, Element]]:
-        code = spell(statement) + ";" * (statement.tag == "SgInitializedName") + _declarator_after(statement)
-        texts = self.hidden.texts(code)
-        for text in texts or [code]:
-            parsed = self.hidden.statements(text) if texts else None
-            if parsed is None:
-                is_declaration = statement.tag in ("SgVariableDeclaration", "SgInitializedName")
-                names = (
-                    re.findall(r"[(,]\s*(\w+)", text)[:1] if is_declaration else _MAY_DECLARE.findall(text)
-                )
-                yield from ((name, statement) for name in names)
-            for inner in parsed or ():
-                yield from _named(inner)
+    @cached_property
+    def _typedef_names(self) -> set[str]:
+        return {typedef.get("name", "") for typedef in self.root.iter("SgTypedefDeclaration")}
 
-
-def _first_leaf(code: Element) -> Element:
-    return next(part for part in code.iter() if not len(part))
-
-
-def _declarator_after(statement: Element) -> str:
-    """`VECTOR(int) v = w;` is read as `FOR(i, n) v = w;` is: as a header and its body."""
-    body = statement.find(BLOCK) if statement.tag == VERBATIM else None
-    is_simple = body is not None and is_unbraced(body) and body[0].tag in ("SgExprStatement", VERBATIM)
-    return f" {spell(body[0])}" if body is not None and is_simple else ""
-
-
-def _named(statement: Element) -> Iterator[tuple[str, Element]]:
-    tag = statement.tag
-    if tag in ("SgInitializedName", "SgFunctionDeclaration", "SgTypedefDeclaration"):
-        yield statement.get("name", ""), statement
-    elif tag == "SgVariableDeclaration":
-        yield from (
-            (entity.get("name", ""), entity) for entity in statement.iterchildren("SgInitializedName")
-        )
-    for type in (
-        statement.iter(*TAGGED) if tag in (*TAGGED, "SgVariableDeclaration", "SgTypedefDeclaration") else ()
-    ):
-        if len(type):
-            yield tag_name(type), type
-        if type.tag == "SgEnumDeclaration":
-            yield from ((entity.get("name", ""), entity) for entity in type.iterchildren("SgInitializedName"))
+    @until_change
+    def _unlisted(self, function: Element) -> set[str]:
+        return self._declarations.unlisted_parameters(function)
