@@ -62,9 +62,11 @@ class FortranWriter(Writer):
         return node("SgStringVal", value=text, single="1")
 
     def _is_available(self, name: str, at: Element) -> bool:
-        """An implicitly typed variable hides an intrinsic too."""
+        """An implicitly typed variable hides an intrinsic too, and so does a program unit around."""
         scope = self.scopes.at(at)
         if not types.is_free_for_intrinsic(name, scope) or name in self.hidden.macros.definitions:
+            return False
+        if any(outer.element.get("name", "").lower() == name for outer in scope.chain()):
             return False
         if scope.unit.declared.implicit_none:
             return True
