@@ -124,6 +124,11 @@ class SharingFinder:
                 raise Refusal(
                     f"the loop may change its bound {self.program.writer.spell(bound.element)}", loop
                 )
+        if self.index.flags & {"pointer", "allocatable"} or self.program.is_in_namelist(
+            self.index, loop.element
+        ):
+            message = f"a thread cannot have its own {loop.index.name}"
+            raise Refusal(message, loop, "use a plain local variable as the index")
         unseen = facts.hidden_use(self.index, loop)
         if unseen and not self._is_in_macro(unseen) and not facts.is_vouched_for(unseen):
             hint = "pass the index as an argument; assume(pure(f)) vouches for a procedure"
@@ -153,7 +158,7 @@ class SharingFinder:
 
     def _can_be_listed(self, symbol: Symbol) -> bool:
         uses = self.uses[symbol]
-        if symbol is self.index or "listed" in symbol.flags:
+        if symbol is self.index or self.program.is_in_namelist(symbol, self.loop.element):
             return False
         if self.facts.symbol_at(uses[0].variable.name, self.loop) is not symbol:
             return False  # The body declares it, and it is saved.

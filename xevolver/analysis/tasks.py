@@ -207,7 +207,7 @@ class TaskFinder:
                 is_named
                 and self._is_outer(symbol, statement)
                 and facts.is_plain_scalar(symbol)
-                and "listed" not in symbol.flags
+                and not self._program.is_in_namelist(symbol, statement.element)
                 and not self._program.is_shared(symbol)
                 and not facts.reads_old_value(symbol, [statement])
                 and not facts.is_read_after(symbol, statement)

@@ -116,6 +116,8 @@ class Declarations:
         self._seen_includes: set[str] = set()
         self.symbols: dict[str, Symbol] = {}
         self.uses: list[Use] = []
+        self.listed: set[str] = set()
+        """The names in its namelists."""
         self.implicit: dict[str, Element | None] = {}
         self.implicit_none = False
         self.saves_all = False
@@ -260,6 +262,7 @@ class Declarations:
             case "SgNamelistStatement":
                 for group in statement.iterchildren("SgNameGroup"):
                     self._symbol(group.get("group"), "namelist")
+                    self.listed.update(group.get("names", "").lower().split(","))
             case "SgDerivedTypeStatement":
                 self._declare(
                     statement.get("name"), {"type"} | attribute_words(statement)

@@ -21,7 +21,7 @@ from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import THREADING, LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Program
 from xevolver.tree.symbols import Symbol
-from xevolver.tree.vocabulary import BODIES, PROGRAM_UNITS, Element
+from xevolver.tree.vocabulary import BODIES, PROGRAM_UNITS, UNPARSED, Element
 
 _NOT_CODE = re.compile(rb"\s*(?:[!#]|$)|[cC*](?![a-zA-Z])")
 
@@ -134,6 +134,19 @@ class FortranProgram(Program):
     def may_extend(self, symbol: Symbol, common: str | None) -> bool:
         others = symbol.owner.declared.symbols.values() if isinstance(symbol.owner, Scope) else ()
         return common is not None and any(s.common == common and "equivalenced" in s.flags for s in others)
+
+    def is_in_namelist(self, symbol: Symbol, at: Element) -> bool:
+        if not isinstance(symbol.owner, Scope):
+            return False
+        is_global = bool(self.linkage(symbol))
+        top = [*at.iterancestors(*PROGRAM_UNITS)][-1] if is_global else symbol.owner.element
+        for unit in [unit for unit in top.iter(UNPARSED) if "namelist" in unit.get("text", "").lower()]:
+            self.parse(unit)
+        scopes = [*self._scope(at).chain(), *map(self.scopes.at, top.iter("SgNamelistStatement"))]
+        for scope in scopes if is_global else ():
+            modules = {scope.scopes.module(use.module) for use in scope.declared.uses if not use.intrinsic}
+            scopes += [module for module in modules if module and module not in scopes]
+        return any(scope.symbol(name) is symbol for scope in scopes for name in scope.declared.listed)
 
     def overlaid_arrays(self, symbol: Symbol) -> list[Symbol]:
         if "equivalenced" not in symbol.flags or not isinstance(symbol.owner, Scope):

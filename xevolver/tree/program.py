@@ -170,6 +170,10 @@ class Program(ABC):
         """Whether an equivalenced variable may lie in that COMMON block."""
         return False
 
+    def is_in_namelist(self, symbol: Symbol, at: Element) -> bool:
+        """OpenMP and OpenACC do not let such a variable be private."""
+        return False
+
     def overlaid_arrays(self, symbol: Symbol) -> list[Symbol]:
         """Those that an EQUIVALENCE may join it to, directly or through a COMMON block."""
         return []

@@ -10,8 +10,8 @@ class Symbol:
     name: str
     flags: set[str] = field(default_factory=set)
     """Attributes by their keywords, and: `dummy`, `result`, `procedure`, `type`, `associate`,
-    `equivalenced`, `cray`, `namelist` (a group), `listed` (in one), `implicit`, `unknown`, and `maybe`
-    for a name that an unseen file might declare."""
+    `equivalenced`, `cray`, `namelist` (a group), `implicit`, `unknown`, and `maybe` for a name that an
+    unseen file might declare."""
     type: Element | None = None
     """The scalar type, if a declaration states it."""
     shape: Element | None = None
