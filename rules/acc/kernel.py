@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import and_
 
-from xevolver.api import Element, Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement, assignment
+from xevolver.api import Element, Expr, Loop, Refusal, Rewrite, Sharing, Site, Statement, assignment, view
 
 from ..loop.guards import guard
 from ..loop.work import constant_trips
@@ -98,16 +98,17 @@ class Kernel:
     def _guarded(self, statements: list[Statement], needs_trip: bool) -> list[Statement]:
         """GCC's OpenACC multiplies collapsed trip counts as they are, so two negative ones make it run."""
         ranges = self.site.ranges
-        outer, *inner = (
-            (constant_trips(loop, self.site) or 0) > 0 or ranges.is_entered(ranges.of(loop))
+        entered = {
+            loop: (constant_trips(loop, self.site) or 0) > 0 or ranges.is_entered(ranges.of(loop))
             for loop in self.schedule.band
-        )
-        unsure = [test for test in (*[outer] * (not needs_trip), *inner) if test is not True]
-        tests = [] if self.dialect.is_openmp else unsure[:-1]
+        }
+        unsure = [loop for loop in self.schedule.band[needs_trip:] if entered[loop] is not True]
+        multiplied = [] if self.dialect.is_openmp else unsure[:-1]
+        tests = [entered[loop] for loop in unsure if loop in multiplied or ranges.needs_entry_test(loop)]
         if tests:
             known = [test for test in tests if isinstance(test, Expr)]
             statements = guard(len(known) == len(tests) and reduce(and_, known), statements)
-        return guard(outer, statements) if needs_trip else statements
+        return guard(entered[self.loop], statements) if needs_trip else statements
 
     def _with_inner_directives(self, twin: Loop, twins: dict[Element, Element]) -> Loop:
         site, spell = self.site, self.dialect.spell
@@ -121,7 +122,7 @@ class Kernel:
             texts[loop.element] = " ".join(
                 [self.dialect.sharing("vector", [loop], sharing), *data_clauses(loop, sharing, site)]
             )
-        changes = {twins[element]: _directing(text, site) for element, text in texts.items() if text}
+        changes = {twins[element]: _directing(text, element, site) for element, text in texts.items() if text}
         return type(twin)(site.edited([twin], changes)[0].element, twin.origin)
 
     def _with_plain_test(self, twin: Loop) -> Loop:
@@ -131,5 +132,8 @@ class Kernel:
         return twin
 
 
-def _directing(text: str, site: Site) -> Callable[[Statement], list[Statement]]:
-    return lambda statement: [site.directed(statement, text)]
+def _directing(text: str, original: Element, site: Site) -> Callable[[Statement], list[Statement]]:
+    loop, ranges = view(original), site.ranges
+    is_tested = isinstance(loop, Loop) and ranges.needs_entry_test(loop)
+    is_entered = ranges.is_entered(ranges.of(loop)) if isinstance(loop, Loop) and is_tested else True
+    return lambda statement: guard(is_entered, [site.directed(statement, text)])

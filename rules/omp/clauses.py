@@ -7,6 +7,8 @@ from operator import and_
 
 from xevolver.api import Expr, Loop, Refusal, Sharing, Site, Statement, Symbol, assignment, branch
 
+from ..loop.guards import guard
+
 _FORTRAN_OPERATORS = {
     "&": "iand",
     "|": "ior",
@@ -85,8 +87,8 @@ def completed(
     range = site.ranges.of(loop)
     statements = keeping_extremes([new], sharing, site)
     # OpenMP does not say what a loop with no trips leaves in a lastprivate variable.
-    if sharing.lastprivate and (is_entered := site.ranges.is_entered(range)) is not True:
-        statements = [branch(is_entered, statements)] if is_entered else []
+    if sharing.lastprivate or site.ranges.needs_entry_test(loop):
+        statements = guard(site.ranges.is_entered(range), statements)
     if site.ranges.leaves_index(loop):
         statements.append(assignment(loop.index, site.ranges.final(range)))
     return or_old_loop(statements, loop, sharing, site, tests)

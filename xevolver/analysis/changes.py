@@ -143,6 +143,9 @@ class Changes:
             return f"{index.name} may wrap round before it reaches its limit"
         if is_unsigned and types[0] and types[0].is_signed and not (rises and self._is_natural(start, at)):
             return f"{index.name} is signed, but is compared as unsigned"
+        is_promoted = types[0] and types[2] and (types[0].bytes or 4) < 4 <= (types[2].bytes or 4)
+        if is_promoted and not rises and types[2] and not types[2].is_signed:
+            return f"{index.name} is narrower than an int, but is compared as unsigned"
         return ""
 
     def _is_natural(self, start: Element, at: Element) -> bool:

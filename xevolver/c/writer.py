@@ -237,7 +237,9 @@ class CWriter(Writer):
     ) -> Statement:
         twin = statement.twin()
         if isinstance(twin, Loop):  # OpenMP allows no brackets round these.
-            for part in (twin.element[1][0], twin.index.element, twin.element[2]):
+            clauses = [*twin.element[0].iterfind("SgExprStatement/*"), twin.element[1][0], twin.element[2]]
+            indices = (use for clause in clauses for use in clause if Expr(use).name == twin.index.name)
+            for part in (*clauses, *indices):
                 part.attrib.pop("paren", None)
         return replace(twin, directives=pragmas.added(twin, before, replacing))
 

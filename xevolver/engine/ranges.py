@@ -14,12 +14,13 @@ from xevolver.analysis.flow import JumpKind
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr, variables_in
 from xevolver.tree.linear import Linear
-from xevolver.tree.program import Program
+from xevolver.tree.program import IntegerType, Program
 from xevolver.tree.range import Range
-from xevolver.tree.views import Loop, Statement, assignment, branch
+from xevolver.tree.views import Loop, Statement, assignment, branch, view
 from xevolver.tree.vocabulary import Element
 
 _HUGE = frozenset({"huge", "INT_MAX", "INT_MIN", "UINT_MAX"})
+_ARITHMETIC = ("SgAddOp", "SgSubtractOp", "SgMultiplyOp", "SgMinusOp")
 _MODEST = 1024
 """A step or a constant bound that leaves room in any type of four bytes or more."""
 
@@ -132,7 +133,10 @@ class Ranges:
         if obstacle := self._facts.count_obstacle(loop):
             raise Refusal(f"this is not a counted loop: {obstacle}", loop)
         start, limit, amount = (self._program.expander.sealed(bound) for bound in loop.bounds)
-        range = loop.range_of([self._as_stored(start, loop), limit, self._as_stored(amount, loop)])
+        if self._program.is_c:
+            start, amount = self._as_first(start, loop), self._as_stored(amount, loop)
+            limit = self._as_compared(limit, loop)
+        range = loop.range_of([start, limit, amount])
         step = self._program.constant(range.step.element, loop.element)
         if step == 0:
             raise Refusal("the step is zero", loop)
@@ -140,13 +144,50 @@ class Ranges:
 
     def _as_stored(self, value: Expr, loop: Loop) -> Expr:
         """C converts a start or a step to the index's type: `int i = size - 1` is -1 for a size of 0."""
-        if not self._program.is_c or value.value is not None:
-            return value
-        own, wanted = (self._program.integer_type(e.element, loop.block) for e in (value, loop.index))
-        if not own or not wanted:
+        own, wanted = self._types(value, loop)
+        if value.value is not None or not own or not wanted:
             return value
         is_kept = own.is_signed == wanted.is_signed and (own.bytes or 0) <= (wanted.bytes or 0)
-        return value if is_kept else self._program.writer.in_kind(value, loop.index, loop.block)
+        wraps_earlier = not own.is_signed and own != wanted and value.element.tag in _ARITHMETIC
+        return (
+            value
+            if is_kept and not wraps_earlier
+            else self._program.writer.in_kind(value, loop.index, loop.block)
+        )
+
+    def _as_first(self, start: Expr, loop: Loop) -> Expr:
+        """Arithmetic is done in `int` at least, and a smaller index gets what fits."""
+        own, index = self._types(start, loop)
+        value, writer = self._program.constant(start.element, loop.element), self._program.writer
+        if not index or (index.bytes or 4) >= 4 or own == index or (value is not None and 0 <= value < 128):
+            return self._kept_whole(self._as_stored(start, loop), loop)
+        type = writer.type_spelling(loop.index.element, loop.block)
+        return Expr(writer.expression(f"({type}){{start}}", {"start": start.element}, loop.block))
+
+    def _as_compared(self, limit: Expr, loop: Loop) -> Expr:
+        """An unsigned index takes a negative limit for a huge one, which a falling loop is below at once."""
+        own, index = self._types(limit, loop)
+        is_converted = own and index and not index.is_signed and (index.bytes or 4) >= max(own.bytes or 4, 4)
+        if is_converted and loop.range.sign < 0 and limit.value is None:
+            limit = self._program.writer.in_kind(limit, loop.index, loop.block)
+        return self._kept_whole(limit, loop)
+
+    def _kept_whole(self, bound: Expr, loop: Loop) -> Expr:
+        """Without signs, `i < n + 1` is not `i <= n` for an `n` of -1, nor `i > n - 1` `i >= n` for 0.
+
+        A slanted bound must stay linear, and an outer index that it adds to has not wrapped.
+        """
+        base, constant = bound.offset()
+        if base is None or constant * loop.range.sign <= 0 or self._is_signed(loop):
+            return bound
+        around = (s for s in map(view, loop.element.iterancestors()) if isinstance(s, Loop))
+        if loop.range.sign > 0 and base.name in (outer.index.name for outer in around):
+            return bound
+        return bound.sealed()
+
+    def _types(self, value: Expr, loop: Loop) -> list[IntegerType | None]:
+        """Its own, and the index's."""
+        return [self._program.integer_type(e.element, loop.block) for e in (value, loop.index)]
 
     def is_entered(self, range: Range) -> Expr | bool:
         """The test that it has any iteration, or the answer."""
@@ -155,6 +196,22 @@ class Ranges:
             return (range.step.compared(">", 0) & rising) | (range.step.compared("<", 0) & falling)
         gap = (self.linear(range.stop) - self.linear(range.start)).value
         return range.admits(range.start) if gap is None else gap * range.sign >= 0
+
+    def needs_entry_test(self, loop: Loop) -> bool:
+        """Whether a directive could make a C loop run, or trap, that has no trips.
+
+        OpenMP and OpenACC convert the limit to the index's type, and divide by the step.
+        """
+        if not self._program.is_c:
+            return False
+        range = self.of(loop)
+        limit, index = self._types(loop.bounds[1], loop)
+        if range.step.value is None or not limit or not index or (index.bytes or 4) < 4:
+            return True
+        is_wider = (limit.bytes or 4) > (index.bytes or 4) and range.stop.value is None
+        # GCC's OpenACC takes the distance between unsigned ends for a signed number.
+        may_be_far = not index.is_signed and (range.sign < 0 or range.start.value is None)
+        return may_be_far or (is_wider and (range.sign < 0 or limit.is_signed))
 
     def _extent(self, range: Range) -> Expr:
         """How far the index may go, which is zero for an empty range."""
@@ -173,6 +230,14 @@ class Ranges:
         """The index after the loop."""
         if range.step.value is None:
             span = range.stop - range.start + range.step
+            if self._program.is_c and range.sign:  # With no trips, the step may be zero, or the span wrap.
+                is_entered = range.admits(range.start)
+                stride = range.step * range.sign
+                trips = self.simplified((range.stop - range.start) * range.sign) / stride + 1
+                end = range.start + trips * range.step
+                choice = Expr.operation("SgConditionalExp", is_entered, end, range.start)
+                choice.element.set("paren", "1")
+                return choice
             return (
                 range.start + self.extreme("max", [span / range.step, Expr.of(0)], range.index) * range.step
             )

@@ -139,11 +139,7 @@ class Expander(ABC):
 
     def sealed(self, expression: Expr) -> Expr:
         """In brackets that nothing is folded into, if it has such a macro."""
-        if not self.has_loose_macro(expression.element):
-            return expression
-        element = expression.copy()
-        element.attrib.update({"paren": "1", "sealed": "1"})
-        return Expr(element)
+        return expression.sealed() if self.has_loose_macro(expression.element) else expression
 
     def is_torn(self, part: Element, whole: Element) -> bool:
         """Whether macros in or around this part of an expression would group otherwise, had it brackets."""

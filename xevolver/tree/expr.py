@@ -187,6 +187,12 @@ class Expr:
         next(twin.iterancestors()).replace(twin, new.copy())
         return Expr(holder[0])
 
+    def sealed(self) -> "Expr":
+        """In brackets that nothing is folded into."""
+        element = self.copy()
+        element.attrib.update({"paren": "1", "sealed": "1"})
+        return Expr(element)
+
     def offset(self) -> tuple["Expr | None", int]:
         """This as something plus a constant."""
         element, total = self.element, 0
