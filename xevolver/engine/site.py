@@ -413,6 +413,9 @@ class Site:
         Only Fortran gets those `after` it: the ends of constructs. With `replacing`, a loop loses its own
         OpenMP and OpenACC directives.
         """
+        for text in (text for text in (*before, *after) if text.startswith(("omp ", "acc "))):
+            if macro := self.program.expander.macros.among_keywords(text):
+                raise Refusal(f"the macro {macro} would replace that word in `{text}`", hint="rename it")
         return self._writer.directed(statement, before, after, replacing)
 
     def bottom_tested(self, condition: Expr, body: Iterable[Statement]) -> Statement:

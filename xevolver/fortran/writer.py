@@ -218,9 +218,20 @@ class FortranWriter(Writer):
         if replacing:
             openmp.remove_threading(twin.element, self.fixed)
         if is_upper_case(statement.place):
-            before, after = ([openmp.in_upper_case(text) for text in texts] for texts in (before, after))
+            before, after = ([self._in_upper_case(text) for text in texts] for texts in (before, after))
         openmp.add_directives(twin.element, before, after)
         return twin
+
+    def _in_upper_case(self, directive: str) -> str:
+        """Unless cpp might then replace a word of it, as under `-DPARALLEL`."""
+        upper = openmp.in_upper_case(directive)
+        raised = set(re.findall(r"\w+", upper)) - set(re.findall(r"\w+", directive))
+        return upper if raised.isdisjoint(self._cpp_words) else directive
+
+    @cached_property
+    def _cpp_words(self) -> set[str]:
+        tests = (line for text in self.hidden.files for line in re.findall(r"(?m)^\s*#\s*(?:el)?if.*", text))
+        return {*self.hidden.macros.definitions, *re.findall(r"\w+", " ".join(tests))}
 
     def bottom_tested(self, condition: Expr, block: Element) -> Statement:
         test = node("SgExprStatement", (~condition).element)

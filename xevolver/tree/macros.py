@@ -19,6 +19,7 @@ _INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
 _COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
 _CONSTANT = re.compile(r"\(?\s*\d[\w.]*\s*\)?|\(\s*-\s*\d[\w.]*\s*\)")
+_MODIFIER = re.compile(r"\b(?:reduction|map|if)\((\w+):")
 _PASTED = "##"
 """Among a token's origins, it says that pasting made the token."""
 MOST_EXPANSIONS = 16
@@ -85,6 +86,16 @@ class Macros:
         """Whether it only ever stands for a number, so that it can be treated as a named constant."""
         known = self.definitions.get(name, ())
         return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
+
+    def among_keywords(self, directive: str) -> str | None:
+        """A macro that would replace a word of an OpenMP or OpenACC directive's own."""
+        modifiers = [(word, "") for word in _MODIFIER.findall(directive)]
+        while (outer := re.sub(r"\([^()]*\)", "@", directive)) != directive:
+            directive = outer
+        for word, arguments in (*re.findall(r"(\w+) ?(@?)", directive), *modifiers):
+            if any(arguments or macro.parameters is None for macro in self.definitions.get(word, ())):
+                return str(word)
+        return None
 
     def used_in(self, text: str, constants: bool = False) -> set[str]:
         """The macros that expanding the text may involve, constants aside."""
