@@ -8,6 +8,7 @@ Every kernel keeps its own clauses, so whatever is not kept here is still right.
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import filterfalse
 
 from xevolver.api import AnyLoop, Element, If, JumpKind, Loop, Refusal, Statement, view
 
@@ -18,6 +19,7 @@ from .overlaps import Nearby, is_view
 from .use import Use, distinct, on_either_side
 
 _ENTRIES = ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt")
+_DECLARATIONS = ("SgVariableDeclaration", "SgAttributeSpecificationStatement")
 _INDIVISIBLE = ("SgWhereStatement", "SgForAllStatement", "XevVerbatim")
 
 
@@ -200,7 +202,7 @@ class Plan:
 
     def _plan(self, statements: Sequence[Statement]) -> None:
         run = _Run()
-        for statement in statements:
+        for statement in filterfalse(self._specifies, statements):
             is_whole = self._is_whole(statement)
             uses = self.region.uses_in(statement) if is_whole else self._header_uses(statement)
             needs = self._needs(uses, bool(kernel_directive(statement, self.site)))
@@ -228,7 +230,13 @@ class Plan:
 
     def _header_uses(self, statement: Statement) -> list[Use]:
         chained = self._chained(statement)
-        return [*self.region.uses[statement.element], *(self._header_uses(chained) if chained else ())]
+        own = [statement, *filter(self._specifies, (inner for block in statement.blocks for inner in block))]
+        uses = (use for line in own for use in self.region.uses[line.element])
+        return [*uses, *(self._header_uses(chained) if chained else ())]
+
+    def _specifies(self, statement: Statement) -> bool:
+        """A declaration in a Fortran BLOCK, which can have no directive before it."""
+        return not self.site.is_c and statement.element.tag in _DECLARATIONS
 
     def _plan_inside(self, statement: Statement, needs: Needs) -> None:
         chained = self._chained(statement)
