@@ -192,6 +192,8 @@ class Plan:
             or kernel_directive(statement, self.site)
         ):
             return True
+        if statement.element.tag == "XevBlockStatement":  # A line that is kept as text may be a declaration.
+            return any(inner.element.tag == "XevVerbatim" for inner in statement.blocks[0])
         if not isinstance(statement, AnyLoop):
             return False
         has_exit = any(jump.kind == JumpKind.ESCAPE for jump in self.facts.jumps(statement))

@@ -114,7 +114,9 @@ class Facts(ProcedureFacts, Surroundings):
             ends = ((d[0], d[1]) if d.tag == "SgSubscriptExpression" else (None, d) for d in array.shape)
             extents = [Expr(high) if low is None else Expr(high) - Expr(low) + 1 for low, high in ends]
         at = array.shape if array.shape.getroottree().getroot() is self._program.root else None
-        values = [None if at is None else self._program.constant(extent.element, at) for extent in extents]
+        values = [
+            extent.value if at is None else self._program.constant(extent.element, at) for extent in extents
+        ]
         if not extents or array.shape.find(".//SgAsteriskShapeExp") is not None:
             return 0
         return None if None in values else max(prod(value or 0 for value in values), 1)

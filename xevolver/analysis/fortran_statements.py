@@ -1,9 +1,14 @@
 """What one Fortran statement's own line reads and writes."""
 
-from xevolver.analysis.access import FILES, OUTSIDE
+from typing import TYPE_CHECKING
+
+from xevolver.analysis.access import FILES, OUTSIDE, Access
 from xevolver.analysis.fortran_expressions import ExpressionWalker
 from xevolver.tree.expr import own_parts
 from xevolver.tree.vocabulary import IO_SPECIFIERS, SPECIFICATIONS, STOPS, Element
+
+if TYPE_CHECKING:
+    from xevolver.fortran.program import FortranProgram
 
 _READ_OPTIONS = frozenset({"fmt", "rec", "advance", "file", "nml", "err", "end", "eor", "source", "mold"})
 _DEFINE_OPERANDS = ("SgAllocateStatement", "SgDeallocateStatement", "SgNullifyStatement", "SgAssignStatement")
@@ -11,6 +16,17 @@ _SYNCHRONISE = ("SgSync", "SgLock", "SgUnlock", "XevCritical")
 
 
 class FortranWalker(ExpressionWalker):
+    program: "FortranProgram"
+
+    def walk(self) -> list[Access]:
+        """A declaration whose type is a macro does no more than any other."""
+        if not (lines := self.program.hidden.as_declarations(self.statement)):
+            return super().walk()
+        self.lines_around()
+        for line in lines:
+            self.line(line)
+        return self.found
+
     def line(self, line: Element) -> None:
         tag = str(line.tag)
         children = own_parts(line)
@@ -21,7 +37,7 @@ class FortranWalker(ExpressionWalker):
         elif tag in SPECIFICATIONS:
             self.read(*line.xpath(".//SgExprListExp | .//SgTypeString/*"))
             if any(
-                self.program.is_overloaded(entity, entity)
+                self.program.is_overloaded(entity, self.statement)
                 for entity in line.iterchildren("SgInitializedName")
             ):
                 self.unknown(OUTSIDE, "a variable in it may have a FINAL procedure")

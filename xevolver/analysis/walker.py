@@ -39,11 +39,17 @@ class Walker(ABC):
     def line(self, line: Element) -> None:
         """A statement, without those inside it."""
 
+    def _texts(self, *nodes: Element) -> None:
+        for loose in filter(None, map(self.program.loose_code, nodes)):
+            self.loose(loose)
+
+    def lines_around(self) -> None:
+        self._texts(*self.statement.iterchildren(COMMENT), *directives_before(self.statement))
+
     def walk(self) -> list[Access]:
         statement = self.statement
-        for node in (statement, *statement.iterchildren(COMMENT), *directives_before(statement)):
-            if loose := self.program.loose_code(node):
-                self.loose(loose)
+        self._texts(statement)
+        self.lines_around()
         expansions = self.program.expander.of_statement(statement)
         if isinstance(expansions, LooseCode):
             self.loose(expansions)

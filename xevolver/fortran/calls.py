@@ -59,6 +59,8 @@ def callee_of(reference: Element, scope: Scope, program_of: Callable[[Scopes], P
     if definition is None or definition.tag not in _DEFINITIONS or "conflicting" in symbol.flags:
         return Callee(name, Purity.UNKNOWN)
     header = parsed(definition, home.scopes)
+    if any(map(home.scopes.hidden_names, header.xpath("SgFunctionParameterList/*/@name"))):
+        return Callee(name, Purity.UNKNOWN)  # A macro may stand for several dummies.
     purity = Purity.PURE if is_pure(header) else Purity.UNKNOWN
     has_body = next(header.iterancestors()).tag != "SgInterfaceBody" and not header.get("verbatim")
     return Callee(name, purity, program_of(home.scopes), header, has_body)

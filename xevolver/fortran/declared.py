@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cache
 from string import ascii_lowercase
+from typing import Protocol
 
 from xevolver.fortran.lexical import names_in
 from xevolver.fortran.operators import SYNONYMS
@@ -109,10 +110,21 @@ def unwrap_type(entity: Element) -> tuple[Element | None, Element | None, bool]:
     return type, shape, is_pointer
 
 
+class Surroundings(Protocol):
+    expanded: Callable[[Element], list[list[Element]] | None]
+    """The statements that a statement is in each build. None if no macro bears on what it declares."""
+    hidden_names: Callable[[str], set[str]]
+    """Those that macros may bring into some text."""
+
+    def included(self, name: str) -> Element | None: ...
+
+
 class Declarations:
-    def __init__(self, unit: Element, owner: object, included: Callable[[str], Element | None]) -> None:
+    def __init__(self, unit: Element, owner: object, around: Surroundings) -> None:
         self.owner = owner
-        self._included = included
+        self._around = around
+        self.has_macro_lines = False
+        """Whether it has declarations that the tree keeps as text."""
         self._seen_includes: set[str] = set()
         self.symbols: dict[str, Symbol] = {}
         self.uses: list[Use] = []
@@ -150,7 +162,7 @@ class Declarations:
     def components(self, type: Symbol) -> dict[str, Symbol]:
         if type not in self._components:
             assert type.definition is not None
-            self._components[type] = Declarations(type.definition, self.owner, self._included).symbols
+            self._components[type] = Declarations(type.definition, self.owner, self._around).symbols
         return self._components[type]
 
     def _symbol(self, name: str | None, *flags: str) -> Symbol:
@@ -169,7 +181,8 @@ class Declarations:
             self._symbol(unit.get("name") or base_name(unit[0]), "associate").value = unit[0][0]
         elif unit.tag in ("SgProcedureHeaderStatement", "SgEntryStatement"):
             for dummy in unit.iterfind("SgFunctionParameterList/SgInitializedName"):
-                self._symbol(dummy.get("name"), "dummy")
+                for spelling in (dummy.get("name"), *self._around.hidden_names(dummy.get("name", ""))):
+                    self._symbol(spelling, "dummy")
             if unit.get("kind") == "1" or unit.tag == "SgEntryStatement":
                 result = self._symbol(unit.get("result") or unit.get("name"), "result")
                 if unit.get("typed", "1") == "1" and unit.tag != "SgEntryStatement":
@@ -197,7 +210,7 @@ class Declarations:
                 open_branches += after
             if tag in _NOT_EXECUTABLE:
                 if in_specification or tag != VERBATIM:
-                    self._specification(statement)
+                    self._in_every_build(statement)
             elif tag in ("SgProcedureHeaderStatement", UNPARSED):
                 symbol = self._symbol(statement.get("name"), "procedure")
                 symbol.flags.update(["conflicting"] if symbol.definition is not None else [])
@@ -231,11 +244,27 @@ class Declarations:
     def _include(self, name: str) -> None:
         if name not in self._seen_includes:
             self._seen_includes.add(name)
-            root = self._included(name)
+            root = self._around.included(name)
             if root is None:
                 self.missing = self.missing or f"'{name}'"
             else:
                 self._statements(root[0])
+
+    def _in_every_build(self, statement: Element) -> None:
+        builds = self._around.expanded(statement)
+        lines = [line for build in builds or () for line in build]
+        if not builds or any(line.tag not in SPECIFICATIONS for line in lines):
+            self._specification(statement)
+            return
+        names = {
+            tuple(n for line in build for n in line.xpath("SgInitializedName/@name")) for build in builds
+        }
+        is_partial = len(names) > 1 or (len(builds) > 1 and not all(names))
+        before, self._is_conditional = self._is_conditional, self._is_conditional or is_partial
+        for line in lines:
+            self._specification(line)
+        self._is_conditional = before
+        self.has_macro_lines |= statement.tag == VERBATIM
 
     def _specification(self, statement: Element) -> None:
         match statement.tag:
@@ -366,7 +395,10 @@ class Declarations:
 
     def _verbatim(self, statement: Element) -> None:
         code = statement.get("code") or statement.get("text", "")
-        if not re.match(r"\s*(call|do|if|end|else|subroutine)", code, re.I) or "::" in code:
+        if header := re.match(r"\s*subroutine\s*\w+(.*)", code, re.I | re.S):  # Of another #if branch.
+            for name in names_in(header[1]):
+                self._symbol(name, "dummy")
+        elif not re.match(r"\s*(call|do|if|end|else)", code, re.I) or "::" in code:
             origin = f"line {statement.get('line')}, which could not be parsed"
             self.missing = self.missing or origin
             for name in names_in(code):

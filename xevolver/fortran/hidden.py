@@ -8,6 +8,7 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import names_in
 from xevolver.fortran.library import Library, names_included, read_quietly, texts_included
 from xevolver.fortran.read.reader import parse_text
+from xevolver.fortran.scopes import Scopes
 from xevolver.fortran.sentinels import conditional_code, sentinel
 from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import comment_type
@@ -25,6 +26,14 @@ _JUMP_WORDS = frozenset(
     then""".split()
 )
 _LABEL_USE = re.compile(r"^\s*\d|[(,]\s*[*&]\s*\d|(?i:goto|^\s*do)\s*\d", re.M)
+_DECLARED_NAMES = {
+    "SgVariableDeclaration": "SgInitializedName/@name",
+    "SgUseStatement": "@name | SgRenamePair/@lname",
+    **dict.fromkeys(
+        ("SgCommonBlock", "SgEquivalenceStatement", "SgAttributeSpecificationStatement"),
+        ".//SgVarRefExp[not(ancestor::SgAssignOp | ancestor::SgExprListExp/parent::SgPntrArrRefExp)]/@name",
+    ),
+}
 _CLOSERS = {
     "SgFortranDo": "\nend do",
     "SgWhileStmt": "\nend do",
@@ -67,12 +76,50 @@ class HiddenCode(Expander):
         speller = Speller(upper=False)
         return speller.statement(element) if is_statement else speller.expression(element)
 
-    def _parsed(self, text: str, tag: object) -> Element | None:
+    def _statements_in(self, text: str) -> list[Element] | None:
         try:
-            block = statements_of(parse_text(text + _CLOSERS.get(str(tag), ""), "", Form(), fragment=True)[0])
+            return statements_of(parse_text(text, "", Form(), fragment=True)[0])
         except XevError:
             return None
+
+    def _parsed(self, text: str, tag: object) -> Element | None:
+        block = self._statements_in(text + _CLOSERS.get(str(tag), "")) or []
         return block[0] if len(block) == 1 and block[0].tag == tag else None
+
+    def show_to(self, scopes: Scopes) -> None:
+        """Let them see what macros declare."""
+        scopes.expanded, scopes.hidden_names = self.declarations, self.hidden_names
+
+    def declarations(self, statement: Element) -> list[list[Element]] | None:
+        """In each build. None unless a macro stands for one of its names, or made it text."""
+        if not self.macros.definitions:
+            return None
+        if statement.tag == VERBATIM:
+            code = names = (
+                "" if statement.get("cause") else statement.get("code") or statement.get("text", "")
+            )
+        else:
+            path = _DECLARED_NAMES.get(str(statement.tag))
+            code, names = "", " ".join(statement.xpath(path) if path else ())
+        if not self.macros.used_in(names):
+            return None
+        builds = [
+            self._statements_in(text) for text in self.texts(code or self.spell(statement, is_statement=True))
+        ]
+        return None if None in builds else [build or [] for build in builds]
+
+    def as_declarations(self, statement: Element) -> list[Element]:
+        """What a line that is kept as text expands to, if it only declares variables in every build."""
+        builds = self.declarations(statement) if statement.tag == VERBATIM else None
+        lines = [line for build in builds or () for line in build]
+        return lines if all(line.tag == "SgVariableDeclaration" for line in lines) else []
+
+    def hidden_names(self, code: str) -> set[str]:
+        return (
+            {name for text in self.texts(code) for name in names_in(text)}
+            if self.macros.used_in(code)
+            else set()
+        )
 
     def parse_line(self, text: str, like: Element) -> Element | None:
         return self._parsed(text, like.tag)

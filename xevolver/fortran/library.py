@@ -10,6 +10,7 @@ from xevolver.fortran.form import Form, FormOptions, is_fortran
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.macros import included_names
+from xevolver.tree.memory import Memory
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
 
@@ -74,7 +75,12 @@ class Library:
             root = _outlined(data, path, self.forms.form_of(path))
         except XevError:
             return []
-        return Scopes(root, path.parent, self).modules_named(name)
+        from xevolver.fortran.hidden import HiddenCode  # It needs this module.
+
+        scopes = Scopes(root, path.parent, self)
+        if b"#" in data or self.defines:
+            HiddenCode(root, path.parent, self, Memory(root)).show_to(scopes)
+        return scopes.modules_named(name)
 
     def find(self, name: str, folder: Path) -> Path | None:
         """An included file, sought as compilers seek it."""

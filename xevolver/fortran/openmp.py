@@ -1,7 +1,7 @@
 """Which comment lines are a Fortran loop's own directives, and which regions a statement is in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from itertools import accumulate
 
@@ -51,14 +51,14 @@ def _own(loop: Element, fixed: bool) -> list[Foreign]:
     return list(_directives_in(_own_lines(loop, fixed), fixed))
 
 
-def loop_directives(loop: Element, fixed: bool) -> LoopDirectives:
-    return describe_loop(_own_lines(loop, fixed), _own(loop, fixed), _obstacles_around(loop, fixed))
+def loop_directives(loop: Element, fixed: bool, declares: Callable[[Element], object]) -> LoopDirectives:
+    return describe_loop(_own_lines(loop, fixed), _own(loop, fixed), _obstacles_around(loop, fixed, declares))
 
 
-def _obstacles_around(loop: Element, fixed: bool) -> Iterator[str]:
+def _obstacles_around(loop: Element, fixed: bool, declares: Callable[[Element], object]) -> Iterator[str]:
     yield from covering_obstacles((outer, _own(outer, fixed)) for outer in loop.iterancestors("SgFortranDo"))
     previous = next((s for s in loop.itersiblings(preceding=True) if s.tag != PRAGMA), None)
-    if previous is None:
+    if previous is None or declares(previous):
         return
     if previous.tag == VERBATIM and not re.match(r"(?i)call\b|.*=", previous.get("code", "=")):
         yield f"line {previous.get('line')}, which may be a macro for a directive"

@@ -51,6 +51,7 @@ class FortranProgram(Program):
         self.expander = self.hidden = HiddenCode(root, folder, library, self.memory)
         self.writer = FortranWriter(self.scopes, self.hidden, self.memory)
         self.scopes.macro_constant = self._macro_constant
+        self.hidden.show_to(self.scopes)
         self._others: dict[Scopes, FortranProgram] = {self.scopes: self}
 
     def _macro_constant(self, name: str) -> Symbol | None:
@@ -223,7 +224,7 @@ class FortranProgram(Program):
         return None
 
     def loop_directives(self, loop: Element) -> LoopDirectives:
-        return openmp.loop_directives(loop, self.fixed)
+        return openmp.loop_directives(loop, self.fixed, self.hidden.as_declarations)
 
     def threading_around(self, statement: Element) -> list[str]:
         is_in_pure = any(map(is_pure, statement.iterancestors("SgProcedureHeaderStatement")))

@@ -39,6 +39,8 @@ class Scopes:
         self._built: dict[Element, Scope] = {}
         self.macro_constant: Callable[[str], Symbol | None] = lambda name: None
         """The symbol for a macro that stands for a number."""
+        self.expanded: Callable[[Element], list[list[Element]] | None] = lambda code: None
+        self.hidden_names: Callable[[str], set[str]] = lambda code: set()
         self._constants: dict[str, Symbol | None] = {}
 
     def constant(self, spelling: str) -> Symbol | None:
@@ -83,7 +85,7 @@ class Scope:
         self.element = element
         self.host = host
         self.scopes = scopes
-        self.declared = Declarations(element, self, scopes.included)
+        self.declared = Declarations(element, self, scopes)
         self.declared.saves_all |= "XEV_SAVE_ALL" in scopes.sources.defines and not element.get("recursive")
         self._imported: dict[str, Symbol | None] = {}
         self._imported_conditionally: set[str] = set()

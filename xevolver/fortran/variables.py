@@ -108,8 +108,11 @@ def declare(names: Sequence[Fresh], scopes: Scopes, at: Element, memory: Memory)
         or threading_around(at, fixed, memory)
     ):
         return []
-    if any(unit.lookup(word) is not scope.lookup(word) for fresh in names for word in names_in(fresh.type)):
+    words = [word for fresh in names for word in names_in(fresh.type)]
+    if any(unit.lookup(word) is not scope.lookup(word) for word in words):
         return []
+    if unit.declared.has_macro_lines and any(word in unit.declared.symbols for word in words):
+        return []  # A line that is kept as text may declare it further down.
     block = statement_list(unit.element)
     new = declarations(names, unit, at)
     place = memory.survey(block, _Place, _Place)

@@ -68,7 +68,9 @@ class FortranNames(Calls):
         if any(part is not None and not self.file(part) for part in (entity.definition, entity.shape)):
             hint = "declare it in a module that is among the sources"
             raise Refusal(
-                f"{entity.name} is declared in an included file, or one that gets no output", at, hint
+                f"{entity.name} is declared by a macro, in an included file, or in one that gets no output",
+                at,
+                hint,
             )
         for name in self.declarations(entity):
             value = name.find("SgAssignInitializer/*")
