@@ -183,8 +183,12 @@ class Band:
             for n, loop in enumerate(self.loops)
             if is_live[n] or any(facts.may_fail(b, loop) for b in loop.bounds)
         ]
+        # Nor may it count through a range that has wrapped round.
+        vast = [n for n, loop in enumerate(self.loops) if self.site.ranges.may_be_vast(loop)]
         guarded = list(nest)
-        for position in reversed(range(max(fragile, default=0))):
+        for position in reversed(range(max([0, *fragile, *vast]))):
+            if self.varies(position) and position >= max(fragile, default=0):
+                continue
             if self.varies(position):
                 raise Refusal(
                     "this loop's bounds may not be defined where the new nest needs them",

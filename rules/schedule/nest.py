@@ -160,10 +160,10 @@ class Nest:
             return linear.constant >= least and all(factor > 0 for _, factor in linear.terms.values())
 
         def whole(bound: Expr) -> Expr:
-            sealed = Expr(bound.copy())
-            sealed.element.attrib.update({"sealed": "1", "paren": "1"})
-            return bound if is_sum(bound) else sealed
+            return bound if is_sum(bound) else bound.sealed()
 
+        if step > 0 and is_sum(start) and is_sum(loop.bounds[1]):
+            return start, stop
         if step > 0 and is_sum(start):
             return start, loop.range_of([start, whole(self.site.sealed(loop.bounds[1])), loop.bounds[2]]).stop
         if step == -1 and is_sum(stop, least=1):

@@ -14,6 +14,7 @@ LOOPS = [
     ("int n", "size_t", "i = 0; i < n + 1; i++", ["-1", "20"]),
     ("size_t last", "size_t", "i = last + 1; i < 1; i++", ["-1", "0"]),
     ("size_t lo", "size_t", "i = 20; i > lo - 1; i--", ["0", "5"]),
+    ("size_t lo", "size_t", "i = 9; i > lo + 1; i -= 3", ["-1", "2"]),
     ("int lo", "unsigned", "i = 20; i > lo; i--", ["-1", "5"]),
     ("unsigned lo", "size_t", "i = lo + 1; i < 7; i += 2", ["-1", "2"]),
     ("int n", "int", "((i) = 0); ((i) < n); ((i)++)", ["0", "20"]),

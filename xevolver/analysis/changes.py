@@ -141,6 +141,8 @@ class Changes:
         rises = loop.range.sign > 0
         if is_unsigned and at[1][0].tag == "SgNotEqualOp" and (first if rises else last) != 0:
             return f"{index.name} may wrap round before it reaches its limit"
+        if types[0] and not types[0].is_signed and not rises and loop.stop.value == 0:
+            return f"{index.name} is unsigned, so it never falls below 0"
         if is_unsigned and types[0] and types[0].is_signed and not (rises and self._is_natural(start, at)):
             return f"{index.name} is signed, but is compared as unsigned"
         is_promoted = types[0] and types[2] and (types[0].bytes or 4) < 4 <= (types[2].bytes or 4)

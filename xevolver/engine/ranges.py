@@ -175,15 +175,14 @@ class Ranges:
     def _kept_whole(self, bound: Expr, loop: Loop) -> Expr:
         """Without signs, `i < n + 1` is not `i <= n` for an `n` of -1, nor `i > n - 1` `i >= n` for 0.
 
-        A slanted bound must stay linear, and an outer index that it adds to has not wrapped.
+        A slanted bound must stay linear, and an unsigned outer index is below its limit.
         """
         base, constant = bound.offset()
-        if base is None or constant * loop.range.sign <= 0 or self._is_signed(loop):
+        if base is None or not constant or self._is_signed(loop):
             return bound
         around = (s for s in map(view, loop.element.iterancestors()) if isinstance(s, Loop))
-        if loop.range.sign > 0 and base.name in (outer.index.name for outer in around):
-            return bound
-        return bound.sealed()
+        is_slanted = any(outer.index.name == base.name and not self._is_signed(outer) for outer in around)
+        return bound if is_slanted and constant > 0 else bound.sealed()
 
     def _types(self, value: Expr, loop: Loop) -> list[IntegerType | None]:
         """Its own, and the index's."""
@@ -212,6 +211,12 @@ class Ranges:
         # GCC's OpenACC takes the distance between unsigned ends for a signed number.
         may_be_far = not index.is_signed and (range.sign < 0 or range.start.value is None)
         return may_be_far or (is_wider and (range.sign < 0 or limit.is_signed))
+
+    def may_be_vast(self, loop: Loop) -> bool:
+        """Whether a bound that would leave a signed index no trips gives this one nearly all its values."""
+        types = (self._types(bound, loop)[0] for bound in loop.bounds[:2] if bound.value is None)
+        is_computed = any(bound.element.tag in _ARITHMETIC for bound in loop.bounds[:2])
+        return not self._is_signed(loop) and (is_computed or any(type and type.is_signed for type in types))
 
     def _extent(self, range: Range) -> Expr:
         """How far the index may go, which is zero for an empty range."""
