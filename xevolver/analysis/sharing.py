@@ -162,7 +162,9 @@ class SharingFinder:
             return False
         if self.facts.symbol_at(uses[0].variable.name, self.loop) is not symbol:
             return False  # The body declares it, and it is saved.
-        if "allocatable" in symbol.flags and symbol.shape is None:
+        # gfortran gives a thread's copy of a string of deferred length no length.
+        is_deferred = symbol.type is not None and symbol.type.find("SgColonShapeExp") is not None
+        if "allocatable" in symbol.flags and (symbol.shape is None or is_deferred):
             return False
         if any(use.is_hidden and not self._is_in_macro(use) for use in uses):
             return False
