@@ -12,6 +12,7 @@ from xevolver.fortran.read.resolve import resolve_file
 from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.fortran.types import ARITHMETIC, designated, intrinsic_name, selected
 from xevolver.tree.digest import seal
+from xevolver.tree.expr import node
 from xevolver.tree.program import Callee, Program, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BEFORE, COMMENT, UNPARSED, Element
@@ -119,8 +120,12 @@ def is_overloaded(operation: Element, scope: Scope) -> bool:
         return True
     if tag == "SgInitializedName":  # When the variable is finalised.
         symbol = scope.symbol(operation.get("name", ""))
-        type = None if "dummy" in symbol.flags else scope.type_of(symbol)
-        return type is not None and type.tag == "SgClassType" and not _is_copied_plainly(type, symbol, scope)
+        type = scope.type_of(symbol)
+        if type is None or type.tag != "SgClassType":
+            return False
+        if "dummy" in symbol.flags:
+            return "out" in symbol.flags and _may_have_final(type, scope, set())
+        return not _is_copied_plainly(type, symbol, scope)
     operands = [_operand_type(operand, scope) for operand in operation]
     for named, type in operands:
         if named and type is not None and type.tag == "SgClassType":
@@ -132,6 +137,21 @@ def is_overloaded(operation: Element, scope: Scope) -> bool:
     is_numeric = tag not in ("SgAndOp", "SgOrOp", "SgNotOp", "SgConcatenationOp")
     return not is_numeric or not all(
         _is_number(e, type) for e, (_, type) in zip(operation, operands, strict=True)
+    )
+
+
+def _may_have_final(type: Element, scope: Scope, seen: set[Symbol]) -> bool:
+    """Its own, or one of its parent, its components or a type that extends it."""
+    named = scope.symbol(type.get("name", ""))
+    definition, home = named.definition, named.owner
+    if type.get("polymorphic") or definition is None or not isinstance(home, Scope):
+        return True
+    if named in seen:
+        return False
+    seen.add(named)
+    parents = [node("SgClassType", name=parent)] if (parent := definition.get("extends")) else []
+    return definition.find(".//XevFinalBinding") is not None or any(
+        _may_have_final(inner, home, seen) for inner in (*parents, *definition.iter("SgClassType"))
     )
 
 
@@ -180,7 +200,7 @@ def is_shared(symbol: Symbol) -> bool:
         if inner.tag == UNPARSED and symbol.name in names_in(inner.get("text", "")):
             inner = parsed(inner, owner.scopes)
         if inner.tag != UNPARSED and owner.scopes.of(inner).symbol(symbol.name) is symbol:
-            texts = (node.get("text") or node.get("name") or "" for node in inner.iter())
+            texts = (part.get("text") or part.get("name") or "" for part in inner.iter())
             if any(symbol.name in names_in(text) for text in texts):
                 return True
     return False
