@@ -104,3 +104,10 @@ def test_a_macro_may_stand_for_a_type(rule, workspace):
 def test_such_a_declaration_may_save_a_variable(workspace):
     write_typed(workspace, "omp parallel", "REAL_T :: calls = 0\ncalls = calls + 1")
     assert "a write of calls" in workspace.failure("dst", "-t", "m.F90", "p.F90")
+
+
+def test_a_macro_behind_an_include_guard_is_in_every_build(workspace):
+    workspace.write("area.h", "#ifndef AREA_H\n#define AREA_H\n#define AREA(x) ((x)*(x))\n#endif\n")
+    loop = "integer a(40)\n!$xev omp parallel\ndo i = 1, 40\na(i) = AREA(i)\nend do\nprint *, a\nend\n"
+    workspace.write("a.F90", '#include "area.h"\n' + loop)
+    assert "omp parallel do" in workspace.transformed("a.F90", builds=[("-I.",)])

@@ -67,7 +67,9 @@ class HiddenCode(Expander):
 
     @cached_property
     def macros(self) -> Macros:
-        return Macros(self.library.defines, self.files)
+        macros = Macros(self.library.defines, self.files)
+        macros.allow_absence(self.files)
+        return macros
 
     def key(self, name: str) -> str:
         return name.lower()

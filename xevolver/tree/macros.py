@@ -36,6 +36,27 @@ def included_names(text: str) -> list[str]:
     return _INCLUDE.findall(text)
 
 
+def _always_defined(text: str) -> set[str]:
+    """The macros that it defines whichever branches a build takes. Those behind a guard count."""
+    groups: list[tuple[list[re.Match[str]], list[set[str]]]] = [([], [set()])]
+    """The lines of each open #if, and what each of its branches defines."""
+    for line in (line for line in text.split("\n") if "#" in line):
+        lines, branches = groups[-1]
+        if not (found := _CONDITIONAL.match(line)):
+            branches[-1].update(name for name, _, _ in _DEFINE.findall(line))
+        elif found["word"].startswith("if"):
+            groups.append(([found], [set()]))
+        elif lines and found["word"] != "endif":
+            lines.append(found)
+            branches.append(set())
+        elif lines:
+            groups.pop()
+            is_guard = (lines[0]["word"] == "ifndef" or lines[0]["not"]) and lines[0]["name"] in branches[0]
+            if is_guard or lines[-1]["word"] == "else":
+                groups[-1][1][-1].update(set.intersection(*branches))
+    return groups[0][1][0]
+
+
 class TooComplex(Exception):
     pass
 
@@ -86,6 +107,12 @@ class Macros:
         """Whether it only ever stands for a number, so that it can be treated as a named constant."""
         known = self.definitions.get(name, ())
         return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
+
+    def allow_absence(self, texts: Iterable[str]) -> None:
+        """Where only some builds define `f(x)`, it is a function or an array in the others."""
+        optional = {name for name, known in self.definitions.items() if known[0].parameters is not None}
+        for name in optional.difference(self._given, *map(_always_defined, texts if optional else ())):
+            self.definitions[name].append(Macro(None, name))
 
     def among_keywords(self, directive: str) -> str | None:
         """A macro that would replace a word of an OpenMP or OpenACC directive's own."""
