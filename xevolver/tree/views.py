@@ -13,6 +13,7 @@ from xevolver.tree.vocabulary import (
     AFTER,
     BLOCK,
     COMMENT,
+    ELSEWHERE,
     NULL,
     PRAGMA,
     PROCEDURES,
@@ -65,9 +66,10 @@ class Statement:
 
     @property
     def blocks(self) -> list[list["Statement"]]:
-        """The statement lists directly inside."""
+        """The statement lists directly inside. An ELSEWHERE, which holds its own, is a list of one."""
         blocks = [self.element] if self.element.tag == BLOCK else self.element.iterchildren(BLOCK)
-        return [[view(child) for child in statements_of(block)] for block in blocks]
+        branches = ([view(branch)] for branch in self.element.iterchildren(ELSEWHERE))
+        return [*([view(child) for child in statements_of(block)] for block in blocks), *branches]
 
     @property
     def following(self) -> "Statement | None":
@@ -132,7 +134,7 @@ class Statement:
         yield self
         blocks = set(self.element.iter(BLOCK))
         for inner in self.element.iterdescendants() if blocks else ():
-            if inner.getparent() in blocks and inner.tag not in (COMMENT, PRAGMA):
+            if inner.tag == ELSEWHERE or (inner.getparent() in blocks and inner.tag not in (COMMENT, PRAGMA)):
                 yield view(inner)
 
     def loops(self) -> Iterator["Loop"]:

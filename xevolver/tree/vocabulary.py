@@ -44,9 +44,8 @@ LAYOUT = frozenset(
 """Attributes that say how a statement was typed, not what it means."""
 
 STATEMENT_LISTS = frozenset({BLOCK, "SgGlobal", "SgClassDefinition", "SgInterfaceStatement"})
-BODIES = frozenset(
-    {BLOCK, "SgFunctionDefinition", "SgClassDefinition", "SgElseWhereStatement", "SgInterfaceBody"}
-)
+ELSEWHERE = "SgElseWhereStatement"
+BODIES = frozenset({BLOCK, "SgFunctionDefinition", "SgClassDefinition", ELSEWHERE, "SgInterfaceBody"})
 """Children of a statement that hold other statements."""
 
 CASES = ("SgCaseOptionStmt", "SgDefaultOptionStmt")
