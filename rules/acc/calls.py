@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from xevolver.api import Access, Element, Expr, Procedure, Site, Statement
+from xevolver.api import BLOCK, Access, Element, Expr, Procedure, Site, Statement
 
 from .extents import Extent, names_in, operand
 from .memory import Datum, accessed_datum, pointed_to, probe, spelt_datum, variable, with_members
@@ -71,14 +71,16 @@ class Call:
             if not is_own and facts.may_overlap(use.access, probe(whole, first, self.inner)):
                 yield from self._of_argument(use, whole)
 
-    def _probe(self, use: Use, datum: Datum | None) -> Access:
-        access = probe(datum, self.statement, self.site, use.is_value)
+    def _probe(self, use: Use, datum: Datum | None, at: Statement | None = None) -> Access:
+        access = probe(datum, at or self.statement, self.site, use.is_value)
         return replace(
             access, writes=use.writes, type_class=use.access.type_class, statement=self.statement.element
         )
 
-    def _moved(self, use: Use, datum: Datum | None, extent: Extent | None) -> Use:
-        return replace(use, access=self._probe(use, datum), datum=datum, extent=extent)
+    def _moved(
+        self, use: Use, datum: Datum | None, extent: Extent | None, at: Statement | None = None
+    ) -> Use:
+        return replace(use, access=self._probe(use, datum, at), datum=datum, extent=extent)
 
     def _of_argument(self, use: Use, datum: Datum) -> Iterator[Use]:
         translate = self._of_c_argument if self.site.is_c else self._of_fortran_argument
@@ -130,13 +132,18 @@ class Call:
     def _of_global(self, use: Use) -> Use:
         if use.datum is None:
             return use
-        root = variable(use.datum.root.name, self.statement, self.site.facts)
-        if not self.site.facts.is_same_variable(use.datum.root, root.root):
+        facts, wanted = self.site.facts, use.datum.root
+        # A declaration in the caller may hide the name at the call, and not further out.
+        for at in (self.statement, *map(Statement, self.statement.element.iterancestors(BLOCK))):
+            root = variable(wanted.name, at, facts)
+            if facts.is_same_variable(wanted, root.root):
+                break
+        else:
             # A kernel's array might span two of the caller's, and so be only partly on the device.
-            is_redivided = use.on_device and use.datum.root.common is not None
+            is_redivided = use.on_device and wanted.common is not None
             return replace(use, extent=None, reshapes=use.reshapes or is_redivided)
         datum = with_members(root, use.datum.names[1:], self.site)
         # Another procedure may divide a COMMON block differently.
         if root.root.common is not None:
             return replace(use, datum=datum)
-        return self._moved(use, datum, self._extent(use))
+        return self._moved(use, datum, self._extent(use), at)

@@ -123,6 +123,10 @@ class ProcedureFacts:
         is_global = all("global" in symbol.flags for symbol in (first, second))
         is_common = first.common is not None and first.common == second.common
         is_alike = not self._program.is_c and homes[0] is not None and names[0] == names[1]
+        is_alike &= all(  # A BLOCK or an ASSOCIATE may hide its unit's variable.
+            home and self._program.declaring_element(symbol) is home.element
+            for symbol, home in zip((first, second), homes, strict=True)
+        )
         return first.name == second.name and (is_global or is_common or is_alike)
 
     def is_private(self, symbol: Symbol) -> bool:
