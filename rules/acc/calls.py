@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from xevolver.api import BLOCK, Access, Element, Expr, Procedure, Site, Statement
+from xevolver.api import BLOCK, Access, Assignment, Element, Expr, Procedure, Site, Statement
 
 from .extents import Extent, names_in, operand
 from .memory import Datum, accessed_datum, pointed_to, probe, spelt_datum, variable, with_members
@@ -57,8 +57,14 @@ class Call:
             yield from self._of_argument(use, datum)
         elif datum is None or self.inner.facts.outlives_call(datum.root, self.callee):
             yield from [self._of_global(use)] * with_globals
+        elif self._is_result(datum) and use.on_device and isinstance(self.statement, Assignment):
+            # A compiler may build a function's result in the variable that it is assigned to.
+            yield from self._of_fortran_argument(use, datum, self.statement.target.element)
         elif datum.is_indirect and not (self.site.is_c and (use.is_value or "exclusive" in datum.root.flags)):
             yield replace(use, access=self._probe(use, None), datum=None, extent=None, reshapes=False)
+
+    def _is_result(self, datum: Datum) -> bool:
+        return "result" in datum.root.flags and not datum.is_indirect and not datum.is_scalar
 
     def _under_other_names(self, use: Use) -> Iterator[Use]:
         """A Fortran pointer may reach what was passed as a target."""

@@ -108,7 +108,7 @@ class ProcedureFacts:
 
     def outlives_call(self, symbol: Symbol, procedure: Procedure) -> bool:
         """Whether it is a variable, or an array of constants, that a call of the procedure does not bring."""
-        if symbol.flags & {"procedure", "type", "intrinsic", "result"} or (
+        if symbol.flags & {"procedure", "type", "intrinsic"} or (
             self._program.is_named_constant(symbol) and symbol.shape is None
         ):
             return False
