@@ -17,6 +17,7 @@ from .memory import Datum
 from .neighbours import Neighbours
 from .overlaps import Nearby, is_view
 from .use import Use, distinct, on_either_side
+from .uses import Uses
 
 _ENTRIES = ("SgLabelStatement", "SgCaseOptionStmt", "SgDefaultOptionStmt")
 _DECLARATIONS = ("SgVariableDeclaration", "SgAttributeSpecificationStatement")
@@ -205,6 +206,7 @@ class Plan:
     def _plan(self, statements: Sequence[Statement]) -> None:
         run = _Run()
         for statement in filterfalse(self._specifies, statements):
+            self._require_no_conditional_use(statement)
             is_whole = self._is_whole(statement)
             uses = self.region.uses_in(statement) if is_whole else self._header_uses(statement)
             needs = self._needs(uses, bool(kernel_directive(statement, self.site)))
@@ -224,6 +226,12 @@ class Plan:
             self.after[statement.element] = needs
             if not is_whole:
                 self._plan_inside(statement, needs)
+
+    def _require_no_conditional_use(self, statement: Statement) -> None:
+        """No directive can stand between a statement and the `!$` lines that hang on it."""
+        accesses = [a for line in statement.comments for a in self.facts.own_accesses(Statement(line))]
+        if data := self._needs(Uses(self.site).of_host(accesses), of_kernel=False).data:
+            raise Unsuitable(data, "a `!$` line may use it", statement)
 
     def _chained(self, statement: Statement) -> Statement | None:
         """An ELSE IF, before which nothing can stand."""

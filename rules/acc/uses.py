@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from xevolver.api import Access, Element, Expr, Loop, Procedure, Refusal, Site, Statement
+from xevolver.api import BLOCK, COMMENT, Access, Element, Expr, Loop, Procedure, Refusal, Site, Statement
 
 from .address_tests import is_bookkeeping, is_test_for_gaps
 from .calls import Call, callee_name, value_of
@@ -141,7 +141,8 @@ class Uses:
         return extents
 
     def _of_line(self, statement: Statement) -> list[Use]:
-        site, accesses = self.site, self.facts.own_accesses(statement)
+        site = self.site
+        accesses = [*self.facts.own_accesses(statement), *self._closing_lines(statement)]
         uses: list[Use] = []
         is_unseen = False
         for call in self.facts.procedure_calls(statement):
@@ -158,10 +159,19 @@ class Uses:
             why = site.key(f"it calls {callee_name(call)}")
             accesses = [a for a in accesses if site.key(a.why) != why and a.reference not in in_place]
             uses += through
+        return uses + self.of_host(accesses, is_unseen)
+
+    def _closing_lines(self, statement: Statement) -> Iterator[Access]:
+        """Of the `!$` lines that end its blocks, and so hang on no statement."""
+        for line in statement.element.xpath(f"(. | SgFunctionDefinition)/{BLOCK}/{COMMENT}"):
+            yield from self.facts.own_accesses(Statement(line))
+
+    def of_host(self, accesses: Sequence[Access], is_unseen: bool = False) -> list[Use]:
+        """Code that is not seen may have kernels too."""
         own = list(self._plain(accesses))
         if is_unseen or any(u.datum is None and u.access.is_to_unknown_memory and u.access.why for u in own):
             own = [replace(use, on_device=True, is_unseen=True) for use in own]
-        return uses + own
+        return own
 
     def _may_have_kernels(self, call: Expr, statement: Statement) -> bool:
         """For one that cannot be followed. What has no source here is not transformed."""
@@ -205,6 +215,7 @@ class Uses:
     def _of_procedure(self, procedure: Procedure) -> list[Use]:
         body = procedure.body
         uses = [use for _, own in self.by_statement(body) for use in own]
+        uses += self.of_host(list(self._closing_lines(procedure)))
         for name in procedure.parameters if body and not self.site.is_c else ():
             dummy = variable(name, body[0], self.facts)
             if "out" in dummy.root.flags and (

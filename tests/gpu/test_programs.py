@@ -1,6 +1,7 @@
 """Each file in programs/ is transformed in both dialects, and must print what it did before.
 
-A comment `expect: TEXT` gives text of the OpenACC output, and `OpenACC only` leaves out OpenMP.
+A comment `expect: TEXT` gives text of the OpenACC output.
+The comment `OpenACC only` or `OpenMP only` leaves out the other.
 """
 
 import re
@@ -16,7 +17,8 @@ PROGRAMS = sorted((Path(__file__).parent / "programs").iterdir())
 def test_program(path, workspace):
     expected, outputs = workspace.printed(path), [Path("dst", path.name)]
     assert expected
-    for offload in ["openacc"] if "OpenACC only" in path.read_text() else ["openacc", "openmp"]:
+    only = re.search(r"(OpenACC|OpenMP) only", path.read_text())
+    for offload in [only[1].lower()] if only else ["openacc", "openmp"]:
         workspace.write("xev.toml", f'[system.gpu]\noffload = "{offload}"\n')
         result = workspace.drive("dst", "-t", path, "--system", "gpu")
         assert result.exit_code == 0, result.stderr
