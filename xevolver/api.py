@@ -35,7 +35,7 @@ from xevolver.tree.expr import (
 )
 from xevolver.tree.linear import Linear
 from xevolver.tree.parallel import LoopDirectives
-from xevolver.tree.program import Layers, Program
+from xevolver.tree.program import IntegerType, Layers, Program
 from xevolver.tree.range import Range
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import (
@@ -111,6 +111,7 @@ __all__ = [
     "File",
     "ForLoop",
     "If",
+    "IntegerType",
     "Jump",
     "JumpKind",
     "Label",

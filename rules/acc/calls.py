@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from xevolver.api import BLOCK, Access, Assignment, Element, Expr, Procedure, Site, Statement
 
-from .extents import Extent, names_in, operand
+from .extents import Extent, names_in, operand, stored
 from .memory import Datum, accessed_datum, pointed_to, probe, spelt_datum, variable, with_members
 from .sections import may_pass_gaps
 from .use import Use, on_either_side
@@ -123,11 +123,16 @@ class Call:
             return all(name in values or self._is_shared(name) for name in names_in(text))
 
         extent = use.extent
-        return (
-            extent.with_tests(is_known).renamed(values)
-            if extent and is_known(f"{extent.first} {extent.size}")
-            else None
-        )
+        if not extent or not is_known(f"{extent.first} {extent.size}"):
+            return None
+        sizes = {d.name: self._integer(d.name, given) for d, given in self.arguments.items()}
+        if not all(sizes.get(name, True) for name in extent.names):
+            return None
+        return replace(extent.renamed(sizes), tests=extent.with_tests(is_known).renamed(values).tests)
+
+    def _integer(self, dummy: str, argument: Element) -> str:
+        wanted = self.inner.facts.integer_type(Expr.variable(dummy), self.callee.body[0])
+        return stored(Expr(argument), self.statement, self.site, wanted)
 
     def _is_shared(self, name: str) -> bool:
         """Whether a C name means the same to the caller."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from xevolver.api import Access, Element, Expr, If, Site, Statement, Symbol, statement_of, view
 
 from .directives import kernel_directive
-from .extents import Extent, names_in, operand, renamed
+from .extents import Extent, names_in, operand, renamed, stored
 from .guards import only_value
 from .use import Use
 
@@ -101,7 +101,11 @@ class _Values:
         for name in dict.fromkeys(names_in(text)):
             if writes := self._writes_of(name, at):
                 found = depth < _DEEPEST and only_value(Expr.variable(name), at, writes, self.facts)
-                values[name] = self._text(operand(found[0], self.site), found[1], depth + 1) if found else ""
+                if not found:
+                    return ""
+                wanted = self.facts.integer_type(Expr.variable(name), Statement(at))
+                value = stored(found[0], Statement(found[1]), self.site, wanted)
+                values[name] = self._text(value, found[1], depth + 1)
                 if not values[name]:
                     return ""
         return renamed(text, values)

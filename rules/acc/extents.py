@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from xevolver.api import Expr, Refusal, Site, Statement
+from xevolver.api import Expr, IntegerType, Refusal, Site, Statement
 
 from .directives import depths, split
 from .memory import Datum, spelt_datum, spelt_path
@@ -53,6 +53,15 @@ def operand(value: Expr, site: Site) -> str:
     """C text that can stand for a variable."""
     is_simple = value.element.tag in ("SgVarRefExp", "SgIntVal", "SgArrowExp", "SgDotExp")
     return site.text(site.sealed(value)) if is_simple else f"({site.text(value)})"
+
+
+def stored(value: Expr, at: Statement, site: Site, wanted: IntegerType | None) -> str:
+    """C text for what an integer of the wanted type makes of a value. Empty if that may be another number."""
+    own = site.facts.integer_type(value, at)
+    if not own or not wanted or (wanted != own and (wanted.bytes or 4) < 4):
+        return ""
+    text = operand(value, site)
+    return f"(({site.wide_integer}){text})" if wanted.is_signed and not own.is_signed else text
 
 
 def section(datum: Datum, designator: str, extent: Extent | None, site: Site) -> str:
