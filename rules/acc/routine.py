@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from xevolver.api import (
+    COMMENT,
     Procedure,
     Refusal,
     Rewrite,
@@ -122,4 +123,12 @@ def declare(home: Statement, name: str, site: Site) -> Rewrite:
         return _at_top(home, text, site)
     assert symbol.definition is not None
     declaration = view(symbol.definition)
-    return replace(declaration, site.directed(declaration, after=[text]))
+    if site.project.file_of(declaration):
+        return replace(declaration, site.directed(declaration, after=[text]))
+    # A macro or an included file declares it, so the directive ends the module's declarations.
+    own = [line for line in home.element[0] if line.tag != COMMENT or "#" in (line.text or "")]
+    last = view(next((line for line in own if line.tag == "SgContainsStatement"), own[-1]))
+    if last.element.tag == COMMENT or facts.is_conditional(last, home):
+        raise Refusal(f"there is no place for `{text}` after the declaration of {name}", home)
+    is_after = last.element.tag != "SgContainsStatement"
+    return replace(last, site.directed(last, after=[text]) if is_after else site.directed(last, text))
