@@ -9,7 +9,7 @@ import islpy as isl
 from xevolver.api import Expr, Linear, Range, Refusal, Statement, assignment, branch
 
 from ..loop.guards import guard
-from ..vector.evidence import local_array
+from ..vector.evidence import local_arrays
 from ..vector.spelling import Compiler, Hint, Kind
 from .bodies import Bodies, Held
 from .nest import Level, Nest, Parameter
@@ -175,7 +175,7 @@ class Generator:
         hint = Compiler.named("gcc").spell(Hint(Kind.NO_DEPENDENCE), site.is_c)
         run = self._run(call)
         bodies = {copy.unit.levels[-1].loop for copy in run.copies}
-        if hint and run.is_independent and not any(local_array(body, site) for body in bodies):
+        if hint and run.is_independent and not any(any(local_arrays(body, site)) for body in bodies):
             loop = site.directed(loop, hint)
         if not held.loads:
             return [*before, loop]

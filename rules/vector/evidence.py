@@ -1,23 +1,37 @@
 """Which dependences a compiler can see for itself. Some compilers' `ivdep` does not speak of those."""
 
-from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement
+from collections.abc import Iterator
+
+from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement, Storage
 
 
 def has_evident_dependence(loop: Loop, site: Site) -> bool:
     """Whether iterations may meet in an array, by subscripts whose distance needs no run-time value."""
     carried = site.facts.dependences(loop, "<")
-    return bool(local_array(loop, site)) or any(_is_evident(dependence, loop, site) for dependence in carried)
+    return any(local_arrays(loop, site)) or any(_is_evident(dependence, loop, site) for dependence in carried)
 
 
-def local_array(loop: Loop, site: Site) -> Access | None:
-    """A use of an array that the body declares and sets. Compilers give all the iterations the same one."""
-    direct = [a for a in site.facts.accesses(loop) if not a.is_indirect]
-    written = {a.symbol for a in direct if a.writes}
-    arrays = (a for a in direct if a.symbol in written and (a.subscripts or a.symbol.shape is not None))
-    return next(
-        (a for a in arrays if "pointer" not in a.symbol.flags and site.facts.is_local_to(a.symbol, loop)),
-        None,
-    )
+def local_arrays(loop: Loop, site: Site) -> Iterator[Access]:
+    """A write of each array that the body declares, and of each temporary string or structure with one.
+
+    Compilers give all the iterations the same memory for these.
+    """
+    facts = site.facts
+    direct = [a for a in facts.accesses(loop) if not a.is_indirect and "pointer" not in a.symbol.flags]
+    written = {a.symbol: a for a in direct if a.writes}
+    subscripted = {a.symbol for a in direct if a.subscripts}
+    for symbol, write in written.items():
+        is_array = symbol.shape is not None or symbol in subscripted or _has_elements(facts.storage(symbol))
+        if is_array and (
+            facts.is_local_to(symbol, loop) or facts.is_private_scalar(symbol, loop, [loop.body])
+        ):
+            yield write
+
+
+def _has_elements(storage: Storage) -> bool:
+    if storage.is_dynamic:
+        return "allocatable" in storage.flags
+    return bool(storage.bounds) or "text" in storage.flags or any(map(_has_elements, storage.members()))
 
 
 def _is_evident(dependence: Dependence, loop: Loop, site: Site) -> bool:

@@ -1,7 +1,7 @@
 from xevolver.api import Loop, Refusal, Rewrite, Site, rule
 
 from ..loop import checks
-from .evidence import local_array
+from .evidence import local_arrays
 from .lines import hinted, hints_on, topics_on
 from .spelling import Compiler, Hint, Kind
 
@@ -29,6 +29,6 @@ def independent(loop: Loop, compiler: str, site: Site) -> Rewrite:
             raise Refusal(f"the iterations share the array {sharing.names[symbol].name}", loop)
     for symbol in facts.work_records(loop):
         raise Refusal(f"the iterations share the structure {sharing.names[symbol].name}", loop)
-    if write := local_array(loop, site):
+    for write in local_arrays(loop, site):
         raise Refusal(f"the iterations share the storage of {write.variable.name}", write)
     return hinted(loop, [hint], target, site)

@@ -3,6 +3,7 @@ from xevolver.api import Loop, Refusal, Rewrite, Site, rule
 from ..loop.band import depth_of
 from ..loop.unroll_jam import require_jammable
 from ..loop.work import constant_trips, is_innermost
+from .evidence import local_arrays
 from .lines import hinted, topics_on
 from .reuse import reused_arrays
 from .spelling import Compiler, Hint, Kind
@@ -22,8 +23,18 @@ def jam(loop: Loop, compiler: str, site: Site, factor: int = 4) -> Rewrite:
         return None
     if depth_of(loop) < 2:
         raise Refusal("it has no loop directly inside", loop)
-    require_jammable(loop, factor, site)
+    require_true_jam_hint(loop, factor, site)
     return hinted(loop, [hint], target, site)
+
+
+def require_true_jam_hint(loop: Loop, factor: int, site: Site) -> None:
+    """Unlike `loop unroll_jam`, a compiler gives the copies of the body no arrays of their own."""
+    _, renamed = require_jammable(loop, factor, site)
+    for write in local_arrays(loop, site):
+        is_declared = site.facts.is_local_to(write.symbol, loop)
+        is_inside = any(site.facts.is_local_to(write.symbol, one) for one in loop.loops() if one != loop)
+        if write.symbol in renamed or (is_declared and not is_inside):
+            raise Refusal(f"the copies of its body would share the storage of {write.variable.name}", write)
 
 
 def _gains(loop: Loop, factor: int, site: Site) -> bool:

@@ -17,7 +17,8 @@ def retain(loop: Loop, compiler: str, site: Site, *, most: int = 4) -> Rewrite:
     is_counted = isinstance(outer, Loop) and not any(map(site.facts.count_obstacle, (loop, outer)))
     reads = reused_arrays(loop, outer, site) if is_counted and isinstance(outer, Loop) else []
     # The hint takes only a plain name, which must be in scope before the loop.
-    named = (read for read in reads if len(read.parts) == 1 and not site.facts.is_local_to(read.symbol, loop))
+    plain = (read for read in reads if len(read.parts) == 1)
+    named = (r for r in plain if site.facts.means_the_same(r.variable, r.statement, loop.element))
     hints = [Hint(Kind.RETAIN, read.variable.name) for read in named][:most]
     if not hints and not site.is_automatic:
         raise Refusal("no loop around it reads any of its arrays again", loop)

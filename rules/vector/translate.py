@@ -1,7 +1,7 @@
 from xevolver.api import AnyLoop, Loop, Refusal, Region, Rewrite, Site, Statement, rule
 
-from ..loop.unroll_jam import require_jammable
 from .evidence import has_evident_dependence
+from .jam import require_true_jam_hint
 from .lines import hint_lines, takes_hints
 from .spelling import Compiler, Hint, Kind
 
@@ -76,7 +76,7 @@ def _may_jam(loop: Statement, factor: str, site: Site) -> bool:
     if not isinstance(loop, Loop) or not factor.isdecimal():
         return False
     try:
-        require_jammable(loop, int(factor), site)
+        require_true_jam_hint(loop, int(factor), site)
     except Refusal:
         return False
     return True

@@ -121,6 +121,24 @@ def test_no_hint_without_proof(outline, body):
     assert outline(nest("i = 1, n", body), "aurora") == "i"
 
 
+def test_no_hint_shares_a_temporary_with_elements(outline):
+    declared = "block\ntype row\nreal v(2)\nend type\ntype(row) z\ncharacter(4) name\n{}\nend block"
+    for body in ("z = row([x(i), 1.]); x(i) = z%v(list(1))", "name = 'abcd'; x(i) = iachar(name(2:2))"):
+        code = declared.format("!$xev kernel\n" + nest("i = 1, n", body))
+        assert outline(code, "aurora", "vector translate(aurora)") == "i"
+
+
+def test_no_jam_shares_an_array_of_the_body(outline):
+    rows = "for (int i = 0; i < n; i++) w[i] = x[i]*j;\nfor (int i = 0; i < n; i++) a[j][i] = w[n-1-i];"
+    code = f"for (int j = 0; j < n; j++) {{\ndouble w[300];\n{rows}\n}}"
+    assert outline(code, "aurora") == "j; _NEC ivdep; i; _NEC ivdep; i"
+
+
+def test_a_hint_names_nothing_that_its_loop_declares(outline):
+    code = "for (int j = 0; j < n; j++)\nfor (int i = 0; i < n; i++) { double *w = x; a[j][i] = w[i]; }"
+    assert outline(code) == "cdir outerunroll=4; j; cdir nodep; i"
+
+
 def test_aurora(outline):
     code = nest(*IJ, "a(i,j) = b(i,j-1) + b(i,j+1)")
     assert outline(code, "aurora") == "NEC$ outerloop_unroll(4); j; NEC$ ivdep; i"
