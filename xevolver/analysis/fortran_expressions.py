@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from xevolver.analysis.access import EVERYTHING, OUTSIDE, Access, Part
 from xevolver.analysis.walker import Context, Walker
+from xevolver.tree.expr import node as make_node
 from xevolver.tree.program import Callee, Purity
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import If, Procedure, Statement
-from xevolver.tree.vocabulary import BLOCK, COMMENT, SPECIFICATIONS, SUBSCRIPTED, Element
+from xevolver.tree.vocabulary import BLOCK, COMMENT, NULL, SPECIFICATIONS, SUBSCRIPTED, Element
 
 DESIGNATORS = frozenset({"SgVarRefExp", "SgDotExp", "SgCAFCoExpression", *SUBSCRIPTED})
 _NOT_A_NUMBER = frozenset({"pointer", "allocatable", "optional", "associate", "unknown", "procedure"})
+_SUMS = ("SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 _PLAIN = frozenset({"SgExprStatement", "SgIfStmt", "SgFortranDo", *SPECIFICATIONS})
 
 
@@ -40,11 +42,27 @@ class ExpressionWalker(Walker):
                 access,
                 Access(OUTSIDE, access.writes, self.statement, why="its selector may be a pointer"),
             ]
-        *outer, last = (part._replace(subscripts=None) for part in named[0].parts)
+        *outer, last = (self._as_selected(part, construct) for part in named[0].parts)
         if selector.find(".//SgExprListExp") is None and not named[0].is_hidden:
             last = last._replace(subscripts=access.parts[0].subscripts)
         parts = (*outer, last, *access.parts[1:])
         return [replace(access, symbol=named[0].symbol, parts=parts, is_hidden=True, replaces=False)]
+
+    def _as_selected(self, part: Part, construct: Element) -> Part:
+        """With those subscripts that keep their value in the construct: sums of the indices around it."""
+        symbol = self.program.symbol
+        names = construct.xpath("ancestor::SgFortranDo/SgAssignOp/SgVarRefExp[not(preceding-sibling::*)]")
+        indices = {symbol(name.get("name", ""), name) for name in names}
+
+        def is_fixed(piece: Element) -> bool:
+            if piece.tag != "SgVarRefExp":
+                return piece.tag in _SUMS
+            here, there = (symbol(piece.get("name", ""), at) for at in (self.statement, piece))
+            return here is there and here in indices
+
+        kept = [s if all(map(is_fixed, s.iter())) else None for s in part.subscripts or ()]
+        known = tuple(make_node(NULL) if s is None else s for s in kept)
+        return part._replace(subscripts=known if any(s is not None for s in kept) else None)
 
     def read(self, *expressions: Element) -> None:
         pending = list(expressions)[::-1]
