@@ -159,7 +159,9 @@ class Changes:
         writes = self._scalar_writes.get(symbol, [])
         if len(writes) != 1 or not writes[0].replaces or writes[0].is_hidden or not self.has_plain_flow:
             return None
-        statement = writes[0].statement
+        statement, target = writes[0].statement, writes[0].reference
+        if target is not None and target is not statement.find("SgAssignOp/*"):
+            return None  # It is set in passing, as in `a[k = list[i]] = i`.
         probe = Access(symbol, False, at, parts=(Part(symbol.name),), type_class="integer")
         is_only = not any(
             w.symbol is not symbol and self.aliasing.overlap(w, probe) is not None
