@@ -196,6 +196,10 @@ class CWalker(Walker):
         program, at = self.program, self.statement
         callee = program.callee(call, at)
         assert callee
+        if (result := program.variables.second_result(call, at)) is not None:
+            self.read(call[1][0])
+            self._touch(result, self._locate(result), writes=True, replaces=result.tag == "SgVarRefExp")
+            return
         self.read(*call)
         if call[0].tag == "SgFunctionRefExp" and program.types.of_expanded(call[0], at).kind == Kind.POINTER:
             self._touch(None, self._variable(call[0]), writes=False)

@@ -195,11 +195,7 @@ class CProgram(Program):
         return "weak" in words or bool(function.get("verbatim"))
 
     def is_standard(self, name: str, at: Element) -> bool:
-        binding = self.scopes.binding(name, at)
-        is_defined = binding is not None and any(
-            binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
-        )
-        return not is_defined and (name.startswith("__builtin_") or self.headers.is_system(name))
+        return self.variables.is_standard(name, at)
 
     def is_overloaded(self, operation: Element, at: Element) -> bool:
         return False

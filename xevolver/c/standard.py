@@ -15,10 +15,13 @@ _CONSTANTS = [name + suffix for name in ("inf", "nan", "huge_val") for suffix in
 PURE_BUILTINS = frozenset(
     f"__builtin_{name}" for name in (*PURE, "expect", "popcount", "popcountl", "popcountll", *_CONSTANTS)
 )
+SPLITTING = frozenset(name + suffix for name in ("frexp", "modf") for suffix in ("", "f", "l"))
+"""They store a number through their second argument, and do nothing else."""
 _EXACT = "ceil cimag conj copysign creal fabs floor fmax fmin nearbyint rint round trunc".split()
 SET_NO_ERRNO = frozenset(
     {
         *(name + suffix for name in _EXACT for suffix in ("", "f", "l")),
+        *SPLITTING,
         *"abs labs llabs isfinite isinf isnan isnormal signbit __builtin_expect".split(),
     }
 )

@@ -6,9 +6,9 @@ from itertools import chain, islice
 
 from xevolver.c.hidden import HiddenCode
 from xevolver.c.inference import Inference
-from xevolver.c.macro_code import LOOPS
+from xevolver.c.macro_code import LOOPS, is_own
 from xevolver.c.scopes import Binding
-from xevolver.c.standard import ALLOCATORS, PREDEFINED
+from xevolver.c.standard import ALLOCATORS, PREDEFINED, SPLITTING
 from xevolver.c.types import UNKNOWN, CType, Kind
 from xevolver.tree.cpp import branches_in
 from xevolver.tree.expansion import Expansions, LooseCode
@@ -130,6 +130,19 @@ class Variables:
         function = [at, *at.iterancestors("SgFunctionDeclaration")][-1]
         names = self.scopes.memory.answer((_names_in, function), function, lambda: _names_in(function))
         return (function is not at and name in names) or bool(self.scopes.binding(name, at))
+
+    def is_standard(self, name: str, at: Element) -> bool:
+        binding = self.scopes.binding(name, at)
+        is_defined = binding is not None and any(
+            binding.home is not None or entity.get("definition") for entity, _ in binding.declarations
+        )
+        return not is_defined and (name.startswith("__builtin_") or self.hidden.headers.is_system(name))
+
+    def second_result(self, call: Element, at: Element) -> Element | None:
+        """The `e` of `frexp(x, &e)` and the like, which is set, and whose address is not kept."""
+        name = call[0].get("name", "")
+        is_plain = name in SPLITTING and len(call[1]) == 2 and call[1][1].tag == "SgAddressOfOp"
+        return call[1][1][0] if is_plain and not is_own(call[0]) and self.is_standard(name, at) else None
 
     def origin(self, pointer: Symbol, at: Element) -> Element | None:
         """For one that is declared as `x + offset` or `&x[offset]`, a sum that it still equals."""
@@ -258,9 +271,14 @@ class Variables:
                 type = type.inner
             else:
                 decays = type.kind in (Kind.ARRAY, UNKNOWN.kind) and parent.tag != "SgSizeOfOp"
-                return decays or parent.tag == "SgAddressOfOp"
+                return decays or (parent.tag == "SgAddressOfOp" and not self._is_second_result(use))
             use = parent
         return True
+
+    def _is_second_result(self, use: Element) -> bool:
+        call = next(use.iterancestors("SgFunctionCallExp"), None)
+        is_placed = use.getroottree().getroot() is self.scopes.root  # A macro's expansion has no scope.
+        return call is not None and is_placed and self.second_result(call, call) is use
 
     def _uses_in(self, home: Element) -> _Uses:
         if home not in self._uses:
