@@ -38,7 +38,8 @@ def _is_evident(dependence: Dependence, loop: Loop, site: Site) -> bool:
     source, sink = dependence.source, dependence.sink
     if source.why or sink.why:
         return True  # There is no telling what a compiler sees of a callee.
-    if source.symbol is not sink.symbol or site.facts.is_plain_scalar(source.symbol):
+    is_scalar = len(source.parts) == 1 and site.facts.is_plain_scalar(source.symbol)
+    if source.symbol is not sink.symbol or is_scalar:
         return False
     for one, other in zip(map(Expr, source.subscripts), map(Expr, sink.subscripts), strict=False):
         if _is_looked_up(one, source, loop, site) or _is_looked_up(other, sink, loop, site):

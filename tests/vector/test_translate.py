@@ -173,3 +173,18 @@ def test_all_else_in_a_block_of_fixed_form_is_kept(workspace):
 def test_an_unknown_compiler_is_an_error(workspace):
     workspace.write("a.f90", FORTRAN.format(compiler="cray", outer="", inner="", body="k = i"))
     assert "sx9, aurora, intel, gcc" in workspace.failure("dst", "-t", "a.f90")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("grid%u(i) = grid%u(i-1) + 1", "!CDIR NODEP"),
+        ("grid%t = grid%t/2 + i", "!CDIR NODEP"),
+        ("grid%u(i) = grid%u(i+k) + 1", "!GCC$ ivdep"),
+    ],
+)
+def test_a_dependence_in_a_member_is_plain_to_see(workspace, body, expected):
+    head = "type mesh\ninteger :: u(40) = 1, t = 1\nend type\ntype(mesh) grid\nk = 20\n"
+    loop = f"!$xev vector translate(gcc)\n!CDIR NODEP\ndo i = 2, 20\n{body}\nend do\n"
+    workspace.write("a.f90", f"{head}{loop}print *, grid\nend\n")
+    assert hints_in(workspace.transformed("a.f90")) == [expected]
