@@ -72,14 +72,21 @@ class Uses:
             yield Use(access, datum, is_value=is_value, reshapes=self._may_reshape(access, datum))
 
     def _touches_memory(self, access: Access) -> bool:
-        is_selector = not self.site.is_c and parent_tag(access) == "SgAssignInitializer"
         return not (
             is_in_directive(access)
             or asks_only_status(access)
-            or is_selector
+            or self._only_names(access)
             or access.is_input_or_output
             or access.statement.tag == "SgCommonBlock"
         )
+
+    def _only_names(self, access: Access) -> bool:
+        """Whether it is an ASSOCIATE's selector that is not copied, as one in brackets or with a list is."""
+        selector, at = access.reference, Statement(access.statement)
+        if selector is None or self.site.is_c or parent_tag(access) != "SgAssignInitializer":
+            return False
+        subscripts = selector.xpath(".//SgExprListExp/*[not(self::SgSubscriptExpression)]")
+        return not selector.get("paren") and all(self.facts.integer_type(Expr(s), at) for s in subscripts)
 
     def _may_reshape(self, access: Access, datum: Datum | None) -> bool:
         if self.site.is_c or not access.writes or not access.parts or access.parts[-1].subscripts:
