@@ -23,6 +23,17 @@ _ADDRESS = re.compile(r"(?<!&)&(?![&=])|\b_*asm_*\b|\balias\b")
 _MOST_NAMED = 4
 _FUNCTION = re.compile(r"^(?:\w+[ \t*]+)+(\w+)[ \t]*\([\w\s,*]*\)\s*[;{]", re.M)
 _TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
+_DECLARATORS = re.compile(r"(?:^|(?<=[;{}]))\s*(?!(?:return|else|case|do|goto)\b)(?:\w+[\s*]+)+(\w[^;{]*)")
+_GROUP = re.compile(r"\([^()]*\)|\[[^][]*]|(?<=[=,{])\s*{[^{};]*}")
+
+
+def _declared_in(text: str) -> set[str]:
+    """Judged from the text, in every #if branch and in the functions that are not parsed."""
+    code, count = uncommented(without_cpp_lines(text)), 1
+    while count:
+        code, count = _GROUP.subn("@", code)
+    lists = _DECLARATORS.findall(code)
+    return {name for declarators in lists for name in re.findall(r"(?:^|,)[\s*]*(\w+)", declarators)}
 
 
 class _OwnHeaders:
@@ -115,6 +126,15 @@ class Headers:
             for name in self.own_macros.definitions
             if name in functions or self.declarations(name) or (name in HEADERS and self.is_system(name))
         }
+
+    @cached_property
+    def shadowing(self) -> set[str]:
+        """The user's macros that are not always in force, and are declared names where they are not."""
+        own, lines = self.own_macros, self._own.lines
+        partial = own.optional(lines) | own.out_of_force(uncommented(self._text), lines[1:])
+        optional = {name for name in partial if own.definitions[name][0].parameters is None}
+        texts = (self._text, *self._own.texts.values()) if optional else ()
+        return optional & {name for text in texts for name in _declared_in(text)}
 
     @cached_property
     def typedef_names(self) -> frozenset[str]:

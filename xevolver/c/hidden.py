@@ -55,6 +55,7 @@ class HiddenCode(Expander):
             own = headers.own_macros.definitions[name]
             if own[0].parameters is not None or name in PURE or name in OUTPUT:
                 macros.definitions[name] = [*own, Macro(None, name)]
+        macros.allow_absence(headers.shadowing & macros.definitions.keys())
         return macros
 
     def key(self, name: str) -> str:

@@ -1,9 +1,11 @@
 """Fortran code that the tree holds only as text: macros, `!$` lines, directives and unparsed statements."""
 
 import re
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from xevolver.fortran.calls import parsed
 from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import names_in
 from xevolver.fortran.library import Library, names_included, read_quietly, texts_included
@@ -14,6 +16,7 @@ from xevolver.fortran.write.statements import Speller
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, LooseCode
+from xevolver.tree.expr import duplicate
 from xevolver.tree.macros import Macros, included_names
 from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import without_listings
@@ -26,6 +29,8 @@ _JUMP_WORDS = frozenset(
     then""".split()
 )
 _LABEL_USE = re.compile(r"^\s*\d|[(,]\s*[*&]\s*\d|(?i:goto|^\s*do)\s*\d", re.M)
+_REMARKS = re.compile(r"""'[^'\n]*'|"[^"\n]*"|!(?!\$ ).*""")
+_FIXED_REMARKS = re.compile(rf"(?m)^[cC*](?!\$ ).*|{_REMARKS.pattern}")
 _DECLARED_NAMES = {
     "SgVariableDeclaration": "SgInitializedName/@name",
     "SgUseStatement": "@name | SgRenamePair/@lname",
@@ -68,8 +73,41 @@ class HiddenCode(Expander):
     @cached_property
     def macros(self) -> Macros:
         macros = Macros(self.library.defines, self.files)
-        macros.allow_absence(self.files)
+        optional = macros.optional(self.files)
+        called = {name for name in optional if macros.definitions[name][0].parameters is not None}
+        stray = macros.out_of_force(self._source(), self.files[1:]) if macros.definitions else set()
+        macros.allow_absence(called | stray | self._variables_among(optional - called, macros))
         return macros
+
+    def _source(self) -> str:
+        """The code and cpp lines that were read, in their order."""
+        pieces = sorted(self.root.iterfind(".//*[@line]"), key=lambda piece: int(piece.get("line", "")))
+        text = "\n".join(piece.get("text") or piece.text or "" for piece in pieces)
+        return (_FIXED_REMARKS if Form.of_tree(self.root).fixed else _REMARKS).sub("", text)
+
+    def _variables_among(self, names: set[str], macros: Macros) -> set[str]:
+        """Those that the code uses, and that are variables in a build without the macro."""
+
+        def holders(root: Element) -> list[Element]:
+            units = root.iter(UNPARSED)
+            return [unit for unit in units if names.intersection(re.findall(r"\w+", unit.get("text", "")))]
+
+        if not names:
+            return set()
+        root = duplicate(self.root) if holders(self.root) else self.root
+        scopes = Scopes(root, self.folder, self.library)
+        for unit in holders(root):
+            with suppress(XevError):
+                parsed(unit, scopes)
+        found = set()
+        for use in root.iter("SgVarRefExp", "SgFunctionRefExp"):
+            if (name := use.get("name", "")) in names and name not in found:
+                scope = scopes.at(use)
+                symbol = scope.symbol(name)
+                is_implied = not macros.is_constant(name) and scope.type_of(symbol) is not None
+                if is_implied or not symbol.flags & {"implicit", "maybe"}:
+                    found.add(name)
+        return found
 
     def key(self, name: str) -> str:
         return name.lower()

@@ -15,6 +15,7 @@ _CONDITIONAL = re.compile(
     r"\s*#\s*(?P<word>ifdef|ifndef|if|elif|else|endif)\b"
     r"(?:(?:(?<=def)|\s*(?P<not>!)?\s*defined)[\s(]*(?P<name>\w+)[\s)]*(?:/[*/].*)?$)?"
 )
+_CPP_LINE = re.compile(r"\s*#\s*(\w*)\s*(\w*)")
 _INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
 _COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
@@ -108,11 +109,28 @@ class Macros:
         known = self.definitions.get(name, ())
         return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
 
-    def allow_absence(self, texts: Iterable[str]) -> None:
-        """Where only some builds define `f(x)`, it is a function or an array in the others."""
-        optional = {name for name, known in self.definitions.items() if known[0].parameters is not None}
-        for name in optional.difference(self._given, *map(_always_defined, texts if optional else ())):
-            self.definitions[name].append(Macro(None, name))
+    def optional(self, texts: Iterable[str]) -> set[str]:
+        """Those that some builds of these texts do not define."""
+        names = set(self.definitions) - self._given
+        return names.difference(*map(_always_defined, texts if names else ()))
+
+    def out_of_force(self, source: str, headers: Iterable[str]) -> set[str]:
+        """Those that a file's uncommented text uses before their definition, or after an `#undef`."""
+        included = {name for text in headers for name, _, _ in _DEFINE.findall(text)}
+        absent, found = set(self.definitions) - self._given, set[str]()
+        for line in re.sub(r"\\\r?\n", "", source).split("\n"):
+            if not (cpp := _CPP_LINE.match(line)):
+                found.update(absent.intersection(re.findall(r"\w+", line)) if absent else ())
+            elif cpp[1] == "undef" and cpp[2] in self.definitions:
+                absent.add(cpp[2])
+            elif cpp[1] in ("define", "include"):
+                absent -= {cpp[2]} if cpp[1] == "define" else included
+        return found
+
+    def allow_absence(self, names: Iterable[str]) -> None:
+        """Let each also stand for the function or variable of its name."""
+        for name in names:
+            self.definitions[name] = [*self.definitions[name], Macro(None, name)]
 
     def among_keywords(self, directive: str) -> str | None:
         """A macro that would replace a word of an OpenMP or OpenACC directive's own."""
