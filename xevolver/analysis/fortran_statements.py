@@ -34,6 +34,8 @@ class FortranWalker(ExpressionWalker):
             self._input_output(tag, children)
         elif tag in _DEFINE_OPERANDS:
             self._defined(*children)
+            if tag == "SgDeallocateStatement" and self.program.is_overloaded(line, self.statement):
+                self.unknown(OUTSIDE, "a variable in it may have a FINAL procedure")
         elif tag in SPECIFICATIONS:
             self.read(*line.xpath(".//SgExprListExp | .//SgTypeString/*"))
             if any(

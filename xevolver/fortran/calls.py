@@ -114,7 +114,7 @@ def parsed(unit: Element, scopes: Scopes) -> Element:
 
 
 def is_overloaded(operation: Element, scope: Scope) -> bool:
-    """Whether an operator, an assignment, an I/O list or a declaration may call a procedure."""
+    """Whether an operator, an assignment, an I/O list, a declaration or a DEALLOCATE may call a procedure."""
     tag = str(operation.tag)
     if tag.startswith("SgUserDefined"):
         return True
@@ -126,6 +126,13 @@ def is_overloaded(operation: Element, scope: Scope) -> bool:
         if "dummy" in symbol.flags:
             return "out" in symbol.flags and _may_have_final(type, scope, set())
         return not _is_copied_plainly(type, symbol, scope)
+    if tag == "SgDeallocateStatement":
+        freed = (_operand_type(operand, scope) for operand in operation.iterfind("SgExprListExp/*"))
+        return any(
+            _may_have_final(type, named.owner if isinstance(named.owner, Scope) else scope, set())
+            for named, type in freed
+            if named and type is not None and type.tag == "SgClassType"
+        )
     operands = [_operand_type(operand, scope) for operand in operation]
     for named, type in operands:
         if named and type is not None and type.tag == "SgClassType":
