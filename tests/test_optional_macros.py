@@ -114,10 +114,19 @@ DEFINITIONS = {"fill.c": "#define level work[i]\n", "fill.F90": "#define level w
 
 @pytest.mark.parametrize("name", LOOPS)
 @pytest.mark.parametrize(
-    "order", ["{loop}{define}", "{define}#undef level\n{loop}", '{loop}#include "late.h"\n']
+    "order",
+    [
+        "{loop}{define}",
+        '#include "tidy.h"\n{loop}',
+        "{define}#undef level\n{loop}",
+        '#include "undo.h"\n{loop}#include "late.h"\n',
+        '#include "late.h"\n\n{define}#include "undo.h"\n{loop}',
+    ],
 )
 def test_a_macro_that_is_not_in_force(workspace, name, order):
     loop = LOOPS[name].format(own="level", used="level")
+    workspace.write("tidy.h", DEFINITIONS[name] + "#undef level\n")
+    workspace.write("undo.h", "#undef level\n")
     workspace.write("late.h", DEFINITIONS[name])
     workspace.write(name, order.format(loop=loop, define=DEFINITIONS[name]))
     assert "cannot apply loop reverse" in workspace.failure("dst", "-t", name)
@@ -127,5 +136,6 @@ def test_a_macro_that_is_not_in_force(workspace, name, order):
 def test_a_macro_that_is_in_force_wherever_it_is_used(workspace, name):
     loop = LOOPS[name].format(own="other", used="level")
     remark = "/* level */\n" if name.endswith(".c") else "! level\n"
-    workspace.write(name, f"{remark}#undef level\n{DEFINITIONS[name]}{loop}#undef level\n{remark}")
-    assert workspace.drive("dst", "-t", name).exit_code == 0
+    workspace.write("early.h", DEFINITIONS[name])
+    workspace.write(name, f"{remark}#undef level\n#include <early.h>\n{loop}#undef level\n{remark}")
+    assert workspace.drive("dst", "-t", name, "-I", ".").exit_code == 0

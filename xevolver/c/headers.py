@@ -10,6 +10,7 @@ from xevolver.c.header_index import HeaderIndex
 from xevolver.c.preprocessor import Preprocessed, preprocess
 from xevolver.c.read.tokens import QUALIFIERS, SCALARS, cpp_lines, uncommented, without_cpp_lines
 from xevolver.c.standard import HEADERS
+from xevolver.tree.macro_presence import optional_macros, stray_macros
 from xevolver.tree.macros import Macros
 from xevolver.tree.text import BOM, decode
 from xevolver.tree.vocabulary import Element
@@ -130,11 +131,18 @@ class Headers:
     @cached_property
     def shadowing(self) -> set[str]:
         """The user's macros that are not always in force, and are declared names where they are not."""
-        own, lines = self.own_macros, self._own.lines
-        partial = own.optional(lines) | own.out_of_force(uncommented(self._text), lines[1:])
+        own = self.own_macros
+        partial = optional_macros(own, self._own.lines) | stray_macros(
+            own, uncommented(self._text), self._included
+        )
         optional = {name for name in partial if own.definitions[name][0].parameters is None}
         texts = (self._text, *self._own.texts.values()) if optional else ()
         return optional & {name for text in texts for name in _declared_in(text)}
+
+    def _included(self, lines: str) -> list[str]:
+        return _OwnHeaders(
+            self._path, "\n".join(cpp_lines(lines)), self._include_folders, self._edited
+        ).lines[1:]
 
     @cached_property
     def typedef_names(self) -> frozenset[str]:

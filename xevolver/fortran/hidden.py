@@ -1,8 +1,9 @@
 """Fortran code that the tree holds only as text: macros, `!$` lines, directives and unparsed statements."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from xevolver.fortran.calls import parsed
@@ -17,6 +18,7 @@ from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expansion import Expander, LooseCode
 from xevolver.tree.expr import duplicate
+from xevolver.tree.macro_presence import optional_macros, stray_macros
 from xevolver.tree.macros import Macros, included_names
 from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import without_listings
@@ -29,8 +31,8 @@ _JUMP_WORDS = frozenset(
     then""".split()
 )
 _LABEL_USE = re.compile(r"^\s*\d|[(,]\s*[*&]\s*\d|(?i:goto|^\s*do)\s*\d", re.M)
-_REMARKS = re.compile(r"""'[^'\n]*'|"[^"\n]*"|!(?!\$ ).*""")
-_FIXED_REMARKS = re.compile(rf"(?m)^[cC*](?!\$ ).*|{_REMARKS.pattern}")
+_REMARKS = re.compile(r"""(?m)(^[ \t]*#.*)|'[^'\n]*'|"[^"\n]*"|!(?!\$ ).*""")
+_FIXED_REMARKS = re.compile(rf"{_REMARKS.pattern}|^[cC*](?!\$ ).*")
 _DECLARED_NAMES = {
     "SgVariableDeclaration": "SgInitializedName/@name",
     "SgUseStatement": "@name | SgRenamePair/@lname",
@@ -68,14 +70,19 @@ class HiddenCode(Expander):
             elif CommentType.BLANK < comment_type(node) != CommentType.SKIPPED:
                 own.append(node.text or "")
         text = "\n".join(own)
-        return [text, *texts_included(text, self.folder, self.library.include_folders, read_quietly).values()]
+        return [text, *self._texts_included(text)]
+
+    def _texts_included(self, text: str) -> Iterable[str]:
+        return texts_included(text, self.folder, self.library.include_folders, read_quietly).values()
 
     @cached_property
     def macros(self) -> Macros:
         macros = Macros(self.library.defines, self.files)
-        optional = macros.optional(self.files)
+        optional = optional_macros(macros, self.files)
         called = {name for name in optional if macros.definitions[name][0].parameters is not None}
-        stray = macros.out_of_force(self._source(), self.files[1:]) if macros.definitions else set()
+        stray = (
+            stray_macros(macros, self._source(), cache(self._texts_included)) if macros.definitions else set()
+        )
         macros.allow_absence(called | stray | self._variables_among(optional - called, macros))
         return macros
 
@@ -83,7 +90,7 @@ class HiddenCode(Expander):
         """The code and cpp lines that were read, in their order."""
         pieces = sorted(self.root.iterfind(".//*[@line]"), key=lambda piece: int(piece.get("line", "")))
         text = "\n".join(piece.get("text") or piece.text or "" for piece in pieces)
-        return (_FIXED_REMARKS if Form.of_tree(self.root).fixed else _REMARKS).sub("", text)
+        return (_FIXED_REMARKS if Form.of_tree(self.root).fixed else _REMARKS).sub(r"\1", text)
 
     def _variables_among(self, names: set[str], macros: Macros) -> set[str]:
         """Those that the code uses, and that are variables in a build without the macro."""

@@ -53,6 +53,7 @@ class FortranProgram(Program):
         self.scopes.macro_constant = self._macro_constant
         self.hidden.show_to(self.scopes)
         self._others: dict[Scopes, FortranProgram] = {self.scopes: self}
+        self._namelists: dict[Element, list[Element]] = {}
 
     def _macro_constant(self, name: str) -> Symbol | None:
         macros = self.hidden.macros
@@ -141,13 +142,19 @@ class FortranProgram(Program):
             return False
         is_global = bool(self.linkage(symbol))
         top = [*at.iterancestors(*PROGRAM_UNITS)][-1] if is_global else symbol.owner.element
-        for unit in [unit for unit in top.iter(UNPARSED) if "namelist" in unit.get("text", "").lower()]:
-            self.parse(unit)
-        scopes = [*self._scope(at).chain(), *map(self.scopes.at, top.iter("SgNamelistStatement"))]
+        scopes = [*self._scope(at).chain(), *map(self.scopes.at, self._namelists_in(top))]
         for scope in scopes if is_global else ():
             modules = {scope.scopes.module(use.module) for use in scope.declared.uses if not use.intrinsic}
             scopes += [module for module in modules if module and module not in scopes]
         return any(scope.symbol(name) is symbol for scope in scopes for name in scope.declared.listed)
+
+    def _namelists_in(self, top: Element) -> list[Element]:
+        """Sought once, since a search for each variable would be quadratic."""
+        if top not in self._namelists:
+            for unit in [unit for unit in top.iter(UNPARSED) if "namelist" in unit.get("text", "").lower()]:
+                self.parse(unit)
+            self._namelists[top] = list(top.iter("SgNamelistStatement"))
+        return self._namelists[top]
 
     def overlaid_arrays(self, symbol: Symbol) -> list[Symbol]:
         if "equivalenced" not in symbol.flags or not isinstance(symbol.owner, Scope):

@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-_DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
-_CONDITIONAL = re.compile(
+DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
+CONDITIONAL = re.compile(
     r"\s*#\s*(?P<word>ifdef|ifndef|if|elif|else|endif)\b"
     r"(?:(?:(?<=def)|\s*(?P<not>!)?\s*defined)[\s(]*(?P<name>\w+)[\s)]*(?:/[*/].*)?$)?"
 )
-_CPP_LINE = re.compile(r"\s*#\s*(\w*)\s*(\w*)")
 _INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
 _COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
 _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
@@ -37,27 +36,6 @@ def included_names(text: str) -> list[str]:
     return _INCLUDE.findall(text)
 
 
-def _always_defined(text: str) -> set[str]:
-    """The macros that it defines whichever branches a build takes. Those behind a guard count."""
-    groups: list[tuple[list[re.Match[str]], list[set[str]]]] = [([], [set()])]
-    """The lines of each open #if, and what each of its branches defines."""
-    for line in (line for line in text.split("\n") if "#" in line):
-        lines, branches = groups[-1]
-        if not (found := _CONDITIONAL.match(line)):
-            branches[-1].update(name for name, _, _ in _DEFINE.findall(line))
-        elif found["word"].startswith("if"):
-            groups.append(([found], [set()]))
-        elif lines and found["word"] != "endif":
-            lines.append(found)
-            branches.append(set())
-        elif lines:
-            groups.pop()
-            is_guard = (lines[0]["word"] == "ifndef" or lines[0]["not"]) and lines[0]["name"] in branches[0]
-            if is_guard or lines[-1]["word"] == "else":
-                groups[-1][1][-1].update(set.intersection(*branches))
-    return groups[0][1][0]
-
-
 class TooComplex(Exception):
     pass
 
@@ -66,12 +44,12 @@ class Macros:
     def __init__(self, options: Iterable[str] = (), texts: Iterable[str] = ()) -> None:
         """`options` are what follows each `-D`, and `texts` hold `#define` lines."""
         self.definitions: dict[str, list[Macro]] = {}
-        self._given: set[str] = set()
+        self.given: set[str] = set()
         self._pasted: dict[str, set[str]] = {}
         for option in options:
             head, equals, body = option.partition("=")
             self._read(f"#define {head} {body if equals else 1}")
-            self._given.add(head.partition("(")[0])
+            self.given.add(head.partition("(")[0])
         for text in texts:
             self._read(text)
 
@@ -84,7 +62,7 @@ class Macros:
             known.append(Macro(names, body))
 
     def _read(self, text: str) -> None:
-        for name, parameters, body in _DEFINE.findall(self._without_excluded(text) if self._given else text):
+        for name, parameters, body in DEFINE.findall(self._without_excluded(text) if self.given else text):
             self.define(name, parameters, body)
 
     def _without_excluded(self, text: str) -> str:
@@ -93,8 +71,8 @@ class Macros:
         branches: list[tuple[bool, bool]] = []
         """Whether each open branch is ruled out, and whether those after it are."""
         for line in text.split("\n"):
-            if found := _CONDITIONAL.match(line):
-                is_given = found["name"] in self._given
+            if found := CONDITIONAL.match(line):
+                is_given = found["name"] in self.given
                 is_negated = found["word"] == "ifndef" or bool(found["not"])
                 if found["word"].startswith("if"):
                     branches.append((is_given and is_negated, is_given and not is_negated))
@@ -108,24 +86,6 @@ class Macros:
         """Whether it only ever stands for a number, so that it can be treated as a named constant."""
         known = self.definitions.get(name, ())
         return bool(known) and all(m.parameters is None and _CONSTANT.fullmatch(m.body) for m in known)
-
-    def optional(self, texts: Iterable[str]) -> set[str]:
-        """Those that some builds of these texts do not define."""
-        names = set(self.definitions) - self._given
-        return names.difference(*map(_always_defined, texts if names else ()))
-
-    def out_of_force(self, source: str, headers: Iterable[str]) -> set[str]:
-        """Those that a file's uncommented text uses before their definition, or after an `#undef`."""
-        included = {name for text in headers for name, _, _ in _DEFINE.findall(text)}
-        absent, found = set(self.definitions) - self._given, set[str]()
-        for line in re.sub(r"\\\r?\n", "", source).split("\n"):
-            if not (cpp := _CPP_LINE.match(line)):
-                found.update(absent.intersection(re.findall(r"\w+", line)) if absent else ())
-            elif cpp[1] == "undef" and cpp[2] in self.definitions:
-                absent.add(cpp[2])
-            elif cpp[1] in ("define", "include"):
-                absent -= {cpp[2]} if cpp[1] == "define" else included
-        return found
 
     def allow_absence(self, names: Iterable[str]) -> None:
         """Let each also stand for the function or variable of its name."""
