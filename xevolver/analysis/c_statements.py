@@ -7,7 +7,7 @@ from xevolver.analysis.access import ANY_TARGET, FILES, OUTSIDE, Access, Part
 from xevolver.analysis.walker import Context, Walker
 from xevolver.c.macro_code import has_loose_jump, is_own
 from xevolver.c.program import CProgram
-from xevolver.c.standard import OUTPUT
+from xevolver.c.standard import OUTPUT, STORES_COUNT
 from xevolver.c.types import CType, Kind
 from xevolver.c.variables import COMPLEX_PARTS, UPDATES
 from xevolver.tree.expr import Expr, is_member, own_parts, variables_in
@@ -213,9 +213,10 @@ class CWalker(Walker):
         else:
             self.side_effects(callee)
         if is_output or callee.name in self.context.pure:
+            writes = is_output and any(map(STORES_COUNT.search, call.xpath(".//SgStringVal/@value")))
             for argument in call[1]:
                 if program.may_be_address(argument, at):
-                    self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=False)
+                    self.unknown(ANY_TARGET, f"it passes a pointer to {callee.name}", writes=writes)
 
     def _passed(self, access: Access, summary: list[Access], callee: Callee, arguments: Element) -> bool:
         """Record what a callee does through a parameter as done through its argument, if that is known."""

@@ -1,5 +1,7 @@
 """What the functions of C's standard library do."""
 
+import re
+
 _MATHEMATICS = """acos acosh asin asinh atan atan2 atanh cabs carg cbrt ccos ceil cexp cimag clog conj
     copysign cos cosh cpow creal csin csqrt erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot
     ilogb ldexp llrint llround log log10 log1p log2 logb lrint lround nearbyint nextafter pow remainder rint
@@ -26,6 +28,8 @@ SET_NO_ERRNO = frozenset(
     }
 )
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
+STORES_COUNT = re.compile(r"%[\d$]*[hljzt]*n")
+"""The one format that makes output write through an argument."""
 """They change nothing of the program's, and read what their arguments point to."""
 ALLOCATORS = frozenset({"malloc", "calloc", "aligned_alloc"})
 KEEP_NO_POINTER = OUTPUT | frozenset(
