@@ -61,7 +61,7 @@ def own_directive(loop: Loop, site: Site, wanted: re.Pattern[str] | None) -> str
     if directives.obstacle and not (own and re.search("lastprivate clause", directives.obstacle)):
         raise Refusal(f"the loop cannot take a directive because of {directives.obstacle}", loop)
     is_conditional = any((line.text or "").lstrip().startswith("#") for line in directives.lines)
-    if facts.has_conditional_lines(loop) or (own and is_conditional):
+    if facts.has_conditional_bounds(loop) or (own and is_conditional):
         raise Refusal("lines around this loop are compiled only in some builds", loop)
     return "".join(own)
 

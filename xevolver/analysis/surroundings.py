@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 
 from xevolver.analysis.flow import Flow
 from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
@@ -29,6 +29,9 @@ def _thread_private_names(root: Element) -> list[str]:
 
 def _workshare_lines(code: Element) -> Iterator[Element]:
     return (line for line in code.iter(COMMENT) if _WORKSHARE.match(line.text or ""))
+
+
+_PLAIN_STATEMENT = re.compile(r"(?i)\s*[!c*]\$\s+(?:(?:call|print|write)\b|[^!]*=)")
 
 
 class Surroundings:
@@ -84,6 +87,17 @@ class Surroundings:
             self._program.loose_code(line) for holder in holders for line in holder.iterchildren(COMMENT)
         )
         return any(loose and not loose.is_directive for loose in lines)
+
+    def has_conditional_bounds(self, loop: AnyLoop) -> bool:
+        """As `has_conditional_lines`, but for whole `!$` statements outside the loop, such as a timer's."""
+        holders = (loop.element, next(loop.element.iterancestors()))
+        outside = (line for holder in holders for line in holder.iterchildren(COMMENT))
+        doubtful = (*loop.block.iterchildren(COMMENT), *filterfalse(self._is_plain_statement, outside))
+        return any(loose and not loose.is_directive for loose in map(self._program.loose_code, doubtful))
+
+    def _is_plain_statement(self, line: Element) -> bool:
+        loose = self._program.loose_code(line)
+        return bool(loose and not loose.may_jump and _PLAIN_STATEMENT.match(line.text or ""))
 
     def directives(self, loop: AnyLoop) -> LoopDirectives:
         if loop.element not in self._directives:
