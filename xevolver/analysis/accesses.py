@@ -1,6 +1,5 @@
 """The accesses of a program's statements and procedures, each worked out once."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,10 +7,11 @@ from xevolver.analysis.access import TEAM, Access
 from xevolver.analysis.fortran_statements import FortranWalker
 from xevolver.analysis.walker import Walker
 from xevolver.tree.program import Callee, Program
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import BLOCK, COMMENT, PRAGMA, PROGRAM_UNITS, UNPARSED, Element
 
 _MOST_CALL_DEPTH = 12
-_BINDS_TO_TEAM = re.compile(
+_BINDS_TO_TEAM = regex(
     r"(?i)\s*(?:[!c*]\$)?omp\s*(?:do|for|sections|single|workshare|barrier|master|masked|ordered|loop|scope)"
 )
 

@@ -1,6 +1,5 @@
 """Whether a loop's iterations may run at the same time, and how they must then share its variables."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
 from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Assignment, If, Loop, Statement, view
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from xevolver.analysis.facts import Facts
 
 
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"(?i)(?!-[0.]+(?![\d.]))-?"
     r"([\d.]+([ed][+-]?\d+)?(_\w+|[fl])?|huge\(.*\)|(DBL|FLT)_MAX|(?P<infinite>INFINITY|HUGE_VALF?))"
 )

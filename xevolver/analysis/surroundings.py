@@ -9,14 +9,13 @@ from xevolver.analysis.flow import Flow
 from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, unbalanced_line
 from xevolver.tree.parallel import LoopDirectives
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import AnyLoop, Statement, directives_before, statements_of
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, PRAGMA, CommentType, Element
 
-_WORKSHARE = re.compile(r"\s*[!c*]\$omp\s*(?P<end>end)?\s*(parallel)?\s*workshare", re.I)
-_THREAD_PRIVATE = re.compile(
-    r"(?:threadprivate\s*\(|\b(?:_Thread_local|thread_local|__thread)\b)([^);]*)", re.I
-)
+_WORKSHARE = regex(r"\s*[!c*]\$omp\s*(?P<end>end)?\s*(parallel)?\s*workshare", re.I)
+_THREAD_PRIVATE = regex(r"(?:threadprivate\s*\(|\b(?:_Thread_local|thread_local|__thread)\b)([^);]*)", re.I)
 
 
 @lru_cache(maxsize=64)
@@ -31,7 +30,7 @@ def _workshare_lines(code: Element) -> Iterator[Element]:
     return (line for line in code.iter(COMMENT) if _WORKSHARE.match(line.text or ""))
 
 
-_PLAIN_STATEMENT = re.compile(r"(?i)\s*[!c*]\$\s+(?:(?:call|print|write)\b|[^!]*=)")
+_PLAIN_STATEMENT = regex(r"(?i)\s*[!c*]\$\s+(?:(?:call|print|write)\b|[^!]*=)")
 
 
 class Surroundings:

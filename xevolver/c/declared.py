@@ -11,15 +11,16 @@ from xevolver.c.types import tag_name
 from xevolver.c.write.printer import spell
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.expansion import Expansions
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import BLOCK, CALL, COMMENT, UNPARSED, VERBATIM, CommentType, Element
 
 Names = Iterator[tuple[str, Element]]
 """Each with what has the name, or with the text that may declare it."""
 
 _BEFORE_NAME = r"(?:\w\s[\s*]*|^\w+\(.*?\)[\s*]*|\w\*+\s*|,[\s*]*)"
-_MAY_DECLARE = re.compile(rf"{_BEFORE_NAME}([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
-_MAY_BE_PARAMETER = re.compile(r"(?:[\w)]\s+|[*,]\s*)([A-Za-z_]\w*)\s*(?=[=;,\[)#]|$)")
-_FUNCTION_NAME = re.compile(r"(\w+)\s*\(")
+_MAY_DECLARE = regex(rf"{_BEFORE_NAME}([A-Za-z_]\w*)\s*(?=[=;,\[]|$)")
+_MAY_BE_PARAMETER = regex(r"(?:[\w)]\s+|[*,]\s*)([A-Za-z_]\w*)\s*(?=[=;,\[)#]|$)")
+_FUNCTION_NAME = regex(r"(\w+)\s*\(")
 
 
 class Declarations:

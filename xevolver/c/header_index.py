@@ -12,15 +12,16 @@ from xevolver.c.read.source import parse_fragment
 from xevolver.c.read.tokens import SPECIFIERS, STRING
 from xevolver.c.types import tag_name
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import COMMENT, Element
 
-_STOPS = re.compile(rf"{STRING}|'(?:\\.|.)'|[;{{}}]")
-_OPENS_DATA = re.compile(r"=|\b(?:struct|union|enum)\s*(?:__attribute__\s*\(\(.*\)\)\s*)?\w*\s*\Z", re.S)
-_PARAMETERS = re.compile(r"\((?!\s*\*|\s*\w+\s*\))[^()]*\)")
+_STOPS = regex(rf"{STRING}|'(?:\\.|.)'|[;{{}}]")
+_OPENS_DATA = regex(r"=|\b(?:struct|union|enum)\s*(?:__attribute__\s*\(\(.*\)\)\s*)?\w*\s*\Z", re.S)
+_PARAMETERS = regex(r"\((?!\s*\*|\s*\w+\s*\))[^()]*\)")
 _KEYWORDS = frozenset({*SPECIFIERS, "sizeof"})
-_WORD = re.compile(r"\w+")
-_TYPEDEF = re.compile(r"\btypedef\b")
-_PLAIN_TYPEDEF = re.compile(r"[\w\s*]*(?:\{.*\}[\s*]*)?\b(\w+)\s*;", re.S)
+_WORD = regex(r"\w+")
+_TYPEDEF = regex(r"\btypedef\b")
+_PLAIN_TYPEDEF = regex(r"[\w\s*]*(?:\{.*\}[\s*]*)?\b(\w+)\s*;", re.S)
 """Most of the system's are like this, and need not be parsed to know their names."""
 
 

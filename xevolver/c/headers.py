@@ -12,20 +12,21 @@ from xevolver.c.read.tokens import QUALIFIERS, SCALARS, cpp_lines, uncommented, 
 from xevolver.c.standard import HEADERS
 from xevolver.tree.macro_presence import optional_macros, stray_macros
 from xevolver.tree.macros import Macros
+from xevolver.tree.regex import regex
 from xevolver.tree.text import BOM, decode
 from xevolver.tree.vocabulary import Element
 
-_INCLUDE = re.compile(r'^#\s*include\s*(["<])([^">\n]+)', re.M)
-_AFTER_C89 = re.compile(
+_INCLUDE = regex(r'^#\s*include\s*(["<])([^">\n]+)', re.M)
+_AFTER_C89 = regex(
     r"(?<!:)//|\b(?:long\s+long|inline|restrict|_Pragma|std(?:int|bool)\.h)\b|\bfor\s*\(\s*\w+[\s*]+\w"
 )
-_OPTIONAL = re.compile(r'__has_include\s*\(\s*["<]([^">\n]+)')
-_ADDRESS = re.compile(r"(?<!&)&(?![&=])|\b_*asm_*\b|\balias\b")
+_OPTIONAL = regex(r'__has_include\s*\(\s*["<]([^">\n]+)')
+_ADDRESS = regex(r"(?<!&)&(?![&=])|\b_*asm_*\b|\balias\b")
 _MOST_NAMED = 4
-_FUNCTION = re.compile(r"^(?:\w+[ \t*]+)+(\w+)[ \t]*\([\w\s,*]*\)\s*[;{]", re.M)
-_TAG = re.compile(r"\b(?:struct|union|enum)\s+\w+")
-_DECLARATORS = re.compile(r"(?:^|(?<=[;{}]))\s*(?!(?:return|else|case|do|goto)\b)(?:\w+[\s*]+)+(\w[^;{]*)")
-_GROUP = re.compile(r"\([^()]*\)|\[[^][]*]|(?<=[=,{])\s*{[^{};]*}")
+_FUNCTION = regex(r"^(?:\w+[ \t*]+)+(\w+)[ \t]*\([\w\s,*]*\)\s*[;{]", re.M)
+_TAG = regex(r"\b(?:struct|union|enum)\s+\w+")
+_DECLARATORS = regex(r"(?:^|(?<=[;{}]))\s*(?!(?:return|else|case|do|goto)\b)(?:\w+[\s*]+)+(\w[^;{]*)")
+_GROUP = regex(r"\([^()]*\)|\[[^][]*]|(?<=[=,{])\s*{[^{};]*}")
 
 
 def _declared_in(text: str) -> set[str]:

@@ -17,12 +17,13 @@ from xevolver.tree.expr import node, own_parts, variables_in
 from xevolver.tree.macros import Macro, Macros
 from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import without_listings
+from xevolver.tree.regex import regex
 from xevolver.tree.views import statements_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, COMMENT, PRAGMA, VERBATIM, CommentType, Element
 
 _KEYWORDS = frozenset({*SPECIFIERS, *STATEMENT_KEYWORDS, "sizeof", "__extension__"})
-_NAME = re.compile(rf"{STRING}|'(?:\\.|[^'])*'|(?:\.|->)\s*\w+|\d[\w.]*|(\w+)")
-_UNCOPYABLE = re.compile(
+_NAME = regex(rf"{STRING}|'(?:\\.|[^'])*'|(?:\.|->)\s*\w+|\d[\w.]*|(\w+)")
+_UNCOPYABLE = regex(
     r"\b(?:break|continue|goto|case|default|static|_Pragma|__label__)\b|\A\s*else\b|(?:^|[;{}])\s*\w+\s*:",
     re.M,
 )

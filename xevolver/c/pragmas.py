@@ -16,16 +16,17 @@ from xevolver.tree.parallel import (
     describe_loop,
     without_nowait,
 )
+from xevolver.tree.regex import regex
 from xevolver.tree.views import Statement, directives_before
 from xevolver.tree.vocabulary import BEFORE, COMMENT, PRAGMA, VERBATIM, Element
 
-_LOOP_HINT = re.compile(
+_LOOP_HINT = regex(
     r"(?:(?:gcc|clang|_nec|_cri|cdir|ibm)\s+)?"
     r"(?:ivdep|(?:no_?)?(?:unroll|vector|prefetch|fusion|parallel|concurrent)|simd|loop|nodep|independent)"
     r"|(?:_nec|cdir)\s+(?:no)?(?:outer|short|on_adb|retain|list|gather|gthre|vob|vover|expand|collapse|interch)",
     re.I,
 )
-_STANDALONE = re.compile(r"(?:acc|omp target) (?:update|enter|exit)\b")
+_STANDALONE = regex(r"(?:acc|omp target) (?:update|enter|exit)\b")
 
 
 def foreign(pragma: Element) -> Foreign:

@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode, encode
 from xevolver.tree.watch import asked_again
 
-_DIRECTIVE = re.compile(r"^#(.*)\n?", re.M)
-_MARKER = re.compile(r' \d+ "(.*)"((?: \d)*)')
-_DEFINITION = re.compile(r"(define|undef) (\w+)(\([^)]*\))?(.*)")
-_NOT_FOUND = re.compile(r"fatal error: '?(.+?)(?:: No such file|' file not found)")
+_DIRECTIVE = regex(r"^#(.*)\n?", re.M)
+_MARKER = regex(r' \d+ "(.*)"((?: \d)*)')
+_DEFINITION = regex(r"(define|undef) (\w+)(\([^)]*\))?(.*)")
+_NOT_FOUND = regex(r"fatal error: '?(.+?)(?:: No such file|' file not found)")
 _PATIENCE_SECONDS = 60
 
 

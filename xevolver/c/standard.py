@@ -1,6 +1,6 @@
 """What the functions of C's standard library do."""
 
-import re
+from xevolver.tree.regex import regex
 
 _MATHEMATICS = """acos acosh asin asinh atan atan2 atanh cabs carg cbrt ccos ceil cexp cimag clog conj
     copysign cos cosh cpow creal csin csqrt erf erfc exp exp2 expm1 fabs fdim floor fma fmax fmin fmod hypot
@@ -28,7 +28,7 @@ SET_NO_ERRNO = frozenset(
     }
 )
 OUTPUT = frozenset("assert fflush fprintf fputc fputs printf putc putchar puts".split())
-STORES_COUNT = re.compile(r"%[\d$]*[hljzt]*n")
+STORES_COUNT = regex(r"%[\d$]*[hljzt]*n")
 """The one format that makes output write through an argument."""
 """They change nothing of the program's, and read what their arguments point to."""
 ALLOCATORS = frozenset({"malloc", "calloc", "aligned_alloc"})

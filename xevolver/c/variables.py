@@ -1,6 +1,5 @@
 """C's variables as symbols: how long they last, and what else may reach them."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 
@@ -14,13 +13,14 @@ from xevolver.tree.cpp import branches_in
 from xevolver.tree.expansion import Expansions, LooseCode
 from xevolver.tree.expr import Expr, uncast, variables_in
 from xevolver.tree.memory import Memory, Survey
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import statement_of
 from xevolver.tree.vocabulary import BLOCK, BODIES, CASES, COMMENT, PRAGMA, VERBATIM, Element
 
 UPDATES = ("AssignOp", "SgPlusPlusOp", "SgMinusMinusOp", "SgVarArgOp")
 COMPLEX_PARTS = ("SgRealPartOp", "SgImagPartOp", "XevExtensionOp")
-_ALIAS = re.compile(r"\b_*(?:alias|asm)_*\s*\(")
+_ALIAS = regex(r"\b_*(?:alias|asm)_*\s*\(")
 _OFFSET_PARTS = ("SgVarRefExp", "SgIntVal", "SgAddOp", "SgSubtractOp", "SgMultiplyOp")
 
 

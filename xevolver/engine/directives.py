@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import TypeAlias
 
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.regex import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""\s*(?:(?P<integer>[+-]?\d+)(?![\w.])|(?P<word>[\w.]+)|(?P<string>'(?:''|[^'])*'|"(?:""|[^"])*")"""
     r"|`(?P<code>[^`]*)`|(?P<mark>[(),:{}])|(?P<end>!.*|$)|(?P<bad>.))",
     re.S,

@@ -1,13 +1,13 @@
 """Which rules a text's directives lead to, told without parsing the text."""
 
-import re
 from collections.abc import Iterator
 
 from xevolver.engine.rule import Rule
 from xevolver.engine.steps import Planner
+from xevolver.tree.regex import regex
 
-_DIRECTIVE = re.compile(r"(?i)(?:\$|pragma\W+)xev(.*(?:\\\r?\n.*)*)")
-_WORD = re.compile(r"(?i)\b(?!(?:begin|end)\b)\d?([a-z_]\w*)")
+_DIRECTIVE = regex(r"(?i)(?:\$|pragma\W+)xev(.*(?:\\\r?\n.*)*)")
+_WORD = regex(r"(?i)\b(?!(?:begin|end)\b)\d?([a-z_]\w*)")
 
 
 def rules_named_in(text: str, planner: Planner) -> Iterator[Rule]:

@@ -13,6 +13,7 @@ from xevolver.tree.cpp import comment_type, in_source_order, lines_beside, put_l
 from xevolver.tree.diagnostics import Refusal
 from xevolver.tree.expr import Expr
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.views import Statement, block_of, directives_before, statement_of, statements_of, view
 from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, PRAGMA, SPECIFICATIONS, CommentType, Element
@@ -20,7 +21,7 @@ from xevolver.tree.vocabulary import BEFORE, BLOCK, COMMENT, PRAGMA, SPECIFICATI
 _INTRINSIC_TYPES = ("SgTypeInt", "SgTypeFloat", "SgTypeDouble", "SgTypeComplex", "SgTypeBool", "SgTypeString")
 _UNCOPYABLE = frozenset("associate conflicting cray equivalenced protected unknown varies volatile".split())
 _REGISTER = "6"
-_DECLARING_LINE = re.compile(r"(?i)\s*(#\s*include\b|[!c*]\$\s+(use|integer|real|double|logical|external)\b)")
+_DECLARING_LINE = regex(r"(?i)\s*(#\s*include\b|[!c*]\$\s+(use|integer|real|double|logical|external)\b)")
 
 
 class MainProgram:

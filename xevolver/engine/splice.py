@@ -8,11 +8,12 @@ from xevolver.tree.cpp import comment_type, lines_beside, put_lines_around
 from xevolver.tree.expr import variables_in
 from xevolver.tree.parallel import without_default_none
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.views import AnyLoop, Statement, block_of, directives_before, statements_of, view
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, PRAGMA, CommentType, Element
 from xevolver.tree.writer import Fresh
 
-_FOR_DEVICE = re.compile(r"(?i)(!\$)?(acc|omp (end )?(declare )?target)\b")
+_FOR_DEVICE = regex(r"(?i)(!\$)?(acc|omp (end )?(declare )?target)\b")
 
 
 def _identity(line: Element) -> tuple[str | None, str | None]:

@@ -11,6 +11,7 @@ from xevolver.fortran.lexical import names_in
 from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.sentinels import conditional_code
 from xevolver.tree.cpp import comment_type
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import (
     AFTER,
@@ -28,8 +29,8 @@ from xevolver.tree.vocabulary import (
     TypeModifier,
 )
 
-_INCLUDE = re.compile(r"""#\s*include\w*\s*["<]([^">]*)""")
-_TYPE_WORD = re.compile(r"\s*(integer|real|double|complex|logical|character)\b", re.I)
+_INCLUDE = regex(r"""#\s*include\w*\s*["<]([^">]*)""")
+_TYPE_WORD = regex(r"\s*(integer|real|double|complex|logical|character)\b", re.I)
 _BLANK = CommentType.BLANK
 _NESTING: dict[int, int] = {**dict.fromkeys(CPP_OPENERS, 1), CommentType.ENDIF: -1}
 _CLASSES = {

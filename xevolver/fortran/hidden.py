@@ -22,6 +22,7 @@ from xevolver.tree.macro_presence import optional_macros, stray_macros
 from xevolver.tree.macros import Macros, included_names
 from xevolver.tree.memory import Memory
 from xevolver.tree.parallel import without_listings
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode
 from xevolver.tree.views import statements_of
 from xevolver.tree.vocabulary import COMMENT, UNPARSED, VERBATIM, CommentType, Element
@@ -30,9 +31,9 @@ _JUMP_WORDS = frozenset(
     """case continue cycle do else elseif end enddo endif entry eor err exit format go goto save select
     then""".split()
 )
-_LABEL_USE = re.compile(r"^\s*\d|[(,]\s*[*&]\s*\d|(?i:goto|^\s*do)\s*\d", re.M)
-_REMARKS = re.compile(r"""(?m)(^[ \t]*#.*)|'[^'\n]*'|"[^"\n]*"|!(?!\$ ).*""")
-_FIXED_REMARKS = re.compile(rf"{_REMARKS.pattern}|^[cC*](?!\$ ).*")
+_LABEL_USE = regex(r"^\s*\d|[(,]\s*[*&]\s*\d|(?i:goto|^\s*do)\s*\d", re.M)
+_REMARKS = regex(r"""(?m)(^[ \t]*#.*)|'[^'\n]*'|"[^"\n]*"|!(?!\$ ).*""")
+_FIXED_REMARKS = regex(rf"{_REMARKS.pattern}|^[cC*](?!\$ ).*")
 _DECLARED_NAMES = {
     "SgVariableDeclaration": "SgInitializedName/@name",
     "SgUseStatement": "@name | SgRenamePair/@lname",

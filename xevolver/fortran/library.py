@@ -11,11 +11,12 @@ from xevolver.fortran.scopes import Scope, Scopes
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.macros import included_names
 from xevolver.tree.memory import Memory
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode
 from xevolver.tree.vocabulary import Element
 
-_MODULE = re.compile(rb"module[ \t]*(?:\([\w: \t]*\)[ \t]*)?(\w+)[ \t\r]*[\n;!]")
-_INCLUDE = re.compile(r"""^[ \t]*include\s*['"]([^'"\n]*)""", re.I | re.M)
+_MODULE = regex(rb"module[ \t]*(?:\([\w: \t]*\)[ \t]*)?(\w+)[ \t\r]*[\n;!]")
+_INCLUDE = regex(r"""^[ \t]*include\s*['"]([^'"\n]*)""", re.I | re.M)
 
 
 class Library:

@@ -7,8 +7,9 @@ from xevolver.fortran.lexical import group_end
 from xevolver.fortran.write.layout import TOKEN, line_width
 from xevolver.tree.diagnostics import Location, XevError
 from xevolver.tree.macros import Macros, TooComplex
+from xevolver.tree.regex import regex
 
-_NOT_CODE = re.compile(r"\s*[!#]")
+_NOT_CODE = regex(r"\s*[!#]")
 
 
 def fit_macro_lines(text: str, original: str, macros: Macros, form: Form) -> str:

@@ -1,6 +1,5 @@
 """A Fortran file as analysis and rules see it."""
 
-import re
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -20,10 +19,11 @@ from xevolver.tree.macros import included_names
 from xevolver.tree.memory import Memory, until_change
 from xevolver.tree.parallel import THREADING, LoopDirectives
 from xevolver.tree.program import Callee, IntegerType, Program
+from xevolver.tree.regex import regex
 from xevolver.tree.symbols import Symbol
 from xevolver.tree.vocabulary import BODIES, PROGRAM_UNITS, UNPARSED, Element
 
-_NOT_CODE = re.compile(rb"\s*(?:[!#]|$)|[cC*](?![a-zA-Z])")
+_NOT_CODE = regex(rb"\s*(?:[!#]|$)|[cC*](?![a-zA-Z])")
 
 
 def near_directives(data: bytes) -> Callable[[int, int], bool]:

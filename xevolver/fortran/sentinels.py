@@ -4,15 +4,16 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import CPP_TYPES, CommentType
 
-_SENTINEL = re.compile(
+_SENTINEL = regex(
     r"(?:\s*!|[c*])(?:\$(?P<name>[a-z]+)|(?P<vendor>[a-z]{2,4})\$|(?P<bare>[cv]dir|ocl)\b|(?<=^c)(?P<sx>dir)\s)",
     re.I,
 )
-_CONDITIONAL = re.compile(r"(?:\s*!|[c*])\$(?=[\s\d&]|$)|[d](?=[\s\d])", re.I)
-_CPP = re.compile(r"\s*#\s*(\w*)")
-_DEAD = re.compile(r"\s*#\s*if\s+0\s*(?:/\*.*|//.*)?$")
+_CONDITIONAL = regex(r"(?:\s*!|[c*])\$(?=[\s\d&]|$)|[d](?=[\s\d])", re.I)
+_CPP = regex(r"\s*#\s*(\w*)")
+_DEAD = regex(r"\s*#\s*if\s+0\s*(?:/\*.*|//.*)?$")
 _NOT_DIRECTIVES = frozenset({"id", "header", "log", "revision", "date", "author", "source"})
 
 
@@ -52,7 +53,7 @@ def opens_dead_text(line: str) -> bool:
     return bool(_DEAD.match(line))
 
 
-_REMARK = re.compile(r"""((?:[^!'"`]++|'[^']*'|"[^"]*"|`[^`]*`|[^!])*)(.*)""")
+_REMARK = regex(r"""((?:[^!'"`]++|'[^']*'|"[^"]*"|`[^`]*`|[^!])*)(.*)""")
 
 
 @dataclass

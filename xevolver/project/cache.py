@@ -7,7 +7,6 @@ file is written under another name and carries a checksum, so there are no locks
 
 import marshal
 import os
-import re
 import sys
 import time
 import zlib
@@ -20,6 +19,7 @@ from typing import Any, TypeVar
 from xevolver import __version__
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.watch import Watch, digest, watching
 
 Value = TypeVar("Value")
@@ -29,9 +29,9 @@ FORMAT = 1
 _DAY = 24 * 3600
 _KEPT_DAYS = 30
 _KEPT_BYTES = 500_000_000
-_OURS = re.compile(r"[0-9a-f]{40}|\.xev-\w+\.tmp")
-_PACKAGE = re.compile(r"xevolver(\.\w+)?")
-_INSTALLED = re.compile(r"/(site|dist)-packages/|\.(dist|egg)-info/")
+_OURS = regex(r"[0-9a-f]{40}|\.xev-\w+\.tmp")
+_PACKAGE = regex(r"xevolver(\.\w+)?")
+_INSTALLED = regex(r"/(site|dist)-packages/|\.(dist|egg)-info/")
 
 
 def cache_folder() -> Path | None:

@@ -1,14 +1,14 @@
 """The compiler flags that affect how source is read, spelt as compilers spell them."""
 
-import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from xevolver.fortran.form import UNLIMITED, FormOptions
+from xevolver.tree.regex import regex
 
-_LINE_LENGTH = re.compile(r"-f(fixed|free)-line-length[-=](\d+|none)")
+_LINE_LENGTH = regex(r"-f(fixed|free)-line-length[-=](\d+|none)")
 _FORMS = {"-ffixed-form": True, "-ffree-form": False}
 _SHORTEST_LINE = 40
 AS_MACROS = {"-fno-strict-aliasing": "XEV_NO_STRICT_ALIASING", "-fno-automatic": "XEV_SAVE_ALL"}

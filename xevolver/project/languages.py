@@ -1,6 +1,5 @@
 """One way to read a source file, whichever its language. A front end is loaded when a file needs it."""
 
-import re
 from abc import ABC, abstractmethod
 from functools import cache
 from pathlib import Path, PurePath
@@ -10,6 +9,7 @@ from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.fortran.form import Form, is_fortran
 from xevolver.tree.cpp import comment_type
 from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode, encode
 from xevolver.tree.vocabulary import CommentType, Element
 
@@ -20,10 +20,8 @@ if TYPE_CHECKING:
     from xevolver.fortran.read.notes import PragmaOptions
     from xevolver.tree.program import Program, Use
 
-_C_DIRECTIVE = re.compile(
-    rb'(?i)(?:#(?:\s|\\|/\*.*?\*/)*pragma(?:\s|\\|/\*.*?\*/)+|_Pragma\s*\(\s*"\s*)xev\b'
-)
-_C_STATEMENT = re.compile(rb"(?m)^[^!#\n]*;[ \t}]*(?:/[/*].*)?\r?$")
+_C_DIRECTIVE = regex(rb'(?i)(?:#(?:\s|\\|/\*.*?\*/)*pragma(?:\s|\\|/\*.*?\*/)+|_Pragma\s*\(\s*"\s*)xev\b')
+_C_STATEMENT = regex(rb"(?m)^[^!#\n]*;[ \t}]*(?:/[/*].*)?\r?$")
 
 
 def is_c(path: PurePath) -> bool:

@@ -8,12 +8,13 @@ from pathlib import PurePath
 
 from xevolver.project.languages import is_c
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode
 
 _HALF_CHARACTER = "[\uf781-\uf7fc]"
-_IN_C = re.compile(rf"//.*{_HALF_CHARACTER}\\\r?\n(?![ \t]*(?://|\r?\n))")
+_IN_C = regex(rf"//.*{_HALF_CHARACTER}\\\r?\n(?![ \t]*(?://|\r?\n))")
 _DIRECTIVE = r"[ \t]*[!cC*]\$"
-_IN_FORTRAN = re.compile(
+_IN_FORTRAN = regex(
     rf"(?m)(?:!|^[cC*][ \t]).*(?:\\\r?\n(?i:{_DIRECTIVE}xev)"
     rf"|{_HALF_CHARACTER}\\\r?\n(?:{_DIRECTIVE}|(?![ \t]*(?:!|\r?\n)|[cC*][ \t])))"
 )

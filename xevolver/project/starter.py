@@ -12,10 +12,11 @@ from xevolver.project.builds.dependencies import INCLUDE
 from xevolver.project.config import FILE_NAME, VERSION
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 
-_BUILD_FOLDER = re.compile(r"\..*|_?build([-_].*)?|CMakeFiles")
-_TAG = re.compile(rb"(?im)^[ \t]*(?:[!c*]\$xev|#[ \t]*pragma[ \t]+xev)[ \t]+(\w+)[ \t]*(?:[!/].*)?\r?$")
-_COMPILER = re.compile(
+_BUILD_FOLDER = regex(r"\..*|_?build([-_].*)?|CMakeFiles")
+_TAG = regex(rb"(?im)^[ \t]*(?:[!c*]\$xev|#[ \t]*pragma[ \t]+xev)[ \t]+(\w+)[ \t]*(?:[!/].*)?\r?$")
+_COMPILER = regex(
     r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*(g?cc|clang|flang|(?:g|nv)fortran|nvc|i(?:fort|fx|cx|cc)|n(?:fort|cc)|ftn"
     r"|mpi(?:cc|fort|f90|f77|ifort|icc))[ \t\r]*$"
 )

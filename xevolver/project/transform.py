@@ -13,9 +13,7 @@ from xevolver.engine.registry import Registry
 from xevolver.engine.source import is_c_tree, write_tree
 from xevolver.engine.steps import Planner
 from xevolver.engine.tuning import SiteKey, Tuning, Visitor
-from xevolver.engine.xslt.fulfil import fulfil
 from xevolver.engine.xslt.passes import Stylesheets
-from xevolver.engine.xslt.stylesheet import SUFFIXES, Stylesheet, library_path
 from xevolver.fortran.library import Library
 from xevolver.project.config import System
 from xevolver.project.languages import Source, is_source
@@ -26,12 +24,15 @@ from xevolver.tree.program import Program
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
 
 if TYPE_CHECKING:
+    from xevolver.engine.xslt.stylesheet import Stylesheet
     from xevolver.project.by_example.passes import Examples
     from xevolver.project.trace import Trace
 
 
-def load_stylesheets(path: Path) -> list[Stylesheet]:
+def load_stylesheets(path: Path) -> list["Stylesheet"]:
     """Those that a rule file holds, or compiles to."""
+    from xevolver.engine.xslt.stylesheet import SUFFIXES, Stylesheet, library_path
+
     if path.suffix.lower() in SUFFIXES:
         return Stylesheet(path, library_path()).stages
     if path.suffix == ".xmod":
@@ -84,6 +85,8 @@ class Transformer:
         source = Source.of(data, path, self.library)
 
         def fulfilled(root: Element) -> Element:
+            from xevolver.engine.xslt.fulfil import fulfil
+
             return fulfil(root, source, self.planner, warnings)
 
         def step(what: str, root: Element) -> None:

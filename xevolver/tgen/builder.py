@@ -1,6 +1,5 @@
 """A destination with its holes filled."""
 
-import re
 from collections.abc import Callable, Collection
 
 from lxml.etree import SubElement
@@ -15,11 +14,12 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.legacy import is_type
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import BLOCK, COMMENT, ENTITY, NULL, Element
 
 _MOST_COPIES = 10_000
 _ONLY_IN_LISTS = {"SgActualArgumentExpression": "a keyword argument", "SgSubscriptExpression": "a range"}
-_NAME = re.compile(r"[A-Za-z_][\w$]*")
+_NAME = regex(r"[A-Za-z_][\w$]*")
 
 
 class Builder:

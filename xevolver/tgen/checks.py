@@ -1,15 +1,15 @@
 """The mistakes in a rule file that show only once all its rules are read."""
 
-import re
 from collections.abc import Iterator
 
 from xevolver.engine.directives import Clause
 from xevolver.tgen.shapes import COUNTED, HOLE, SLOT
 from xevolver.tgen.values import atoms, read, variables_in
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import COMMENT, Element
 
-_XML_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+_XML_NAME = regex(r"[A-Za-z_][\w.-]*")
 
 
 def place_of(element: Element) -> Location:

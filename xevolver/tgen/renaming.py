@@ -9,6 +9,7 @@ from xevolver.fortran.sentinels import join_directives
 from xevolver.tgen.search import find_file
 from xevolver.tgen.values import written
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode, encode
 from xevolver.tree.toml_file import TomlFile
 from xevolver.tree.vocabulary import COMMENT, CommentType, Element
@@ -17,7 +18,7 @@ FILE_NAME = "xevparse.toml"
 VERSION = 1
 _SHIPPED = {"!$xevparse": "xevparse", "!$xevpp": "xevpp", "!testdir$": "testdir"}
 _STRING = "string_pragma"
-_OURS = re.compile(r"(\s*[!c*])\$(xev)", re.I)
+_OURS = regex(r"(\s*[!c*])\$(xev)", re.I)
 
 
 def _comments(root: Element) -> list[Element]:

@@ -1,7 +1,5 @@
 """What replaced statements hand on to the new ones: their spelling, comments, labels and names."""
 
-import re
-
 from xevolver.fortran import labels
 from xevolver.fortran.sentinels import sentinel
 from xevolver.tgen.builder import Builder
@@ -14,11 +12,12 @@ from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import duplicate, node
 from xevolver.tree.linear import code_shape
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.views import directives_before
 from xevolver.tree.vocabulary import AFTER, BEFORE, BLOCK, COMMENT, INSIDE, CommentType, Element
 
 _JUMPS = ("SgBreakStmt", "SgContinueStmt")
-_WORKSHARING = re.compile(r"(?i)omp ?(do|for)")
+_WORKSHARING = regex(r"(?i)omp ?(do|for)")
 _INHERITED = ("line", "depth", "text", "end_text", "end_name", "bare_end")
 
 

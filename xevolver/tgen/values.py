@@ -1,7 +1,6 @@
 """What variables catch, and the names and integers that are computed from it."""
 
 import operator
-import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TypeAlias
@@ -9,12 +8,13 @@ from typing import TypeAlias
 from xevolver.engine.directives import Argument, Clause, Code, Word, parse_clauses
 from xevolver.tgen.folded import CODE
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 
 Caught: TypeAlias = list[Element] | str
 """Whole items, or a name or value."""
 Bindings: TypeAlias = Mapping[str, Caught]
-INTEGER = re.compile(r"[+-]?\d+")
+INTEGER = regex(r"[+-]?\d+")
 
 
 def _quotient(dividend: int, divisor: int) -> int:

@@ -1,16 +1,16 @@
 """What statements and expressions are once their macros are expanded."""
 
-import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from xevolver.tree.expr import Expr, duplicate, own_parts, twins_of
 from xevolver.tree.macros import Macros, TooComplex
 from xevolver.tree.memory import Memory, until_change
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import BODIES, COMMENT, VERBATIM, Element
 
-_INNERMOST_GROUP = re.compile(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
-_ONE_OPERAND = re.compile(r"[\w.]*@*")
+_INNERMOST_GROUP = regex(r"\([^()\[\]]*\)|\[[^()\[\]]*\]")
+_ONE_OPERAND = regex(r"[\w.]*@*")
 
 
 @dataclass

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 
 from xevolver.tree.macros import CONDITIONAL, DEFINE, Macros
+from xevolver.tree.regex import regex
 
-_SETTING = re.compile(r"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+)", re.M)
-_CPP_LINE = re.compile(r"\s*#\s*(\w*)")
+_SETTING = regex(r"^[ \t]*#[ \t]*(define|undef)[ \t]+(\w+)", re.M)
+_CPP_LINE = regex(r"\s*#\s*(\w*)")
 
 
 def optional_macros(macros: Macros, texts: Iterable[str]) -> set[str]:

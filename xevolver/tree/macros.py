@@ -10,16 +10,18 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, product
 
-DEFINE = re.compile(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
-CONDITIONAL = re.compile(
+from xevolver.tree.regex import regex
+
+DEFINE = regex(r"^[ \t]*#[ \t]*define[ \t]+(\w+)(\([^)]*\))?((?:.*\\\r?\n)*.*)", re.M)
+CONDITIONAL = regex(
     r"\s*#\s*(?P<word>ifdef|ifndef|if|elif|else|endif)\b"
     r"(?:(?:(?<=def)|\s*(?P<not>!)?\s*defined)[\s(]*(?P<name>\w+)[\s)]*(?:/[*/].*)?$)?"
 )
-_INCLUDE = re.compile(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
-_COMMENT_OR_STRING = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
-_CONSTANT = re.compile(r"\(?\s*\d[\w.]*\s*\)?|\(\s*-\s*\d[\w.]*\s*\)")
-_MODIFIER = re.compile(r"\b(?:reduction|map|if)\((\w+):")
+_INCLUDE = regex(r"""^[ \t]*#[ \t]*include\w*[ \t]*["<]([^">\n]*)""", re.M)
+_COMMENT_OR_STRING = regex(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|/\*.*?\*/""", re.S)
+_TOKEN = regex(r""""(?:\\.|[^"\\])*"|'[^']*'|\.?\d[\w.]*|\w+|##|\s+|.""", re.S)
+_CONSTANT = regex(r"\(?\s*\d[\w.]*\s*\)?|\(\s*-\s*\d[\w.]*\s*\)")
+_MODIFIER = regex(r"\b(?:reduction|map|if)\((\w+):")
 _PASTED = "##"
 """Among a token's origins, it says that pasting made the token."""
 MOST_EXPANSIONS = 16

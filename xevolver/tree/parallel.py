@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from xevolver.tree.cpp import unbalanced_line
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 
 THREADING = ("omp", "acc", "cuf")
-LOOP_CONSTRUCT = re.compile(
+LOOP_CONSTRUCT = regex(
     r"\s*(?:end\s*)?(?:(?:target|teams|parallel|kernels|serial|master|masked|kernel)\s*)*"
     r"(?:(?:do|for|simd|loop|distribute|taskloop|tile|unroll)\s*(?:parallel\s*)?)+(?![a-z_])",
     re.I,
 )
-REGION = re.compile(
+REGION = regex(
     r"\s*(end)?\s*(parallel|task|target|teams|kernels|serial)(?!\s*(?:data|update|enter|exit|wait|yield|group))",
     re.I,
 )
-_CLAUSE = re.compile(r"[\s,]*(\w+)\s*(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\))?")
+_CLAUSE = regex(r"[\s,]*(\w+)\s*(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\))?")
 _HARMLESS_CLAUSES = frozenset(
     """aligned allocate async auto bind copy copyin default device device_type deviceptr dist_schedule
     firstprivate gang grainsize has_device_addr if independent is_device_ptr nontemporal num_gangs num_tasks
@@ -26,7 +27,7 @@ _HARMLESS_CLAUSES = frozenset(
     nowait thread_limit vector vector_length wait worker""".split()
 )
 """Those that mean the same on each of two loops as on the one that they are made of."""
-_NEST_CLAUSES = re.compile(
+_NEST_CLAUSES = regex(
     r"\b(?:collapse|ordered|do)\s*\(\s*(?:force\s*:)?\s*(\w+)|\b(?:tile|sizes)\s*\(([^)]*)", re.I
 )
 

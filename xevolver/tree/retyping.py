@@ -1,10 +1,11 @@
 """Pair a statement's old tokens with its new ones, so that a printer can keep the old spelling."""
 
-import re
 from collections import Counter
 from difflib import SequenceMatcher
 from itertools import pairwise
 from operator import eq
+
+from xevolver.tree.regex import regex
 
 Spaced = list[tuple[str, str]]
 """Tokens, each with all the text between it and the one before."""
@@ -12,7 +13,7 @@ Step = tuple[str, int, int, int, int]
 """As difflib has it: a verb, a range of old tokens and a range of new ones."""
 _MOST_COMPARED = 400
 _BINARY = frozenset("+ - * / = += -= *= /=".split())
-_OPERANDS = re.compile(r"(?i)(?!(?:return|case|stop) ).*[\w)\]] [\w(]")
+_OPERANDS = regex(r"(?i)(?!(?:return|case|stop) ).*[\w)\]] [\w(]")
 
 
 def differences(old: list[str], new: list[str]) -> list[Step]:

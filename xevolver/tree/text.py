@@ -6,9 +6,11 @@ that range already are spelt as their own bytes, so the mapping loses nothing.
 
 import re
 
+from xevolver.tree.regex import regex
+
 _BASE = 0xF700
-_UNSAFE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\uf700-\uf7ff\ufffe\uffff]")
-_ESCAPED = re.compile("[\uf700-\uf7ff]+")
+_UNSAFE = regex("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\uf700-\uf7ff\ufffe\uffff]")
+_ESCAPED = regex("[\uf700-\uf7ff]+")
 
 BOM = "\ufeff"
 BLANKS = " \t\r\uf70b\uf70c\uf71a"

@@ -13,12 +13,13 @@ from xevolver.c.read.tokens import STRING
 from xevolver.tree.cpp import branches_in, branches_of, has_conditional
 from xevolver.tree.diagnostics import XevError, locate
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 
 _MOST_CHARACTERS = 500_000
-_MAIN = re.compile(r"\bmain\s*\(")
-_NOT_CODE = re.compile(rf"{STRING}|'(?:\\.|[^'\\\n])*'|/\*[\s\S]*?\*/|//.*")
-_UNFOLLOWED = re.compile(
+_MAIN = regex(r"\bmain\s*\(")
+_NOT_CODE = regex(rf"{STRING}|'(?:\\.|[^'\\\n])*'|/\*[\s\S]*?\*/|//.*")
+_UNFOLLOWED = regex(
     r"\b(\w*setjmp|(?:get|swap)context|vfork|dl(?:m?open|sym)|_*asm_*)\b"
     r"|__attribute(?:__)?\s*\(\([^;{]*?\b_*(constructor|destructor|ifunc|alias|weak)_*\b"
     r"|#\s*pragma\s+(weak|redefine_extname)\b"

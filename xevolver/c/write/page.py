@@ -8,13 +8,14 @@ from functools import cache
 from xevolver.c.read.digest import HEADER_CHILDREN
 from xevolver.c.write.retype import retype
 from xevolver.tree.lines import ending_like
+from xevolver.tree.regex import regex
 from xevolver.tree.text import BLANKS
 from xevolver.tree.vocabulary import BLOCK, COMMENT, INSIDE, PRAGMA, CommentType, Element
 
 _DEFAULT_STEP = "    "
 _SKIPPED = str(CommentType.SKIPPED.value)
 _NEIGHBOURS = 50
-_MARGINS = re.compile(r"(?<![^\n])(?<!\\\n)[ \t]*(?=[^\s#])")
+_MARGINS = regex(r"(?<![^\n])(?<!\\\n)[ \t]*(?=[^\s#])")
 _UNINDENTED = (PRAGMA, "SgLabelStatement", COMMENT)
 
 

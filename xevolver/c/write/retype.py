@@ -3,14 +3,14 @@
 Where the old tokens and the newly spelt ones agree, the old spacing, line breaks and comments stay.
 """
 
-import re
 from collections.abc import Iterator
 
 from xevolver.c.read.operators import BINARY, COMMA, POSTFIX
 from xevolver.c.read.tokens import spaced_tokens, would_fuse
+from xevolver.tree.regex import regex
 from xevolver.tree.retyping import Spaced, differences, evened
 
-_OPERAND = re.compile(r"[\w$'\"]|\.\d")
+_OPERAND = regex(r"[\w$'\"]|\.\d")
 _SPACED = frozenset(sign for sign, level in BINARY.values() if COMMA < level < POSTFIX)
 _TIGHT = frozenset("++ -- ; , ) ] [".split())
 """They do not take over the blank before another token."""

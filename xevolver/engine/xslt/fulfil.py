@@ -1,6 +1,5 @@
 """Run the rules that a stylesheet has asked for, on the whole tree that it made."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
@@ -22,13 +21,14 @@ from xevolver.engine.xslt.requests import Queues, Request, take_requests
 from xevolver.tree.diagnostics import Location, Refusal, XevError, locate
 from xevolver.tree.expr import depth_of
 from xevolver.tree.program import Program
+from xevolver.tree.regex import regex
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import BEFORE, COMMENT, STATEMENT_LISTS, CommentType, Element
 
 Statements = list[Element]
 _OUR_SUFFIXES = {"_sm": "_strip", "_tile": "_strip", "_sk": ""}
 """A chained step may name a loop as the original's modes would have."""
-_MARK = re.compile(r"xevolver request (\d+)")
+_MARK = regex(r"xevolver request (\d+)")
 
 
 def fulfil(root: Element, source: Origin, planner: Planner, warnings: list[str]) -> Element:

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from xevolver.engine.placed import Directive, directives_in, remove_line, source_lines
 from xevolver.engine.registry import Registry
-from xevolver.engine.xslt.stylesheet import Stylesheet
 from xevolver.tree.vocabulary import COMMENT, PRAGMA, Element
+
+if TYPE_CHECKING:
+    from xevolver.engine.xslt.stylesheet import Stylesheet
 
 
 class Stylesheets:
-    def __init__(self, sheets: Sequence[Stylesheet], registry: Registry) -> None:
+    def __init__(self, sheets: Sequence["Stylesheet"], registry: Registry) -> None:
         self.sheets = sheets
         self.registry = registry
         literals = (literal.partition("(")[0] for sheet in sheets for literal in sheet.literals)

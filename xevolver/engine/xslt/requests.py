@@ -1,16 +1,16 @@
 """The XevApply elements that the library's modes leave in a tree, taken out as a queue for each target."""
 
-import re
 from dataclasses import dataclass, replace
 
 from xevolver.engine.placed import remove_line
 from xevolver.tree.diagnostics import XevError
 from xevolver.tree.expr import depth_of
+from xevolver.tree.regex import regex
 from xevolver.tree.views import Loop, view
 from xevolver.tree.vocabulary import Element
 
 REQUEST = "XevApply"
-_MISSING = re.compile(r"(?:^|[(,])\?(\w+)")
+_MISSING = regex(r"(?:^|[(,])\?(\w+)")
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """Blanks and letter case are free in a directive, but a stylesheet compares its text with strings."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 
-_TOKEN = re.compile(r"""('[^']*'|"[^"]*"|`[^`]*`)|(!.*)|\w+|\S""")
+_TOKEN = regex(r"""('[^']*'|"[^"]*"|`[^`]*`)|(!.*)|\w+|\S""")
 _TYPED = "xevTyped"
 
 

@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,6 +14,7 @@ from xevolver.engine.xslt.requests import REQUEST
 from xevolver.engine.xslt.respelling import Respelling
 from xevolver.engine.xslt.xsltgen import XSL, generate
 from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 from xevolver.tree.xmlio import MAX_DEPTH, parse_xml, safe_parser, tidy
 
@@ -28,8 +28,8 @@ SUFFIXES = (".xsl", ".xslt", ".json")
 LIBRARY_VARIABLE = "XEVXML_LIBRARY_PATH"
 _SHIPPED = "xevolver.xslt_lib"
 _ACCESS = etree.XSLTAccessControl(write_file=False, create_dir=False, read_network=False, write_network=False)
-_LITERAL = re.compile(r"""'([^']*)'|"([^"]*)\"""")
-_XALAN = re.compile(rb"""xmlns:([\w.-]+)\s*=\s*["']http://xml\.apache\.org/xalan["']""")
+_LITERAL = regex(r"""'([^']*)'|"([^"]*)\"""")
+_XALAN = regex(rb"""xmlns:([\w.-]+)\s*=\s*["']http://xml\.apache\.org/xalan["']""")
 
 etree.XSLT.set_global_max_depth(3 * MAX_DEPTH)
 

@@ -8,13 +8,14 @@ from typing import Any
 from lxml import etree
 
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import Element
 
 XSL = "http://www.w3.org/1999/XSL/Transform"
 _ANY = "*"
 _TEXTS = ("target", "insert-before", "insert-after", "replace")
-_NAME = re.compile(r"[A-Za-z_][\w.-]*", re.A)
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_NAME = regex(r"[A-Za-z_][\w.-]*", re.A)
+_NOT_XML = regex("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 class NotAnObject(XevError):

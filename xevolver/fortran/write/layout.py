@@ -6,17 +6,18 @@ from xevolver.fortran.form import Form
 from xevolver.fortran.lexical import DOTTED, NAME, NUMBER, STRING, as_typed
 from xevolver.fortran.read.scanner import fixed_margin
 from xevolver.fortran.sentinels import sentinel
+from xevolver.tree.regex import regex
 from xevolver.tree.text import bytewise, fitting, width
 
-TOKEN = re.compile(
+TOKEN = regex(
     r"[,)+-]|\((?!/)|"  # The commonest first.
     r"(?i:(?:end\s*(?:do|if|where|select|type|interface|forall|associate|block|subroutine|function|program|module)"
     r"|else\s*(?:if|where)|go\s*to|double\s*(?:precision|complex)|select\s*(?:case|type)|in\s*out)(?![\w$]))"
     rf"|(?:\w+_|[BOZXbozx])?(?:{STRING})|{DOTTED}(?:_\w+)?|{NUMBER}|{NAME}|\*\*|//|[=/<>]=|=>|::|\(/(?![=)/])|/\)|\S"
 )
 FIXED_MARGIN = " " * 6
-_FREE_MARGIN = re.compile(r"[ \t]*(?:\d+[ \t]+)?")
-_DIRECTIVE_WORD = re.compile(rf"\s*(?:{STRING}|[^\s,])*,?")
+_FREE_MARGIN = regex(r"[ \t]*(?:\d+[ \t]+)?")
+_DIRECTIVE_WORD = regex(rf"\s*(?:{STRING}|[^\s,])*,?")
 _CONTINUATION_INDENT = "    "
 _LEAST_ROOM = 36
 _TOO_SHORT = 100

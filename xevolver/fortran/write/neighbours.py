@@ -1,6 +1,5 @@
 """How new text follows its neighbours' indentation and letter case."""
 
-import re
 from collections import Counter
 from functools import cache
 from itertools import chain, islice, pairwise
@@ -9,10 +8,11 @@ from lxml.etree import XPath
 
 from xevolver.fortran.form import Form
 from xevolver.fortran.write.layout import FIXED_MARGIN, margin_of
+from xevolver.tree.regex import regex
 from xevolver.tree.vocabulary import BLOCK, COMMENT, PROGRAM_UNITS, Element
 
 _DEFAULT_STEP = "  "
-_FIRST_WORD = re.compile(r"[A-Za-z]+")
+_FIRST_WORD = regex(r"[A-Za-z]+")
 _NEIGHBOURS = 8
 _FARTHEST_MODEL = 400
 _ON_OWN_LINES = XPath(".//*[@text][@line > 0][not(@column)]")

@@ -5,7 +5,6 @@ spacing, line breaks and comments stay. The result is scanned again, and is used
 the new code's.
 """
 
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import accumulate, chain, takewhile
@@ -17,13 +16,14 @@ from xevolver.fortran.operators import SYNONYMS
 from xevolver.fortran.read.scanner import Statement, fixed_code_end, fixed_margin, scan
 from xevolver.fortran.write.layout import TOKEN, line_width, margin_of, with_label
 from xevolver.tree.diagnostics import XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.retyping import Spaced, Step, differences, evened
 
-_WORD_JOIN = re.compile(r"[\w$]{2}")
-_SPACED_TOKEN = re.compile(rf"(\s*+)({TOKEN.pattern})")
+_WORD_JOIN = regex(r"[\w$]{2}")
+_SPACED_TOKEN = regex(rf"(\s*+)({TOKEN.pattern})")
 _TYPES = ("integer", "real", "complex", "logical", "character", "doubleprecision")
 _DEPTHS = {"(": 1, ")": -1}
-_OPERAND = re.compile(r"[\w'\"]")
+_OPERAND = regex(r"[\w'\"]")
 
 
 @lru_cache(maxsize=4096)

@@ -28,10 +28,11 @@ from xevolver.project.flags import Flags
 from xevolver.project.languages import has_directive, is_source
 from xevolver.project.summary import summary
 from xevolver.tree.diagnostics import Location, XevError
+from xevolver.tree.regex import regex
 from xevolver.tree.watch import digest
 
-_DEFINE = re.compile(rb"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+(?:\(.*?\))?)((?:\\\r?\n|.)*)")
-_OBJECT = re.compile(r"\.(o|obj|lo|os|po)")
+_DEFINE = regex(rb"(?m)^[ \t]*#[ \t]*define[ \t]+(\w+(?:\(.*?\))?)((?:\\\r?\n|.)*)")
+_OBJECT = regex(r"\.(o|obj|lo|os|po)")
 _NAME_OUTPUTS = ("-o", "-MF", "-MT", "-MQ")
 
 

@@ -1,7 +1,6 @@
 """Run the user's compiler on transformed sources, and leave no trace of where they were."""
 
 import os
-import re
 import shlex
 import signal
 import subprocess
@@ -15,9 +14,10 @@ from xevolver.project.builds.depfiles import escaped, with_prerequisites
 from xevolver.project.builds.stage import Stage
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import file_errors
+from xevolver.tree.regex import regex
 
-_MAPS_PREFIXES = re.compile(r"Free Software Foundation|clang version")
-_PREFIX_MAP = re.compile(r"-f(?:file|debug)-prefix-map=(.*?)=(.*)")
+_MAPS_PREFIXES = regex(r"Free Software Foundation|clang version")
+_PREFIX_MAP = regex(r"-f(?:file|debug)-prefix-map=(.*?)=(.*)")
 _LONGEST_COMMAND = 100_000
 
 

@@ -9,6 +9,8 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from xevolver.tree.regex import regex
+
 _INCLUDES = ("-iquote", "-I", "-isystem", "-idirafter")
 """In the order that they are searched."""
 _READ = (*_INCLUDES, "-D", "-U", "-J", "-MF", "-x", "-o")
@@ -16,10 +18,10 @@ _TAKE_A_WORD = frozenset(
     "-MT -MQ -L -l -T -u -z -B -include -imacros -isysroot -iprefix -imultilib -module -module-dir --param"
     " -Xlinker -Xassembler -Xclang -dumpbase -dumpbase-ext -dumpdir -aux-info -target -arch".split()
 ).union(_READ)
-_SOURCE = re.compile(r"(?s).*\.(?:c|(?i:f|for|ftn|fpp|f77|f90|f95|f03|f08|f18|cuf))")
-_PROGRAM = re.compile(r"(?!-)(.*/)?[\w+=-]+(\.\d+)*")
-_LANGUAGES = re.compile(r"none|c|f77(-cpp-input)?|f95(-cpp-input)?")
-_OTHER_LANGUAGES = re.compile(r"(c\+\+|c-header|cpp-output|objective-c|assembler|cu|hip).*")
+_SOURCE = regex(r"(?s).*\.(?:c|(?i:f|for|ftn|fpp|f77|f90|f95|f03|f08|f18|cuf))")
+_PROGRAM = regex(r"(?!-)(.*/)?[\w+=-]+(\.\d+)*")
+_LANGUAGES = regex(r"none|c|f77(-cpp-input)?|f95(-cpp-input)?")
+_OTHER_LANGUAGES = regex(r"(c\+\+|c-header|cpp-output|objective-c|assembler|cu|hip).*")
 """Intel's -xHost and its like name no language."""
 _FORMS = [
     (r"-f(fixed|free)-form|-f(fixed|free)-line-length[-=](\d+|none)", r"\g<0>"),
@@ -28,7 +30,7 @@ _FORMS = [
     (r"(?:-|-qfixed=|-N|-extend[-_]source=?)(72|80|132|255|1023)", r"-ffixed-line-length-\1"),
     (r"-Mextend|-f?extend[-_]source", "-ffixed-line-length-132"),
 ]
-_TWO_WORD_FORM = re.compile(r"-f (free|fixed)|(-N|-extend[-_]source) \d+")
+_TWO_WORD_FORM = regex(r"-f (free|fixed)|(-N|-extend[-_]source) \d+")
 _PREPROCESS = dict.fromkeys(["-cpp", "-fpp", "-Mpreprocess", "-qpreprocess", "-eZ", "-eT"], True)
 _PREPROCESS |= dict.fromkeys(["-nocpp", "-nofpp", "-fpreprocessed"], False)
 _QUESTIONS = ("-M", "-MM", "-dD", "-dM", "--version", "-###", "-show", "--showme")

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from xevolver.fortran.library import Library, read_quietly
 from xevolver.project.languages import is_c
+from xevolver.tree.regex import regex
 
-INCLUDE = re.compile(
+INCLUDE = regex(
     rb"""(?im)^(?:\xef\xbb\xbf)?[ \t]*(?:(?P<cpp>\#)|[!c*]\$[ \t])?[ \t]*include[ \t]*"""
     rb"""(?P<quoted>(?P<quote>["'<])(?P<name>[^"'>\n\0]+)["'>])"""
 )
-_USE = re.compile(
+_USE = regex(
     rb"(?im)(?:^|;|[!c*]\$)[ \t]*(?:use\b[ \t]*(?:,[ \t]*non_intrinsic[ \t]*)?(?:::)?[\s&]*"
     rb"|submodule[ \t]*\([ \t]*)(\w+)"
 )

@@ -12,12 +12,14 @@ from difflib import SequenceMatcher
 from functools import cache
 from itertools import pairwise
 
-_MARKER = re.compile(rb'#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+("(?:[^"\\]|\\.)*"))?')
-_BRANCH_END = re.compile(rb"[ \t]*#[ \t]*(?:el|endif)")
-_TOKEN = re.compile(rb"\w+|\S")
-_CONTINUED = re.compile(rb"(?:&[ \t]*(?:!.*)?|\\)\s*$")
-_FIXED_CONTINUATION = re.compile(rb"(?i)(?: {5}|[c*!]\$[a-z ]{3})[^ 0\s]|\t[1-9]")
-_C_SPAN = re.compile(
+from xevolver.tree.regex import regex
+
+_MARKER = regex(rb'#[ \t]*(?:line[ \t]+)?(\d+)(?:[ \t]+("(?:[^"\\]|\\.)*"))?')
+_BRANCH_END = regex(rb"[ \t]*#[ \t]*(?:el|endif)")
+_TOKEN = regex(rb"\w+|\S")
+_CONTINUED = regex(rb"(?:&[ \t]*(?:!.*)?|\\)\s*$")
+_FIXED_CONTINUATION = regex(rb"(?i)(?: {5}|[c*!]\$[a-z ]{3})[^ 0\s]|\t[1-9]")
+_C_SPAN = regex(
     rb"""/\*.*?\*/|(?://|\#)(?:\\\r?\n|/\*.*?\*/|[^\n])*|"(?:\\\r?.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
     rb"|\\\r?\n|[(){}\n]",
     re.S,

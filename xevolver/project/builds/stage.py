@@ -17,10 +17,11 @@ from xevolver.project.builds.dependencies import INCLUDE, Dependencies
 from xevolver.project.builds.line_markers import with_markers
 from xevolver.project.files import write_atomically
 from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.regex import regex
 
 _DONE = b"Transformed by Xevolver, and final."
-_COMPUTED_INCLUDE = re.compile(rb'(?m)^[ \t]*#[ \t]*include(?:[ \t]+\w|[ \t]*[\\/])|__has_include\s*\(\s*"')
-_STRING = re.compile(rb'"([^"\n]+)"')
+_COMPUTED_INCLUDE = regex(rb'(?m)^[ \t]*#[ \t]*include(?:[ \t]+\w|[ \t]*[\\/])|__has_include\s*\(\s*"')
+_STRING = regex(rb'"([^"\n]+)"')
 
 
 def is_staged(data: bytes) -> bool:

@@ -17,9 +17,10 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from xevolver.project.shake.padding import instruction_set, padded
+from xevolver.tree.regex import regex
 
 _PADDED = "padded"
-_CLANG_ONLY = re.compile(r"^\s*\.addrsig.*", re.MULTILINE)
+_CLANG_ONLY = regex(r"^\s*\.addrsig.*", re.MULTILINE)
 """A hint to the linker that the GNU assembler does not know."""
 
 

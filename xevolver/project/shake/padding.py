@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+from xevolver.tree.regex import regex
+
 
 class InstructionSet(NamedTuple):
     never_falls_through: re.Pattern[str]
@@ -40,15 +42,15 @@ AARCH64 = InstructionSet(
 _DATA_REACH = {r"\.byte": 127, r"\.(?:2byte|hword|short|value)": 2**15 - 1}
 _ALIGNMENT_SLACK = 64
 
-_X86_SIGNS = re.compile(r"%[re][a-z0-9]{1,3}\b|%[xyz]mm\d|\b[re](?:[a-d]x|[sd]i|[sb]p)\b|\.intel_syntax")
-_AARCH64_SIGNS = re.compile(r"\.arch\s+armv[89]|^\s*[a-z]\w*\s+[xw]\d\d?\b", re.MULTILINE)
-_COMMENT = re.compile(r"//.*|/\*.*?\*/|(?:^|(?<=\s))#(?![-\w(:]).*|^\s*#.*")
-_LABEL = re.compile(r"\s*([\w.$]+):")
-_NAME = re.compile(r"[A-Za-z_.$][\w.$]*|\d+[bf]\b")
-_OWN_ADDRESS = re.compile(r"(?:[\s,]\.|^(?:j\w+|call)\s+\$)\s*[-+]\s*(0x[\da-f]+|[1-9]\d*)\b")
-_OPENS = re.compile(r"\s*(?:(?:#|//|;)\s*APP\b|\.(?:macro|rept|irpc?)\b)")
-_CLOSES = re.compile(r"\s*(?:(?:#|//|;)\s*NO_APP\b|\.end[mr]\b)")
-_CODE_SECTION = re.compile(r"\.text(?:\..*)?|__TEXT,__text.*")
+_X86_SIGNS = regex(r"%[re][a-z0-9]{1,3}\b|%[xyz]mm\d|\b[re](?:[a-d]x|[sd]i|[sb]p)\b|\.intel_syntax")
+_AARCH64_SIGNS = regex(r"\.arch\s+armv[89]|^\s*[a-z]\w*\s+[xw]\d\d?\b", re.MULTILINE)
+_COMMENT = regex(r"//.*|/\*.*?\*/|(?:^|(?<=\s))#(?![-\w(:]).*|^\s*#.*")
+_LABEL = regex(r"\s*([\w.$]+):")
+_NAME = regex(r"[A-Za-z_.$][\w.$]*|\d+[bf]\b")
+_OWN_ADDRESS = regex(r"(?:[\s,]\.|^(?:j\w+|call)\s+\$)\s*[-+]\s*(0x[\da-f]+|[1-9]\d*)\b")
+_OPENS = regex(r"\s*(?:(?:#|//|;)\s*APP\b|\.(?:macro|rept|irpc?)\b)")
+_CLOSES = regex(r"\s*(?:(?:#|//|;)\s*NO_APP\b|\.end[mr]\b)")
+_CODE_SECTION = regex(r"\.text(?:\..*)?|__TEXT,__text.*")
 """Not .init or .fini, whose pieces run on into one another."""
 
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import TypeAlias
 
+from xevolver.tree.regex import regex
+
 STDOUT, STDERR = "standard output", "standard error"
 Output: TypeAlias = dict[str, bytes]
 """The two streams, and each result file by its name."""
 
-_NUMBER = re.compile(rb"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d+|(?<=\.\d\d\d)\d*[+-]\d{3}\b)?)")
+_NUMBER = regex(rb"([+-]?(?:\d+\.?\d*|\.\d+)(?:[eEdD][+-]?\d+|(?<=\.\d\d\d)\d*[+-]\d{3}\b)?)")
 """Fortran leaves the letter out of an exponent of three digits."""
-_PARTS = re.compile(rb"[+-]?(\d*)\.?(\d*)[eEdD]?([+-]?\d+)?")
+_PARTS = regex(rb"[+-]?(\d*)\.?(\d*)[eEdD]?([+-]?\d+)?")
 _SURE_DIGITS = 4
 """With as many, a step in the last printed place is taken for rounding."""
 _WORDS_PER_STEP, _FEW_WORDS = 10, 1000

@@ -1,6 +1,5 @@
 """The program's files in memory: as they are written, and as a system makes them under given settings."""
 
-import re
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,8 +14,9 @@ from xevolver.project.driver import Driver
 from xevolver.project.files import STATE_FOLDER
 from xevolver.project.tuned_file import TUNED_FILE
 from xevolver.tree.diagnostics import Location, XevError, file_errors
+from xevolver.tree.regex import regex
 
-_DIRECTIVE = re.compile(rb"(?i)\s*[!c*]\$xev|\s*#\s*pragma\s+xev\b")
+_DIRECTIVE = regex(rb"(?i)\s*[!c*]\$xev|\s*#\s*pragma\s+xev\b")
 
 
 class File(NamedTuple):

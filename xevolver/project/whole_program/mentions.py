@@ -1,6 +1,5 @@
 """What a file's text alone tells: the names that it may use, and the files that it includes."""
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
@@ -9,10 +8,11 @@ from xevolver.fortran.library import Library, texts_included
 from xevolver.project.builds.compile_commands import with_build_flags
 from xevolver.project.flags import Flags
 from xevolver.project.languages import is_c
+from xevolver.tree.regex import regex
 from xevolver.tree.text import decode
 
-_JOINT = re.compile(r"\\\r?\n|&[ \t\r]*(?:!.*)?\n(?:[ \t\r]*(?:!.*)?\n)*[ \t]*&")
-_WORD = re.compile(r"\w+")
+_JOINT = regex(r"\\\r?\n|&[ \t\r]*(?:!.*)?\n(?:[ \t\r]*(?:!.*)?\n)*[ \t]*&")
+_WORD = regex(r"\w+")
 
 
 @lru_cache(maxsize=4096)

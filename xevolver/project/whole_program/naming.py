@@ -1,7 +1,6 @@
 """Where the whole program uses a few rare names. A file that lacks them is neither parsed nor depended on."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
@@ -13,12 +12,13 @@ from xevolver.fortran.library import Library, read_quietly
 from xevolver.project.builds.dependencies import Dependencies
 from xevolver.tree.diagnostics import Location, XevError, locate
 from xevolver.tree.program import Use
+from xevolver.tree.regex import regex
 from xevolver.tree.watch import asked_again
 
 if TYPE_CHECKING:
     from xevolver.project.whole_program.workspace import SourceFile
 
-_MAIN = re.compile(rb"(?m)^[ \t]*program\b|\bmain\s*\([^;{]*\{")
+_MAIN = regex(rb"(?m)^[ \t]*program\b|\bmain\s*\([^;{]*\{")
 _NAMES = (".//SgVarRefExp/@name", ".//SgFunctionRefExp/@name", ".//@uname", ".//@bind", ".//@code")
 
 
