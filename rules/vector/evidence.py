@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement, Storage
+from xevolver.api import Access, Dependence, Expr, Loop, Site, Statement, Storage, Symbol
 
 
 def has_evident_dependence(loop: Loop, site: Site) -> bool:
@@ -22,10 +22,15 @@ def local_arrays(loop: Loop, site: Site) -> Iterator[Access]:
     subscripted = {a.symbol for a in direct if a.subscripts}
     for symbol, write in written.items():
         is_array = symbol.shape is not None or symbol in subscripted or _has_elements(facts.storage(symbol))
-        if is_array and (
-            facts.is_local_to(symbol, loop) or facts.is_private_scalar(symbol, loop, [loop.body])
-        ):
+        if is_array and (facts.is_local_to(symbol, loop) or _is_temporary(symbol, loop, site)):
             yield write
+
+
+def _is_temporary(symbol: Symbol, loop: Loop, site: Site) -> bool:
+    facts = site.facts
+    return facts.is_private_scalar(symbol, loop, [loop.body]) and (
+        symbol in facts.private_scalars(loop, [loop.body]) or symbol in facts.work_records(loop)
+    )
 
 
 def _has_elements(storage: Storage) -> bool:

@@ -128,6 +128,12 @@ def test_no_hint_shares_a_temporary_with_elements(outline):
         assert outline(code, "aurora", "vector translate(aurora)") == "i"
 
 
+def test_a_structure_that_is_only_filled_is_no_temporary(outline):
+    declared = "block\ntype row\nreal v(300)\nend type\ntype(row) z\n!$xev kernel\n{}\nend block"
+    code = declared.format(nest("i = 1, n", "z%v(i) = x(i)") + "\nx(1) = z%v(n)")
+    assert outline(code, "aurora", "vector translate(aurora)") == "NEC$ ivdep; i"
+
+
 def test_no_jam_shares_an_array_of_the_body(outline):
     rows = "for (int i = 0; i < n; i++) w[i] = x[i]*j;\nfor (int i = 0; i < n; i++) a[j][i] = w[n-1-i];"
     code = f"for (int j = 0; j < n; j++) {{\ndouble w[300];\n{rows}\n}}"
