@@ -139,3 +139,27 @@ def test_a_macro_that_is_in_force_wherever_it_is_used(workspace, name):
     workspace.write("early.h", DEFINITIONS[name])
     workspace.write(name, f"{remark}#undef level\n#include <early.h>\n{loop}#undef level\n{remark}")
     assert workspace.drive("dst", "-t", name, "-I", ".").exit_code == 0
+
+
+HEADED = """\
+double w[100], work[100];
+#ifdef FIXED
+#define level work[i]
+#else
+{header}
+    {{
+#pragma xev loop reverse
+        for (int i = 0; i < 100; i++) level = 2*level + i;
+    }}
+}}
+#endif
+"""
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["void fill(int n, double level) {", "void fill(int n) { for (double r = 0, level = 0; r < n; r++)"],
+)
+def test_c_variable_of_a_header(workspace, header):
+    workspace.write("fill.c", HEADED.format(header=header))
+    assert "cannot apply loop reverse" in workspace.failure("dst", "-t", "fill.c")

@@ -26,12 +26,16 @@ _MOST_NAMED = 4
 _FUNCTION = regex(r"^(?:\w+[ \t*]+)+(\w+)[ \t]*\([\w\s,*]*\)\s*[;{]", re.M)
 _TAG = regex(r"\b(?:struct|union|enum)\s+\w+")
 _DECLARATORS = regex(r"(?:^|(?<=[;{}]))\s*(?!(?:return|else|case|do|goto)\b)(?:\w+[\s*]+)+(\w[^;{]*)")
+_FUNCTION_HEAD = regex(r"\s*(?!(?:if|else|while|switch|case)\b)\w[\w\s*]*\(")
 _GROUP = regex(r"\([^()]*\)|\[[^][]*]|(?<=[=,{])\s*{[^{};]*}")
 
 
 def _declared_in(text: str) -> set[str]:
     """Judged from the text, in every #if branch and in the functions that are not parsed."""
-    code, count = uncommented(without_cpp_lines(text)), 1
+    # Parameters, and what a `for` declares, become statements of their own.
+    code, count = re.sub(r"\bfor\s*\(", "for;", uncommented(without_cpp_lines(text))), 1
+    heads = (head for part in re.split("[;}]", code) for head in part.split("{")[:-1])
+    code += "".join(re.sub("[(),]", ";", head) for head in heads if _FUNCTION_HEAD.match(head))
     while count:
         code, count = _GROUP.subn("@", code)
     lists = _DECLARATORS.findall(code)
